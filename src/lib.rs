@@ -1,0 +1,1 @@
+//! Word clusters from unlabelled text, and parser features from word clusters.
