@@ -1,1 +1,29 @@
 //! Word clusters from unlabelled text, and parser features from word clusters.
+//!
+//! A [`train::Recipe`] turns a corpus into a [`table::Table`], and a [`pipeline::Pipeline`] applies tables to
+//! sentences. To add a step of your own, see [`transform`].
+
+pub mod cli;
+pub mod corpus;
+pub mod counts;
+mod error;
+pub mod format;
+pub mod io;
+pub mod key;
+pub mod limits;
+mod math;
+pub mod pipeline;
+pub mod progress;
+mod sentence;
+mod settings;
+pub mod table;
+#[cfg(test)]
+mod testing;
+pub mod train;
+pub mod transform;
+mod words;
+
+pub use error::{Error, Locate, Place, Result};
+pub use sentence::{Column, Features, Label, Sentence};
+pub use settings::Settings;
+pub use words::Words;

@@ -1,0 +1,61 @@
+//! `wordkin apply`
+
+use crate::pipeline::{Batch, Config, Holding, Pipeline, Plan, Target};
+use crate::transform::{Registry, Step};
+use crate::{Result, invalid, progress};
+use std::path::{Path, PathBuf};
+
+const DEFAULT_CONFIG: &str = "wordkin.toml";
+
+/// Annotate treebanks or text with a pipeline of steps
+///
+/// With no --step, --for, --config or --server, it uses wordkin.toml if the current folder has one.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    wordkin apply train.conllu --step 'feats table=news.kin' --step suffix --for malt -o train.conll\n  \
+    wordkin apply train.conllu -c wordkin.toml --pipeline malt\n  wordkin apply train.conllu --server 127.0.0.1:50051")]
+pub struct Apply {
+    /// A step with its options, as in 'feats table=news.kin'; `wordkin steps` lists them
+    #[arg(long = "step", value_name = "'NAME OPTION=VALUE...'", conflicts_with = "pipeline")]
+    steps: Vec<Step>,
+    /// Write what this parser needs
+    #[arg(long = "for", value_name = "PARSER")]
+    target: Option<Target>,
+    /// A configuration with named tables and pipelines
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The pipeline to run, if there are several
+    #[arg(long, value_name = "NAME")]
+    pipeline: Option<String>,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+impl Apply {
+    pub fn run(self, registry: &Registry) -> Result<()> {
+        let (config, path) = self.config()?;
+        let mut plan = match path {
+            Some(_) if self.steps.is_empty() => config.plan(self.pipeline.as_deref())?.clone(),
+            _ => Plan { target: None, steps: self.steps },
+        };
+        plan.target = self.target.or(plan.target);
+        let mut tables = config.tables(Holding::Mapped);
+        let pipeline = Pipeline::new(&plan, registry, &mut tables)?;
+        tables.files.extend(path);
+        progress::note(self.batch.run(&pipeline, &tables.files)?);
+        Ok(())
+    }
+
+    fn config(&self) -> Result<(Config, Option<PathBuf>)> {
+        let has_plan = !self.steps.is_empty() || (self.target.is_some() && self.pipeline.is_none());
+        let path = match &self.config {
+            Some(path) => path.clone(),
+            None if !has_plan && Path::new(DEFAULT_CONFIG).exists() => DEFAULT_CONFIG.into(),
+            None if self.pipeline.is_some() => {
+                return Err(invalid!("--pipeline needs a configuration; give -c FILE"));
+            }
+            None => return Ok((Config::default(), None)),
+        };
+        Ok((Config::read(&path)?, Some(path)))
+    }
+}

@@ -1,0 +1,40 @@
+//! `wordkin export`
+
+use crate::Result;
+use crate::io::Output;
+use crate::table::{ExportFormat, Granularity, Table};
+use std::path::PathBuf;
+
+/// Write a table as text for another tool
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wordkin export news.kin --format paths -o news.paths")]
+pub struct Export {
+    /// The table
+    table: PathBuf,
+    /// The form of each line [default: paths, or classes for a flat table]
+    #[arg(long)]
+    format: Option<ExportFormat>,
+    /// Use only this many bits of each path
+    #[arg(long, value_name = "N")]
+    bits: Option<usize>,
+    /// Cut the tree to this many clusters, by merge order
+    #[arg(long, value_name = "N", conflicts_with = "bits")]
+    clusters: Option<usize>,
+    /// Write here [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Export {
+    pub fn run(self) -> Result<()> {
+        let mut output = Output::create(self.output.as_deref(), [&self.table])?;
+        let table = Table::open(&self.table)?;
+        let format = self.format.unwrap_or(if table.has_paths() {
+            ExportFormat::Paths
+        } else {
+            ExportFormat::Classes
+        });
+        table.export(format, Granularity::new(self.bits, self.clusters), &mut output)?;
+        output.commit()
+    }
+}

@@ -1,0 +1,39 @@
+//! `wordkin import`
+
+use crate::Result;
+use crate::io::{Encoding, Output, Source};
+use crate::key::KeyOptions;
+use crate::table::{ImportFormat, Table};
+use std::path::PathBuf;
+
+/// Make a table from the clusters of wcluster, mkcls, ClusterCat, MarLiN or word2vec
+///
+/// The key options say how the file's words were made, so that tokens are looked up the same way.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wordkin import lemmas-c800/paths --key lemma -o lemmas.kin")]
+pub struct Import {
+    /// The cluster file, plain or compressed
+    file: PathBuf,
+    /// The table to write
+    #[arg(short, long, value_name = "TABLE")]
+    output: PathBuf,
+    /// The file's columns [default: the one reading that fits]
+    #[arg(long)]
+    format: Option<ImportFormat>,
+    /// The file's character encoding, such as latin1
+    #[arg(long, default_value = "utf-8")]
+    encoding: Encoding,
+    #[command(flatten)]
+    key: KeyOptions,
+}
+
+impl Import {
+    pub fn run(self) -> Result<()> {
+        let mut output = Output::create(Some(&self.output), [&self.file])?;
+        let table = Table::import(&Source::new(&self.file, self.encoding), self.format, self.key.key()?)?;
+        table.write(&mut output)?;
+        output.commit()?;
+        super::build::announce(&self.output, &table);
+        Ok(())
+    }
+}

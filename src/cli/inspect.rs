@@ -1,0 +1,79 @@
+//! `wordkin inspect`
+
+use crate::Result;
+use crate::io::Output;
+use crate::table::{Entry, Table};
+use std::path::PathBuf;
+
+/// Summarise a table or vector file, or show words with their cluster mates or nearest neighbours
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  wordkin inspect news.kin Monday\n  wordkin inspect news.vec Bilbao")]
+pub struct Inspect {
+    /// A table, or word vectors
+    #[arg(value_name = "TABLE|VECTORS")]
+    file: PathBuf,
+    /// Words to look up; for a lemma key, give the lemma
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
+    /// How many mates or neighbours to list
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
+    top: usize,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<()> {
+        let mut out = Output::create(None, [])?;
+        self.show_table(&Table::open(&self.file)?, &mut out)?;
+        out.commit()
+    }
+
+    fn show_table(&self, table: &Table, out: &mut Output) -> Result<()> {
+        if self.words.is_empty() {
+            return summarise(table, out);
+        }
+        for word in &self.words {
+            let key = table.key().of_word(word);
+            // A word given without its tag or morphology stands for all that the table has of it.
+            let variants = table.entries().filter(|entry| table.key().without_attachment(entry.key) == key);
+            let entries: Vec<Entry<'_>> = match table.entry(&key) {
+                None if table.key().has_attachment() => variants.collect(),
+                found => found.into_iter().collect(),
+            };
+            writeln!(out, "{word}")?;
+            if entries.is_empty() {
+                writeln!(out, "  key    {key}\n  unknown: not in the table")?;
+            }
+            for Entry { key, count, cluster } in entries {
+                let mates = table.members(cluster).map(|mate| mate.key).filter(|mate| *mate != key);
+                let mates = mates.take(self.top).collect::<Vec<_>>().join(" ");
+                let (kind, label) = (if table.has_paths() { "path " } else { "class" }, table.label(cluster));
+                writeln!(out, "  key    {key}\n  {kind}  {label}\n  count  {count}\n  mates  {mates}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn summarise(table: &Table, out: &mut Output) -> Result<()> {
+    let provenance = table.provenance();
+    let labels = match table.labels().map(str::len).max() {
+        Some(longest) if table.has_paths() => format!("bit-strings, up to {longest} long"),
+        _ => "flat classes".to_owned(),
+    };
+    let options: Vec<String> =
+        provenance.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let rows = [
+        ("method", provenance.method.to_string()),
+        ("key", provenance.key.to_string()),
+        ("options", options.join(" ")),
+        ("words", table.len().to_string()),
+        ("tokens", table.counts().iter().copied().fold(0, u64::saturating_add).to_string()),
+        ("clusters", table.cluster_count().to_string()),
+        ("labels", labels),
+        ("source", provenance.source.clone()),
+        ("checksum", format!("{:016x}", table.checksum())),
+    ];
+    rows.iter()
+        .filter(|(_, value)| !value.is_empty())
+        .try_for_each(|(name, value)| writeln!(out, "{name:<10}{value}"))
+}

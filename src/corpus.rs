@@ -1,0 +1,185 @@
+//! Corpora: files of sentences, read in parallel as a stream of word numbers.
+
+use crate::format::{Blocks, ReadOptions, Sentences};
+use crate::io::{Source, for_each_ordered};
+use crate::key::{Key, KeyOptions};
+use crate::words::{WordMap, Words};
+use crate::{Result, invalid};
+use rayon::slice::ParallelSliceMut;
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+/// The number that stands for a sentence's end. Words are numbered from 1.
+pub(crate) const BOUNDARY: u32 = 0;
+
+/// Files to learn from, and how their tokens become words.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Corpus {
+    /// Tokenised text or treebanks, plain or compressed; - is standard input
+    #[arg(id = "corpus", value_name = "CORPUS")]
+    pub files: Vec<PathBuf>,
+    /// How to read them.
+    #[command(flatten)]
+    pub read: ReadOptions,
+    /// How tokens become words.
+    #[command(flatten)]
+    pub key: KeyOptions,
+}
+
+/// A stretch of a corpus.
+pub(crate) struct Piece {
+    /// Word numbers, with [`BOUNDARY`] behind each sentence.
+    pub numbers: Vec<u32>,
+    pub starts_file: bool,
+}
+
+/// Words with their counts, numbered in the order that threads happened to meet them.
+#[derive(Default)]
+pub(crate) struct Tally {
+    words: WordMap,
+    /// By number.
+    counts: Vec<u64>,
+}
+
+/// Words by falling count and then by bytes, an order that depends on neither threads nor the order of files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Vocabulary {
+    /// The words.
+    pub words: Words,
+    /// Their counts.
+    pub counts: Vec<u64>,
+}
+
+#[derive(Default)]
+struct Encoder {
+    /// This thread's share of the common numbering, which spares it the lock for any word it has met.
+    numbers: WordMap,
+    counts: Vec<u64>,
+    key: String,
+}
+
+impl Corpus {
+    /// Fails if no file was named.
+    pub(crate) fn ensure_named(&self) -> Result<()> {
+        if self.files.is_empty() {
+            Err(invalid!("name at least one corpus file, or - for standard input"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs `work` on every piece in parallel, and then `consume` on each in order.
+    pub(crate) fn encode<State: Send>(
+        &self,
+        key: &Key,
+        new_state: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, &mut Piece) + Sync,
+        mut consume: impl FnMut(&mut State, Piece) -> Result<()> + Send,
+    ) -> Result<(Tally, Vec<State>)> {
+        let sources = Source::with_progress(&self.files, self.read.encoding, "reading")?;
+        let common = Mutex::new(WordMap::default());
+        let workers = for_each_ordered(
+            Blocks::of_all(sources, self.read.format(), true),
+            || (Encoder::default(), new_state()),
+            |(encoder, state), block| {
+                let mut piece = Piece {
+                    numbers: Vec::with_capacity(block.bytes.len() / 4),
+                    starts_file: block.starts_file,
+                };
+                encoder.encode(Sentences::new(block)?, key, &common, &mut piece.numbers)?;
+                work(state, &mut piece);
+                Ok(piece)
+            },
+            |(_, state), piece| consume(state, piece),
+        )?;
+        let words = common.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut counts = vec![0; words.words().len() + 1];
+        for (encoder, _) in &workers {
+            counts.iter_mut().zip(&encoder.counts).for_each(|(sum, count)| *sum += count);
+        }
+        Ok((Tally { words, counts }, workers.into_iter().map(|(_, state)| state).collect()))
+    }
+}
+
+impl Encoder {
+    fn encode(
+        &mut self,
+        mut sentences: Sentences,
+        key: &Key,
+        common: &Mutex<WordMap>,
+        out: &mut Vec<u32>,
+    ) -> Result<()> {
+        while sentences.advance()? {
+            let visit = |word: &str| {
+                out.push(self.numbers.get_or_insert_with(word, |_| {
+                    let number = common.lock().unwrap_or_else(PoisonError::into_inner).intern(word) + 1;
+                    self.counts.resize(self.counts.len().max(number as usize + 1), 0);
+                    number
+                }));
+            };
+            key.for_each_in(&sentences.current, &mut self.key, visit)
+                .map_err(|error| error.at(sentences.place()))?;
+            if !sentences.current.is_unfinished() && out.last() != Some(&BOUNDARY) {
+                out.push(BOUNDARY);
+            }
+        }
+        self.counts.resize(self.counts.len().max(1), 0);
+        out.iter().for_each(|&number| self.counts[number as usize] += 1);
+        Ok(())
+    }
+}
+
+impl Tally {
+    /// Adds to a word's count, and returns its number.
+    pub fn add(&mut self, word: &str, count: u64) -> u32 {
+        let number = self.words.intern(word) + 1;
+        self.counts.resize(self.words.words().len() + 1, 0);
+        self.counts[number as usize] = self.counts[number as usize].saturating_add(count);
+        number
+    }
+
+    /// Raises each word's count to at least `least[its number]`.
+    pub fn raise(&mut self, least: impl Iterator<Item = u64>) {
+        self.counts.iter_mut().zip(least).for_each(|(count, least)| *count = least.max(*count));
+    }
+
+    /// The vocabulary, and for each old number the new one: [`BOUNDARY`], or the word's place from 1.
+    pub fn ranked(self) -> (Vocabulary, Vec<u32>) {
+        let words = self.words.into_words();
+        // Comparing the first bytes as a number spares most look-ups of the words themselves.
+        let start = |word: &str| {
+            word.bytes().chain([0; 8]).take(8).fold(0, |start, byte| start << 8 | u64::from(byte))
+        };
+        let entry = |(index, word)| (Reverse(self.counts[index + 1]), start(word), index);
+        let mut order: Vec<(Reverse<u64>, u64, usize)> = words.iter().enumerate().map(entry).collect();
+        order.par_sort_unstable_by(|a, b| {
+            (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| words.get(a.2).cmp(words.get(b.2)))
+        });
+        let mut renumbered = vec![BOUNDARY; words.len() + 1];
+        order.iter().zip(1..).for_each(|(&(.., index), place)| renumbered[index + 1] = place);
+        let counts = order.iter().map(|&(Reverse(count), ..)| count).collect();
+        (
+            Vocabulary { words: order.iter().map(|&(.., index)| words.get(index)).collect(), counts },
+            renumbered,
+        )
+    }
+}
+
+impl Vocabulary {
+    /// The words that occur at least `min_count` times, of which there must be one.
+    pub fn frequent(&self, min_count: u64) -> Result<Self> {
+        let kept = self.counts.partition_point(|&count| count >= min_count);
+        match self.counts.first() {
+            None => Err(invalid!("the corpus has no words; check the files and their --format")),
+            Some(most) if kept == 0 => {
+                Err(invalid!("no word occurs {min_count} times; lower --min-count to {most} or less"))
+            }
+            Some(_) => Ok(Self {
+                words: self.words.iter().take(kept).collect(),
+                counts: self.counts[..kept].to_vec(),
+            }),
+        }
+    }
+}

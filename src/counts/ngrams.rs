@@ -1,0 +1,101 @@
+//! Counts as plain text, as SRILM writes them: one or two words, and then their count.
+
+use super::counter::{Counter, Pending};
+use super::{Counts, Edge, ensure_countable};
+use crate::corpus::{BOUNDARY, Corpus, Tally};
+use crate::error::excerpt;
+use crate::io::{Output, Source};
+use crate::key::nfc;
+use crate::{Result, invalid};
+use std::borrow::Cow;
+
+/// The sentence boundary, on the left and on the right of a bigram.
+const MARKERS: [&str; 2] = ["<s>", "</s>"];
+/// Undone in the reverse order.
+const ESCAPES: [(&str, &str); 6] = [
+    (r"\x", r"\x5cx"),
+    (" ", r"\x20"),
+    ("\t", r"\x09"),
+    ("\n", r"\x0a"),
+    ("<s>", r"\x3cs>"),
+    ("</s>", r"\x3c/s>"),
+];
+
+fn replace_all<'a>(word: &'a str, pairs: impl Iterator<Item = (&'static str, &'static str)>) -> Cow<'a, str> {
+    if !word.bytes().any(|byte| matches!(byte, b'\\' | b'<' | ..=b' ')) {
+        return word.into();
+    }
+    pairs.fold(word.to_owned(), |word, (from, to)| word.replace(from, to)).into()
+}
+
+impl Counts {
+    /// Reads n-gram text whose words were made with the corpus's key. Longer n-grams are passed over.
+    ///
+    /// A word's count is at least that of its bigrams on either side, so lines for single words may be missing.
+    pub fn from_ngrams(corpus: &Corpus, stream: bool) -> Result<Self> {
+        corpus.ensure_named()?;
+        let (mut tally, counter, mut pending) = (Tally::default(), Counter::default(), Pending::default());
+        let (mut margins, mut total): (Vec<[u64; 2]>, u64) = Default::default();
+        for source in Source::with_progress(&corpus.files, corpus.read.encoding, "reading")? {
+            source.for_each_line(|line, _| {
+                let mut fields = line.split([' ', '\t']).filter(|field| !field.is_empty());
+                let count = fields.next_back().and_then(|count| count.parse::<u64>().ok());
+                let (Some(count), Some(first), second) = (count, fields.next(), fields.next()) else {
+                    return Err(invalid!(
+                        "expected words and then a whole number, and found `{}`",
+                        excerpt(line)
+                    ));
+                };
+                let mut number = |word, count| match MARKERS.contains(&word) {
+                    true => BOUNDARY,
+                    false => tally
+                        .add(&nfc(&replace_all(word, ESCAPES.into_iter().rev().map(|(a, b)| (b, a)))), count),
+                };
+                let pair = match second {
+                    _ if count == 0 || fields.next().is_some() => return Ok(()),
+                    Some(second) => [number(first, 0), number(second, 0)],
+                    None => {
+                        number(first, count);
+                        return Ok(());
+                    }
+                };
+                if stream && pair.contains(&BOUNDARY) {
+                    return Err(invalid!("these counts mark sentence ends, so leave out --stream"));
+                }
+                total = total.saturating_add(count);
+                ensure_countable([total].into_iter())?;
+                for (side, word) in pair.into_iter().enumerate() {
+                    margins.resize(margins.len().max(word as usize + 1), [0; 2]);
+                    margins[word as usize][side] += count;
+                }
+                Edge::split(pair[1], count)
+                    .for_each(|edge| counter.add(&mut pending, pair[0], edge.node, edge.count));
+                Ok(())
+            })?;
+        }
+        counter.flush(pending);
+        tally.raise(margins.iter().map(|&[left, right]| left.max(right)));
+        Self::finish(corpus.key.key()?, stream, tally, counter)
+    }
+
+    /// Writes every word and then every bigram.
+    pub fn write_ngrams(&self, output: &mut Output) -> Result<()> {
+        let words: Vec<Cow<'_, str>> =
+            self.vocabulary.words.iter().map(|word| replace_all(word, ESCAPES.into_iter())).collect();
+        let name =
+            |number: usize, side: usize| number.checked_sub(1).map_or(MARKERS[side], |word| &words[word]);
+        let mut line = |words: &[&str], count: u64| {
+            words
+                .iter()
+                .chain(&["\t", itoa::Buffer::new().format(count), "\n"])
+                .try_for_each(|piece| output.write(piece))
+        };
+        words.iter().zip(&self.vocabulary.counts).try_for_each(|(word, &count)| line(&[word], count))?;
+        for (left, row) in self.bigrams.rows().enumerate() {
+            for edges in row.chunk_by(|a, b| a.node == b.node) {
+                line(&[name(left, 0), " ", name(edges[0].node as usize, 1)], Edge::total(edges))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Lemmas, tags and morphology for a treebank, from a second file with the same tokens.
+
+use super::{Aligned, Block, ReadOptions, Reader, Sentences, align};
+use crate::sentence::{Column, Sentence};
+use crate::{Result, invalid};
+use std::path::Path;
+
+const COLUMNS: [Column; 4] = [Column::Lemma, Column::Upos, Column::Xpos, Column::Feats];
+
+/// An annotation file, read as far as the treebank has been.
+pub(crate) struct Annotations(Reader);
+
+/// The annotation of one block: the values of its tokens, column by column and sentence by sentence.
+#[derive(Debug, Default)]
+pub(crate) struct Supplied {
+    text: String,
+    ends: Vec<usize>,
+    taken: usize,
+}
+
+impl Annotations {
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Reader::open(path, &ReadOptions { encoding: options.encoding, ..ReadOptions::default() }).map(Self)
+    }
+
+    /// Takes the annotation of the treebank's next block, and checks that it lines up.
+    pub fn take(&mut self, block: &Block) -> Result<Supplied> {
+        let mut supplied = Supplied::default();
+        let mut sentences =
+            Sentences::new(Block { bytes: block.bytes.clone(), start: block.start.clone(), ..*block })?;
+        while sentences.advance()? {
+            if sentences.current.is_empty() {
+                continue;
+            }
+            let number = self.0.count() + 1;
+            let found = self.0.advance(|_| ())?;
+            let fits = found.then(|| align(&sentences.current, self.0.current(), Aligned::Words));
+            if let Err(difference) = fits.unwrap_or_else(|| Err("the file ends before it".to_owned())) {
+                let cause =
+                    invalid!("sentence {number} does not line up with {}: {difference}", sentences.place());
+                return Err(cause.at(self.0.place()));
+            }
+            let annotated = self.0.current();
+            for (column, token) in COLUMNS.into_iter().flat_map(|c| annotated.tokens().map(move |t| (c, t))) {
+                supplied.text.push_str(annotated.get(token, column).unwrap_or_default());
+                supplied.ends.push(supplied.text.len());
+            }
+        }
+        Ok(supplied)
+    }
+
+    /// Fails if sentences are left over.
+    pub fn finish(mut self) -> Result<()> {
+        match self.0.advance(|_| ())? {
+            true => {
+                Err(invalid!("sentence {} is past the end of the input", self.0.count()).at(self.0.place()))
+            }
+            false => Ok(()),
+        }
+    }
+}
+
+impl Supplied {
+    /// Hands the next sentence of the block its columns.
+    pub fn give(&mut self, sentence: &mut Sentence) {
+        for column in COLUMNS {
+            let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
+            let indices = self.taken..self.taken + sentence.len();
+            self.taken = indices.end;
+            sentence.supply(column, indices.map(|index| &self.text[start(index)..self.ends[index]]));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! NEGRA export: a line for each word and phrase, between `#BOS` and `#EOS`.
+
+use super::{Cursor, Fault, line_end};
+use crate::error::excerpt;
+use crate::limits::MAX_TREE_DEPTH;
+use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
+use crate::{Result, invalid};
+use Column::{Deprel, Feats, Form, Lemma, Xpos};
+
+pub const FORMAT_3: Layout = Layout::new(Syntax::Export, 0, &[Form, Xpos, Feats, Deprel]);
+const FORMAT_4: Layout = Layout::new(Syntax::Export, 0, &[Form, Lemma, Xpos, Feats, Deprel]);
+const FIRST_PHRASE: u32 = 500;
+
+pub fn boundary(text: &[u8]) -> Option<usize> {
+    memchr::memmem::rfind(text, b"\n#BOS").map(|line_feed| line_feed + 1)
+}
+
+/// Reads the next sentence with the header and comments before it. Returns whether there was any text.
+pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result<bool, Fault> {
+    let start = cursor.position;
+    let (mut begin, mut in_table) = (None, false);
+    let mut phrases = Vec::new();
+    while cursor.position < text.len() {
+        let (line, end) = (cursor.position, line_end(text, cursor.position));
+        let fields = cursor.marks[cursor.mark..].as_chunks::<2>().0;
+        let fields = &fields[..fields.iter().take_while(|field| field[1] as usize <= end).count()];
+        cursor.mark += 2 * fields.len();
+        cursor.position = text.len().min(end + 1);
+        let Some(first) = fields.first().map(|field| field_text(text, field)) else { continue };
+        let fault = |error| Fault::new(line, error);
+        match (begin, first) {
+            (None, b"#BOS") => begin = Some(line),
+            (None, b"#BOT" | b"#EOT") => in_table = first == b"#BOT",
+            (None, [b'%', b'%', ..] | b"#FORMAT") => {}
+            (None, _) if in_table => {}
+            (None, _) => return Err(fault(invalid!("expected #BOS, and found `{}`", excerpt(first)))),
+            (Some(_), b"#BOS") => break,
+            (Some(bos), b"#EOS") => {
+                link_parents(&mut sentence.nodes, &mut phrases).map_err(|error| Fault::new(bos, error))?;
+                begin = None;
+                break;
+            }
+            (Some(_), [b'%', b'%', ..]) => {}
+            (Some(_), _) => read_row(text, fields, sentence, &mut phrases).map_err(fault)?,
+        }
+    }
+    if let Some(bos) = begin {
+        return Err(Fault::new(bos, invalid!("the sentence that begins here has no #EOS; add it")));
+    }
+    (sentence.extent, sentence.ending) = (Span::new(start, cursor.position), "");
+    Ok(cursor.position > start)
+}
+
+fn field_text<'a>(text: &'a [u8], &[start, end]: &[u32; 2]) -> &'a [u8] {
+    &text[start as usize..end as usize]
+}
+
+#[inline]
+fn number(digits: &[u8]) -> Option<u32> {
+    let digit = |byte: &u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));
+    digits.iter().try_fold(0u32, |sum, byte| sum.checked_mul(10)?.checked_add(digit(byte)?))
+}
+
+/// Records a word or phrase. Its parent stays a phrase number until the sentence ends.
+fn read_row(
+    text: &[u8],
+    fields: &[[u32; 2]],
+    sentence: &mut Skeleton,
+    phrases: &mut Vec<(u32, u32)>,
+) -> Result<()> {
+    let comment = fields.iter().skip(5).position(|field| field_text(text, field).starts_with(b"%%"));
+    let count = comment.map_or(fields.len(), |position| position + 5);
+    // Secondary edges come in pairs, so only a lemma makes the count even.
+    let layout = if count % 2 == 0 { &FORMAT_4 } else { &FORMAT_3 };
+    let width = usize::from(layout.width);
+    let parent = fields.get(width).and_then(|field| number(field_text(text, field)));
+    let Some(parent) = parent.filter(|_| sentence.nodes.is_empty() || layout.width == sentence.layout.width)
+    else {
+        return Err(invalid!(
+            "expected a word, its lemma if other rows have one, a tag, morphology, an edge label and a \
+             parent's number, and found {count} columns that do not fit; mend the row"
+        ));
+    };
+    sentence.layout = *layout;
+    let first = sentence.cells.len() as u32;
+    sentence.cells.extend(fields[..width].iter().map(|&[start, end]| Span { start, end }));
+    let phrase = field_text(text, &fields[0]).strip_prefix(b"#").and_then(number);
+    let kind = match phrase.filter(|&number| number >= FIRST_PHRASE) {
+        Some(number) => {
+            phrases.push((number, sentence.nodes.len() as u32));
+            NodeKind::Phrase
+        }
+        None => {
+            sentence.tokens.push(first);
+            NodeKind::Word(sentence.tokens.len() as u32 - 1)
+        }
+    };
+    sentence.nodes.push(Node { kind, label: first + width as u32 - 3, parent });
+    Ok(())
+}
+
+/// Turns parents' numbers into indices, given each phrase's number and index.
+fn link_parents(nodes: &mut [Node], phrases: &mut [(u32, u32)]) -> Result<()> {
+    phrases.sort_unstable();
+    for node in nodes.iter_mut() {
+        node.parent = match (node.parent, phrases.binary_search_by_key(&node.parent, |&(number, _)| number)) {
+            (0, _) => NO_PARENT,
+            (_, Ok(found)) => phrases[found].1,
+            (number, Err(_)) => {
+                return Err(invalid!("the sentence has no phrase #{number}, which a row names"));
+            }
+        };
+    }
+    for &(number, phrase) in phrases.iter() {
+        let mut ancestors =
+            std::iter::successors(nodes.get(phrase as usize), |node| nodes.get(node.parent as usize));
+        if ancestors.nth(MAX_TREE_DEPTH).is_some() {
+            return Err(invalid!(
+                "phrase #{number} is its own ancestor, or over {MAX_TREE_DEPTH} levels deep"
+            ));
+        }
+    }
+    Ok(())
+}

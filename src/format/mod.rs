@@ -1,0 +1,132 @@
+//! The file formats that hold sentences: telling them apart, cutting them into blocks and reading those.
+
+mod annotations;
+mod blocks;
+mod brackets;
+mod conll;
+mod detect;
+mod export;
+mod raw;
+mod reader;
+mod sentences;
+mod text;
+
+pub(crate) use annotations::{Annotations, Supplied};
+pub use blocks::Block;
+pub(crate) use blocks::Blocks;
+pub(crate) use reader::{Aligned, align};
+pub use reader::{ReadOptions, Reader};
+pub(crate) use sentences::Sentences;
+
+use crate::sentence::Layout;
+use crate::{Error, Result};
+use clap::ValueEnum;
+use std::fmt;
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// CoNLL-U
+    #[value(alias = "conll-u")]
+    Conllu,
+    /// CoNLL-U Plus, with a `# global.columns` line
+    #[value(aliases = ["conllu-plus", "conll-u-plus"])]
+    Conllup,
+    /// CoNLL-X
+    #[value(aliases = ["conll-x", "conll"])]
+    Conllx,
+    /// CoNLL-2009
+    #[value(aliases = ["conll09", "conll-2009"])]
+    Conll2009,
+    /// Bracketed trees
+    #[value(aliases = ["ptb", "trees"])]
+    Brackets,
+    /// NEGRA export, format 3 or 4
+    #[value(alias = "negra")]
+    Export,
+    /// One sentence a line, with whitespace between tokens
+    #[value(alias = "txt")]
+    Text,
+    /// Running text, to be split into sentences and tokens
+    Raw,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+/// A format with the order of its columns, which CoNLL-U Plus leaves to each file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Dialect {
+    pub format: Format,
+    pub layout: Layout,
+}
+
+impl Dialect {
+    /// `head` is the start of the file.
+    pub fn new(format: Format, head: &[u8]) -> Result<Self> {
+        let layout = match format {
+            Format::Conllu | Format::Conllup if conll::declares_columns(head) => {
+                conll::declared_layout(head)?
+            }
+            Format::Conllup => conll::declared_layout(head)?,
+            Format::Conllu => conll::CONLLU,
+            Format::Conllx => conll::CONLLX,
+            Format::Conll2009 => conll::CONLL2009,
+            Format::Brackets => brackets::LAYOUT,
+            Format::Export => export::FORMAT_3,
+            Format::Text | Format::Raw => text::LAYOUT,
+        };
+        Ok(Self { format: if conll::is_custom(&layout) { Format::Conllup } else { format }, layout })
+    }
+
+    /// The line that a block from the middle of a CoNLL-U Plus file needs to be understood. Empty for others.
+    pub fn header(&self) -> String {
+        if self.format == Format::Conllup { conll::declaration(&self.layout) } else { String::new() }
+    }
+}
+
+/// An error at a byte of a block.
+#[derive(Debug)]
+struct Fault {
+    offset: usize,
+    error: Error,
+}
+
+impl Fault {
+    #[cold]
+    fn new(offset: usize, error: Error) -> Self {
+        Self { offset, error }
+    }
+}
+
+/// How far a reader has come in a block.
+#[derive(Debug, Default)]
+struct Cursor {
+    /// The positions that `math::scan` found.
+    marks: Vec<u32>,
+    mark: usize,
+    position: usize,
+}
+
+impl Cursor {
+    fn skip_to(&mut self, position: usize) {
+        self.position = position;
+        self.mark = self.marks.partition_point(|&mark| (mark as usize) < position);
+    }
+}
+
+/// Files that were joined with `cat` have a byte order mark at the start of a later line.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The end of the line that holds `position`, before its line feed.
+#[inline]
+fn line_end(text: &[u8], position: usize) -> usize {
+    memchr::memchr(b'\n', &text[position..]).map_or(text.len(), |length| position + length)
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}

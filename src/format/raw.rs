@@ -1,0 +1,104 @@
+//! Splits running text into sentences and tokens, by rules that need no language.
+
+use crate::key::placeholder;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// A place where [`tokenize`] ends a sentence: a blank line, or a full stop between a word and a capital.
+pub fn boundary(text: &[u8]) -> Option<usize> {
+    let ends_sentence = |window: &[u8]| {
+        matches!(
+            window,
+            [b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'.', b' ' | b'\n', b'A'..=b'Z']
+        )
+    };
+    super::conll::boundary(text).or_else(|| text.windows(7).rposition(ends_sentence).map(|start| start + 6))
+}
+
+/// Rewrites `text` as one sentence a line, with a space between tokens.
+pub fn tokenize(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + text.len() / 4);
+    let mut may_end = false;
+    for line in text.lines() {
+        if line.trim().is_empty() {
+            end_sentence(&mut out);
+        }
+        for chunk in line.split_whitespace() {
+            let letter = chunk.chars().find(|c| c.is_alphanumeric());
+            if may_end && !letter.is_some_and(char::is_lowercase) {
+                end_sentence(&mut out);
+            }
+            let is_abbreviation = is_abbreviation(chunk);
+            if is_abbreviation || chunk.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                push_token(&mut out, chunk);
+                may_end = false;
+            } else {
+                push_tokens(&mut out, chunk);
+                let closers = ['"', '\'', '”', '“', '’', '»', '«', ')', ']'];
+                may_end = chunk.trim_end_matches(closers).ends_with(['.', '!', '?', '…', '।', '؟']);
+            }
+        }
+    }
+    end_sentence(&mut out);
+    out
+}
+
+/// An initial, letters with full stops between them as in `e.g.`, or a common title.
+fn is_abbreviation(chunk: &str) -> bool {
+    chunk.strip_suffix('.').is_some_and(|stem| {
+        let is_letter = |part: &str| part.chars().count() == 1 && part.chars().all(char::is_alphabetic);
+        let is_initial = stem.contains('.') || (stem != "I" && stem.chars().all(char::is_uppercase));
+        (is_initial && stem.split('.').all(is_letter))
+            || ["Mr", "Mrs", "Ms", "Dr", "Prof", "St"].contains(&stem)
+    })
+}
+
+/// Splits at Unicode word boundaries, but keeps addresses, dates, hyphenated words and runs such as `...` whole.
+fn push_tokens(out: &mut String, chunk: &str) {
+    let core = chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '/');
+    let core_start = core.as_ptr().addr() - chunk.as_ptr().addr();
+    let whole = if placeholder(core).is_some() { core_start + 1..core_start + core.len() } else { 0..0 };
+    for (start, piece) in chunk.split_word_bound_indices() {
+        let (before, after) = chunk.split_at(start);
+        let joins_words = |before: &str, after: &str| {
+            before.ends_with(char::is_alphanumeric)
+                && after.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+        };
+        let glued = whole.contains(&start)
+            || joins_words(before, after)
+            || before.strip_suffix('-').is_some_and(|stem| joins_words(stem, &chunk[stem.len()..]))
+            || (matches!(piece, "." | "-") && before.ends_with(piece));
+        if glued {
+            out.push_str(piece);
+        } else {
+            push_token(out, piece);
+        }
+        if matches!(piece, "。" | "！" | "？") {
+            end_sentence(out);
+        }
+    }
+}
+
+fn push_token(out: &mut String, token: &str) {
+    if !out.is_empty() && !out.ends_with('\n') {
+        out.push(' ');
+    }
+    out.push_str(token);
+}
+
+fn end_sentence(out: &mut String) {
+    if !out.is_empty() && !out.ends_with('\n') {
+        out.push('\n');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn running_text_becomes_sentences_of_tokens() {
+        let text = "A title\n\nDr. J. Ott didn't pay $3.50 (see https://a.org/x?y=1), e.g. for\nwell-known \
+                    things... “Why?” she asked. At 10:30!";
+        let expected = "A title\nDr. J. Ott didn't pay $ 3.50 ( see https://a.org/x?y=1 ) , e.g. for \
+                        well-known things ...\n“ Why ? ” she asked .\nAt 10:30 !\n";
+        assert_eq!(super::tokenize(text), expected);
+    }
+}

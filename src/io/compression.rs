@@ -1,0 +1,92 @@
+//! gzip, zstd, xz and bzip2: read by their magic numbers, written by the file's extension.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
+use std::path::Path;
+
+const EXTENSIONS: [&str; 4] = ["gz", "zst", "xz", "bz2"];
+
+/// The extension that says what a file holds, in lower case: `conllu` for `a.conllu.gz`.
+pub(crate) fn content_extension(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let (_, extensions) = name.split_once('.')?;
+    extensions.rsplit('.').find(|extension| !EXTENSIONS.contains(extension)).map(str::to_owned)
+}
+
+/// All four decoders read joined streams, and fail on one that is cut off.
+pub(super) fn decompress(mut raw: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
+    let mut magic = Vec::new();
+    raw.by_ref().take(10).read_to_end(&mut magic)?;
+    let raw = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(raw));
+    let decoder: Box<dyn Read + Send> = match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
+        // pzstd begins with a skippable frame.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            let mut decoder = zstd::Decoder::with_buffer(raw)?;
+            decoder.window_log_max(31)?;
+            Box::new(decoder)
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(raw))
+        }
+        [b'B', b'Z', b'h', _, 0x31, 0x41, 0x59, 0x26, ..] | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => {
+            Box::new(bzip2::bufread::MultiBzDecoder::new(raw))
+        }
+        _ => return Ok(Box::new(raw)),
+    };
+    Ok(Box::new(BufReader::with_capacity(1 << 16, Decompressing(decoder))))
+}
+
+/// Words a decoder's terse errors for the user.
+struct Decompressing(Box<dyn Read + Send>);
+
+impl Read for Decompressing {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(format!(
+                "the compressed data is cut off or damaged ({error}); get a whole copy of the file"
+            )),
+        })
+    }
+}
+
+/// A writer whose last bytes can fail too.
+pub(super) enum Compressor<W: Write> {
+    Plain(W),
+    Gzip(flate2::write::GzEncoder<W>),
+    Zstd(zstd::Encoder<'static, W>),
+    Xz(liblzma::write::XzEncoder<W>),
+    Bzip2(bzip2::write::BzEncoder<W>),
+}
+
+impl<W: Write> Compressor<W> {
+    pub fn for_path(path: &Path, file: W) -> io::Result<Self> {
+        Ok(match path.extension().and_then(|extension| extension.to_str()) {
+            Some("gz") => Self::Gzip(flate2::write::GzEncoder::new(file, Default::default())),
+            Some("zst") => Self::Zstd(zstd::Encoder::new(file, 0)?),
+            Some("xz") => Self::Xz(liblzma::write::XzEncoder::new(file, 6)),
+            Some("bz2") => Self::Bzip2(bzip2::write::BzEncoder::new(file, Default::default())),
+            _ => Self::Plain(file),
+        })
+    }
+
+    pub fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Plain(writer) => writer,
+            Self::Gzip(writer) => writer,
+            Self::Zstd(writer) => writer,
+            Self::Xz(writer) => writer,
+            Self::Bzip2(writer) => writer,
+        }
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        match self {
+            Self::Plain(writer) => Ok(writer),
+            Self::Gzip(writer) => writer.finish(),
+            Self::Zstd(writer) => writer.finish(),
+            Self::Xz(writer) => writer.finish(),
+            Self::Bzip2(writer) => writer.finish(),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Opening, decoding and safely writing files, and working through them on all cores.
+
+mod compression;
+pub(crate) mod container;
+mod input;
+mod newlines;
+mod ordered;
+mod output;
+
+pub(crate) use compression::content_extension;
+pub use input::{Encoding, Source};
+pub(crate) use input::{count_lines, decode, into_text};
+pub(crate) use ordered::for_each_ordered;
+pub use output::{Output, remove_unfinished_outputs};

@@ -1,0 +1,296 @@
+//! Keys: how a token becomes the string that is clustered.
+//!
+//! A table stores its key, and training and look-up both call [`Key::of`], so they cannot disagree.
+
+mod morphology;
+mod options;
+mod placeholders;
+mod suffix;
+
+pub use morphology::MorphRule;
+pub use options::KeyOptions;
+pub(crate) use placeholders::placeholder;
+pub use suffix::SuffixRule;
+
+use crate::sentence::{Column, Sentence, escape::unescape_leaf};
+use crate::{Result, invalid};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::fmt;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
+/// Stands before a suffix in a `lemma+suffix` corpus, so that the suffix `a` is not the word `a`.
+pub const SUFFIX_MARK: &str = "##";
+/// Stands between a word and its tag or morphology.
+const ATTACHMENT_MARK: char = '_';
+
+/// What is clustered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    /// The word as written
+    #[default]
+    Form,
+    /// Its lemma
+    Lemma,
+    /// Lemmas and suffixes as tokens of their own; the lemma is looked up
+    #[value(name = "lemma+suffix")]
+    #[serde(rename = "lemma+suffix")]
+    LemmaSuffix,
+    /// The word and its tag, as in dogs_NOUN
+    #[value(name = "form+tag")]
+    #[serde(rename = "form+tag")]
+    FormTag,
+    /// The lemma and its tag
+    #[value(name = "lemma+tag")]
+    #[serde(rename = "lemma+tag")]
+    LemmaTag,
+    /// The lemma and the morphology that --morph picks
+    #[value(name = "lemma+morph")]
+    #[serde(rename = "lemma+morph")]
+    LemmaMorph,
+}
+
+/// Which of CoNLL's two tags to use. A format with only one tag gives that one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tagset {
+    /// The coarse tag, column 4
+    #[default]
+    Upos,
+    /// The treebank's own tag, column 5
+    Xpos,
+}
+
+impl Tagset {
+    /// Where this sentence has the tag.
+    pub fn column(self, sentence: &Sentence) -> Column {
+        let coarse = || sentence.tokens().any(|token| sentence.original(token, Column::Upos).is_some());
+        let is_upos = self == Self::Upos && (sentence.layout().has(Column::Upos) || coarse());
+        if is_upos { Column::Upos } else { Column::Xpos }
+    }
+}
+
+/// A rule that turns a token into the string that is clustered. Keys are always in Unicode NFC.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Key {
+    /// What is clustered.
+    pub unit: Unit,
+    /// Whether words are lower-cased. Tags keep their case.
+    pub lowercase: bool,
+    /// Whether numbers, dates, times, URLs and e-mail addresses become placeholders.
+    pub placeholders: bool,
+    /// Whether punctuation is left out.
+    pub drop_punctuation: bool,
+    /// The tag of `form+tag` and `lemma+tag`.
+    pub tagset: Tagset,
+    /// How `lemma+suffix` splits.
+    pub suffix_rule: SuffixRule,
+    /// The morphology of `lemma+morph`.
+    pub morph: Vec<MorphRule>,
+    /// Whether `lemma+morph` has the tag too.
+    pub morph_tag: bool,
+}
+
+impl Key {
+    /// The columns that the key is made from, besides the form.
+    pub fn columns(&self) -> Vec<Column> {
+        let tag = if self.tagset == Tagset::Upos { Column::Upos } else { Column::Xpos };
+        match self.unit {
+            Unit::Form => vec![],
+            Unit::Lemma | Unit::LemmaSuffix => vec![Column::Lemma],
+            Unit::FormTag => vec![tag],
+            Unit::LemmaTag => vec![Column::Lemma, tag],
+            Unit::LemmaMorph => vec![Column::Lemma, Column::Upos, Column::Xpos, Column::Feats],
+        }
+    }
+
+    /// Fails if the sentence lacks what the key is made from.
+    pub fn check(&self, sentence: &Sentence) -> Result<()> {
+        if self.uses_lemma() {
+            sentence.require(Column::Lemma)?;
+        }
+        match self.unit {
+            Unit::FormTag | Unit::LemmaTag => sentence.require(self.tagset.column(sentence)),
+            Unit::LemmaMorph if !sentence.has(Column::Feats) => sentence.require(Column::Feats),
+            Unit::LemmaMorph => sentence.require(Column::Upos).or_else(|_| sentence.require(Column::Xpos)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A token's key, or `None` for punctuation that is left out. The key may be built in `buffer`.
+    #[inline]
+    pub fn of<'a>(&self, sentence: &'a Sentence, token: usize, buffer: &'a mut String) -> Option<&'a str> {
+        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
+        let word = lemma.unwrap_or_else(|| sentence.original_form(token));
+        if self.drop_punctuation && is_punctuation(&plain_form(sentence, token)) {
+            return None;
+        }
+        let is_leaf = sentence.is_tree() && !word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if !(is_leaf || self.lowercase || self.placeholders || self.has_attachment()) && is_nfc(word) {
+            return Some(word);
+        }
+        buffer.clear();
+        self.push_word(&if is_leaf { unescape_leaf(word) } else { word.into() }, buffer);
+        match self.unit {
+            Unit::FormTag | Unit::LemmaTag => {
+                buffer.push(ATTACHMENT_MARK);
+                buffer.push_str(sentence.original(token, self.tagset.column(sentence)).unwrap_or("_"));
+            }
+            Unit::LemmaMorph => morphology::attach(&self.morph, self.morph_tag, sentence, token, buffer),
+            _ => {}
+        }
+        Some(buffer)
+    }
+
+    /// Visits the strings that a sentence adds to a corpus: its keys, and its suffixes under `lemma+suffix`.
+    #[inline]
+    pub fn for_each_in(
+        &self,
+        sentence: &Sentence,
+        buffer: &mut String,
+        mut visit: impl FnMut(&str),
+    ) -> Result<()> {
+        self.check(sentence)?;
+        for token in sentence.tokens() {
+            let Some(key) = self.of(sentence, token, buffer) else { continue };
+            visit(key);
+            if self.unit == Unit::LemmaSuffix {
+                buffer.replace_range(.., SUFFIX_MARK);
+                if self.suffix_rule.push_suffix(sentence, token, buffer) {
+                    visit(buffer);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The key of a word that a person typed, with its tag or morphology if the key has one.
+    pub fn of_word(&self, typed: &str) -> String {
+        let word = self.without_attachment(typed);
+        let mut key = String::new();
+        self.push_word(word, &mut key);
+        key + &typed[word.len()..]
+    }
+
+    /// Whether keys carry a tag or morphology.
+    #[inline]
+    pub fn has_attachment(&self) -> bool {
+        matches!(self.unit, Unit::FormTag | Unit::LemmaTag | Unit::LemmaMorph)
+    }
+
+    /// A key less its tag or morphology.
+    pub fn without_attachment<'a>(&self, key: &'a str) -> &'a str {
+        let word = key.rsplit_once(ATTACHMENT_MARK).map(|(word, _)| word);
+        word.filter(|word| self.has_attachment() && !word.is_empty()).unwrap_or(key)
+    }
+
+    /// Whether keys come from lemmas.
+    #[inline]
+    pub fn uses_lemma(&self) -> bool {
+        !matches!(self.unit, Unit::Form | Unit::FormTag)
+    }
+
+    /// Fails unless `other` is the same key. `whose` names where it came from.
+    pub(crate) fn ensure_same(&self, other: &Self, whose: &str) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(invalid!("it was made with `{self}`, and {whose} `{other}`; make them again with one key"))
+    }
+
+    fn push_word(&self, word: &str, out: &mut String) {
+        match self.placeholders.then(|| placeholder(word)).flatten() {
+            Some(placeholder) => out.push_str(placeholder),
+            None if self.lowercase => push_lowercase(word, out),
+            None => out.push_str(&nfc(word)),
+        }
+    }
+}
+
+/// The flags that give this key.
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--key {}", self.unit.to_possible_value().unwrap_or_default().get_name())?;
+        let flags = [
+            (self.lowercase, "lowercase".to_owned()),
+            (self.placeholders, "placeholders".to_owned()),
+            (self.drop_punctuation, "drop-punctuation".to_owned()),
+            (self.tagset == Tagset::Xpos, "tagset xpos".to_owned()),
+            (self.suffix_rule != SuffixRule::default(), format!("suffix-rule {}", self.suffix_rule)),
+            (self.morph_tag, "morph-tag".to_owned()),
+        ];
+        flags.iter().filter(|(given, _)| *given).try_for_each(|(_, flag)| write!(f, " --{flag}"))?;
+        self.morph.iter().try_for_each(|rule| write!(f, " --morph {rule}"))
+    }
+}
+
+/// A token's word as it was read, with a tree's `-LRB-` and the like turned back into brackets.
+#[inline]
+pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
+    let form = sentence.original_form(token);
+    if sentence.is_tree() { unescape_leaf(form) } else { form.into() }
+}
+
+/// Whether a word is all punctuation. Signs that are read aloud, such as `%` and `&`, are words.
+#[inline]
+pub fn is_punctuation(word: &str) -> bool {
+    word.chars().all(|c| match c {
+        '%' | '‰' | '&' | '#' | '@' | '§' | '$' | '+' | '<' | '=' | '>' | '^' | '|' | '~' => false,
+        _ if c.is_ascii() => c.is_ascii_punctuation(),
+        _ => c == '´' || c.general_category_group() == GeneralCategoryGroup::Punctuation,
+    })
+}
+
+#[inline]
+fn is_nfc(word: &str) -> bool {
+    // Nothing below U+0300, whose first byte is 0xCC, is changed by composition.
+    word.bytes().all(|byte| byte < 0xCC) || is_nfc_quick(word.chars()) == IsNormalized::Yes
+}
+
+#[inline]
+pub(crate) fn nfc(word: &str) -> Cow<'_, str> {
+    if is_nfc(word) { word.into() } else { word.nfc().collect::<String>().into() }
+}
+
+#[inline]
+pub(crate) fn push_lowercase(word: &str, out: &mut String) {
+    let start = out.len();
+    if word.is_ascii() || (is_nfc(word) && word.chars().all(|c| c.is_ascii() || c.is_lowercase())) {
+        out.push_str(word);
+        out[start..].make_ascii_lowercase();
+    } else {
+        out.push_str(&nfc(&nfc(word).to_lowercase()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn corpus(key: &Key) -> String {
+        let sentence = Sentence::from_columns(&[
+            (Column::Form, &["Cafe\u{301}s", ",", "12", "Öl"]),
+            (Column::Lemma, &["cafe\u{301}", ",", "12", "_"]),
+            (Column::Upos, &["NOUN", "PUNCT", "NUM", "X"]),
+        ])
+        .unwrap();
+        let mut keys = Vec::new();
+        key.for_each_in(&sentence, &mut String::new(), |key| keys.push(key.to_owned())).unwrap();
+        keys.join(" ")
+    }
+
+    #[test]
+    fn each_unit_gives_its_strings() {
+        let of = |unit| Key { unit, ..Key::default() };
+        assert_eq!(corpus(&of(Unit::Form)), "Cafés , 12 Öl");
+        assert_eq!(corpus(&of(Unit::LemmaSuffix)), "café ##s , 12 Öl");
+        assert_eq!(corpus(&of(Unit::LemmaTag)), "café_NOUN ,_PUNCT 12_NUM Öl_X");
+        let tidy = Key { lowercase: true, placeholders: true, drop_punctuation: true, ..of(Unit::FormTag) };
+        assert_eq!(corpus(&tidy), "cafés_NOUN <num>_NUM öl_X");
+        assert_eq!(tidy.of_word("Cafés_NOUN"), "cafés_NOUN");
+    }
+}

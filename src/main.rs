@@ -1,0 +1,5 @@
+//! The `wordkin` program.
+
+fn main() -> std::process::ExitCode {
+    wordkin::cli::main(wordkin::transform::Registry::builtin())
+}

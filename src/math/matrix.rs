@@ -1,0 +1,51 @@
+//! Dense rows of `f32` that vector kernels can go through with no remainder.
+
+use bytemuck::{Pod, Zeroable};
+
+/// One cache line, which is also the widest vector.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([f32; Matrix::LANES]);
+
+/// Rows that each begin a cache line, padded with zeros.
+#[derive(Clone)]
+pub(crate) struct Matrix {
+    lines: Vec<Line>,
+    stride: usize,
+}
+
+impl Matrix {
+    pub const LANES: usize = 16;
+
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let stride = columns.max(1).next_multiple_of(Self::LANES);
+        Self { lines: vec![Line::zeroed(); rows * stride / Self::LANES], stride }
+    }
+
+    /// The length of a row with its padding.
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline]
+    pub fn values(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
+    #[inline]
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.lines)
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values()[row * self.stride..][..self.stride]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        let stride = self.stride;
+        &mut self.values_mut()[row * stride..][..stride]
+    }
+}

@@ -1,0 +1,38 @@
+//! Number crunching. Each vector kernel is written once, and compiled for every instruction set.
+
+pub(crate) mod entropy;
+mod matrix;
+pub(crate) mod scan;
+
+pub(crate) use matrix::Matrix;
+
+use fearless_simd::{Level, Simd};
+use std::sync::LazyLock;
+
+/// The widest instructions that the processor has, or those that `WORDKIN_SIMD` names if it has them.
+#[inline]
+pub(crate) fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+        let wanted = std::env::var("WORDKIN_SIMD").unwrap_or_default();
+        named_levels()
+            .into_iter()
+            .find(|(name, _)| *name == wanted)
+            .map_or_else(Level::new, |(_, level)| level)
+    });
+    *LEVEL
+}
+
+fn named_levels() -> Vec<(&'static str, Level)> {
+    let mut levels = vec![("baseline", Level::baseline()), ("best", Level::new())];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(|avx2| ("avx2", avx2.level())));
+    levels
+}
+
+#[cfg(test)]
+pub(crate) fn supported_levels() -> impl Iterator<Item = Level> {
+    named_levels().into_iter().map(|(_, level)| level)
+}
+
+/// A seeded generator whose stream is the same on every platform and in every release.
+pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;

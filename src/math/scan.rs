@@ -1,0 +1,89 @@
+//! Finds the bytes that give a text its structure, 64 at a time.
+
+use fearless_simd::{dispatch, prelude::*, u8x64};
+
+/// Which positions to mark.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Marks {
+    /// Every tab and line feed.
+    Fields,
+    /// The first byte of each run of non-space, and the first byte after it.
+    Words,
+    /// The same, where parentheses also end a run and are marked themselves.
+    Parentheses,
+}
+
+/// The marked positions of `text`, in order.
+pub(crate) fn scan(text: &[u8], marks: Marks) -> Vec<u32> {
+    dispatch!(super::level(), simd => scan_with(simd, text, marks))
+}
+
+#[inline(always)]
+fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
+    let (chunks, rest) = text.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut positions = Vec::with_capacity(text.len() / 3 + 64);
+    let mut inside_word = 0;
+    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let bytes = u8x64::from_slice(simd, chunk);
+        let mut found = match marks {
+            Marks::Fields => (bytes - b'\t').simd_le(1).to_bitmask(),
+            Marks::Words | Marks::Parentheses => {
+                let spaces = (bytes.simd_eq(b' ') | (bytes - b'\t').simd_le(b'\r' - b'\t')).to_bitmask();
+                let parentheses = match marks {
+                    Marks::Parentheses => (bytes - b'(').simd_le(1).to_bitmask(),
+                    _ => 0,
+                };
+                let words = !(spaces | parentheses);
+                let edges = words ^ (words << 1 | inside_word);
+                inside_word = words >> 63;
+                edges | parentheses
+            }
+        };
+        // Writing sixteen at a time and trimming costs less than a mispredicted branch per mark.
+        let end = positions.len() + found.count_ones() as usize;
+        while positions.len() < end {
+            let mut batch = [0; 16];
+            for position in &mut batch {
+                *position = index as u32 * 64 + found.trailing_zeros();
+                found &= found.wrapping_sub(1);
+            }
+            positions.extend_from_slice(&batch);
+        }
+        positions.truncate(end);
+    }
+    positions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(100))]
+        #[test]
+        fn marks_agree_with_a_loop_over_bytes(text in "[aé'*() \t\n\x0b\x08\x0e]{0,200}") {
+            let text = text.as_bytes();
+            let among = |set: &[u8], at: usize| text.get(at).is_some_and(|byte| set.contains(byte));
+            let edge = |stops: &[u8], at: usize| {
+                let in_word = |at: usize| at < text.len() && !among(stops, at);
+                in_word(at) != in_word(at.wrapping_sub(1))
+            };
+            for marks in [Marks::Fields, Marks::Words, Marks::Parentheses] {
+                let expected: Vec<u32> = (0..=text.len())
+                    .filter(|&at| match marks {
+                        Marks::Fields => among(b"\t\n", at),
+                        Marks::Words => edge(b" \t\n\x0b", at),
+                        Marks::Parentheses => edge(b" \t\n\x0b()", at) || among(b"()", at),
+                    })
+                    .map(|at| at as u32)
+                    .collect();
+                for level in crate::math::supported_levels() {
+                    prop_assert_eq!(&dispatch!(level, simd => scan_with(simd, text, marks)), &expected);
+                }
+            }
+        }
+    }
+}

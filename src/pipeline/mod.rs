@@ -1,0 +1,172 @@
+//! Pipelines: steps and a target, and the one runner that `apply` and `serve` share.
+
+mod batch;
+mod config;
+mod summary;
+mod target;
+
+pub use batch::Batch;
+pub(crate) use config::choose;
+pub use config::{Config, Holding, OpenTables};
+pub use summary::{Summary, TableCoverage};
+pub use target::Target;
+pub(crate) use target::berkeley;
+
+use crate::format::{Block, Format, Sentences, Supplied};
+use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};
+use crate::{Column, Error, Result, Sentence, invalid};
+
+/// A pipeline as the user wrote it.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    /// The parser to write for, if the output is not simply in the input's format.
+    #[serde(rename = "for")]
+    pub target: Option<Target>,
+    /// The steps, in order.
+    #[serde(default)]
+    pub steps: Vec<Step>,
+}
+
+/// Steps that are ready to run, with their tables open.
+///
+/// ```
+/// use wordkin::pipeline::{Config, Holding, Pipeline, Plan};
+/// use wordkin::transform::Registry;
+///
+/// let plan = Plan { target: None, steps: vec!["suffix".parse()?] };
+/// let pipeline = Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables(Holding::Mapped))?;
+/// let annotated = pipeline.annotate("1\tgauean\tgau\tNOUN\t_\t_\t0\troot\t_\t_\n", None)?;
+/// assert_eq!(annotated, "1\tgauean\tgau\tNOUN\t_\tSuffix=ean\t0\troot\t_\t_\n\n");
+/// # Ok::<(), wordkin::Error>(())
+/// ```
+pub struct Pipeline {
+    steps: Vec<Box<dyn Transform>>,
+    plan: Plan,
+    effects: Effects,
+}
+
+/// What a block became.
+#[derive(Debug, Default)]
+pub(crate) struct Rendered {
+    pub data: String,
+    /// The target's companions that grow with the data, if they are wanted.
+    pub companions: Vec<String>,
+    pub sentences: u64,
+    pub tokens: u64,
+    /// Sentences with no words, which the target parser cannot read.
+    pub left_out: u64,
+}
+
+impl Pipeline {
+    /// Builds every step, and checks that they fit together.
+    pub fn new(plan: &Plan, registry: &Registry, tables: &mut dyn Tables) -> Result<Self> {
+        let default_column = plan.target.map_or(FeatureColumn::Feats, Target::feature_column);
+        let mut setup = Setup { tables, effects: Effects::default(), default_column };
+        let mut steps: Vec<_> =
+            plan.steps.iter().map(|step| registry.build(step, &mut setup)).collect::<Result<_>>()?;
+        if let Some(target) = plan.target {
+            if let Some(step) = target.implied_step(&setup.effects) {
+                steps.push(registry.build(&step, &mut setup)?);
+            }
+            if let Some(column) = setup.effects.writes.iter().find(|&&column| !target.keeps(column)) {
+                return Err(invalid!(
+                    "a step writes {column}, which {target} does not read; change or drop that step"
+                ));
+            }
+        }
+        Ok(Self { steps, plan: plan.clone(), effects: setup.effects })
+    }
+
+    /// Runs the steps on one sentence.
+    pub fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
+        context.start_sentence();
+        if sentence.is_empty() {
+            return Ok(());
+        }
+        if self.plan.target.is_some() {
+            sentence.fill_twins();
+        }
+        self.steps.iter().try_for_each(|step| step.apply(sentence, context))?;
+        self.plan.target.inspect(|target| target.finish(sentence));
+        Ok(())
+    }
+
+    /// Annotates whole sentences in memory. Without a format, the first lines decide.
+    pub fn annotate(&self, text: &str, format: Option<Format>) -> Result<String> {
+        let mut rendered = Rendered::default();
+        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, Err)?;
+        Ok(rendered.data)
+    }
+
+    /// Annotates a block. A bad sentence goes to `on_error`, which decides whether to go on.
+    pub(crate) fn run(
+        &self,
+        block: Block,
+        mut supplied: Option<Supplied>,
+        context: &mut Context,
+        out: &mut Rendered,
+        mut on_error: impl FnMut(Error) -> Result<()>,
+    ) -> Result<()> {
+        let format = block.format();
+        out.data.reserve(block.bytes.len() * 3 / 2);
+        let mut sentences = Sentences::new(block)?;
+        loop {
+            match sentences.advance() {
+                Ok(true) => {}
+                Ok(false) => return Ok(()),
+                Err(error) => {
+                    on_error(error)?;
+                    continue;
+                }
+            }
+            let sentence = &mut sentences.current;
+            supplied.iter_mut().for_each(|supplied| supplied.give(sentence));
+            if let Err(error) = self.apply(sentence, context).and_then(|()| self.write(sentence, format, out))
+            {
+                on_error(error.at(sentences.place()))?;
+            }
+        }
+    }
+
+    fn write(&self, sentence: &Sentence, format: Format, out: &mut Rendered) -> Result<()> {
+        let is_lost = |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
+        if let Some(column) = sentence.added_columns().find(is_lost) {
+            return Err(invalid!(
+                "a step writes {column}, which the format {format} lacks; use another step, or convert with --for"
+            ));
+        }
+        match self.plan.target {
+            Some(target) => target.write(sentence, format, &self.effects.features, out),
+            None => sentence.write(&mut out.data),
+        }
+        out.sentences += u64::from(!sentence.is_filler());
+        out.tokens += sentence.len() as u64;
+        Ok(())
+    }
+
+    /// The steps and the target.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The tables that the steps use.
+    pub fn lookups(&self) -> &[Lookup] {
+        &self.effects.lookups
+    }
+
+    /// The columns that the steps read, the form among them.
+    pub fn reads(&self) -> impl Iterator<Item = Column> + '_ {
+        let joins_tags = self.plan.target == Some(Target::Udpipe);
+        Column::ALL.into_iter().filter(move |column| {
+            *column == Column::Form
+                || self.effects.reads.contains(column)
+                || (joins_tags && *column == Column::Xpos)
+        })
+    }
+
+    /// The columns that the steps have declared they write.
+    pub fn writes(&self) -> impl Iterator<Item = Column> + '_ {
+        self.effects.writes.iter().copied()
+    }
+}

@@ -1,0 +1,88 @@
+//! Trees and input for the Berkeley parser, which cuts, drops or crashes on much that treebanks hold.
+
+use super::{Rendered, finest_tag};
+use crate::sentence::escape::{push_escaped, push_in_tree};
+use crate::sentence::{NO_PARENT, NodeKind};
+use crate::{Label, Sentence};
+
+/// No tag is deleted: EVALB drops a whole sentence when the two trees disagree on such a tag.
+pub const EVALB_PARAMETERS: &str = "DEBUG 0\nMAX_ERROR 10\nCUTOFF_LEN 40\nLABELED 1\n\
+                                    DELETE_LABEL ROOT\nDELETE_LABEL VROOT\nDELETE_LABEL TOP\n";
+
+/// Whether a root label only wraps the tree.
+pub fn is_wrapper(label: &str) -> bool {
+    matches!(label, "" | "ROOT" | "VROOT" | "TOP")
+}
+
+/// Writes a tree, or for input without trees the sentence to parse.
+pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {
+    if sentence.is_tree() {
+        write_tree(sentence, &mut out.data)
+    } else {
+        write_words(sentence, &mut out.data)
+    }
+    if let [sentences, tags] = &mut out.companions[..] {
+        write_words(sentence, sentences);
+        for token in sentence.tokens() {
+            push_in_tree(tags, sentence.form(token));
+            tags.push('\t');
+            let tag = || Label {
+                category: finest_tag(|column| sentence.get(token, column)).unwrap_or("_"),
+                function: "",
+            };
+            push_label(sentence.preterminal(token).unwrap_or_else(tag), sentence.has_joined_labels(), tags);
+            tags.push('\n');
+        }
+        tags.push('\n');
+    }
+}
+
+fn write_words(sentence: &Sentence, out: &mut String) {
+    for token in sentence.tokens() {
+        push_in_tree(out, sentence.form(token));
+        out.push(if token + 1 == sentence.len() { '\n' } else { ' ' });
+    }
+}
+
+fn write_tree(sentence: &Sentence, out: &mut String) {
+    let mut outline = sentence.outline();
+    outline.retain(|constituent| {
+        let (node, label) =
+            (sentence.nodes()[constituent.node], sentence.label(constituent.node).unwrap_or_default());
+        let wraps = label.category.is_empty() || (node.parent == NO_PARENT && is_wrapper(label.category));
+        node.kind != NodeKind::Phrase || !wraps
+    });
+    // The root must have one child.
+    let has_one_top =
+        outline.first().is_some_and(|top| top.end as usize - top.start as usize == sentence.len());
+    out.push_str(if has_one_top { "(ROOT" } else { "(ROOT (VROOT" });
+    let mut open_ends = Vec::new();
+    for constituent in outline {
+        out.push_str(" (");
+        push_label(sentence.label(constituent.node).unwrap_or_default(), sentence.has_joined_labels(), out);
+        open_ends.push(constituent.end);
+        if let NodeKind::Word(token) = sentence.nodes()[constituent.node].kind {
+            out.push(' ');
+            push_in_tree(out, sentence.form(token as usize));
+            while open_ends.pop_if(|end| *end == token + 1).is_some() {
+                out.push(')');
+            }
+        }
+    }
+    out.push_str(if has_one_top { ")\n" } else { "))\n" });
+}
+
+/// Functions go behind `#`, and the numbers that link traces go with the traces.
+fn push_label(label: Label<'_>, is_joined: bool, out: &mut String) {
+    let special = |c: char| matches!(c, '-' | '=' | '^' | '>' | '@' | '(' | ')' | '%') || c.is_whitespace();
+    push_escaped(out, label.category, special);
+    if is_joined {
+        for function in label.functions() {
+            out.push('#');
+            push_escaped(out, function, special);
+        }
+    } else if !label.function.is_empty() {
+        out.push('#');
+        push_escaped(out, label.function, special);
+    }
+}

@@ -1,0 +1,78 @@
+//! Keeps text from changing the structure that it is written into.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// Appends `text` with each character that is `special` written as `%XX`, as in a URL.
+#[inline]
+pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool) {
+    // No syntax gives ASCII letters and digits a meaning.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return out.push_str(text);
+    }
+    for character in text.chars() {
+        if special(character) {
+            for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+                let _ = write!(out, "%{byte:02X}");
+            }
+        } else {
+            out.push(character);
+        }
+    }
+}
+
+/// Appends a word or label of a tree: parentheses in the Penn Treebank's spelling, and spaces escaped.
+#[inline]
+pub(crate) fn push_in_tree(out: &mut String, text: &str) {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return out.push_str(text);
+    }
+    let mut pieces = text.split_inclusive(['(', ')']);
+    for piece in &mut pieces {
+        let (body, parenthesis) = match piece.as_bytes()[piece.len() - 1] {
+            b'(' => (&piece[..piece.len() - 1], "-LRB-"),
+            b')' => (&piece[..piece.len() - 1], "-RRB-"),
+            _ => (piece, ""),
+        };
+        push_escaped(out, body, char::is_whitespace);
+        out.push_str(parenthesis);
+    }
+}
+
+/// The word that a leaf stands for: `(` for `-LRB-`, and so on.
+#[inline]
+pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
+    const SPELLINGS: [(&str, &str); 9] = [
+        ("-LRB-", "("),
+        ("-RRB-", ")"),
+        ("*LRB*", "("),
+        ("*RRB*", ")"),
+        ("-LSB-", "["),
+        ("-RSB-", "]"),
+        ("-LCB-", "{"),
+        ("-RCB-", "}"),
+        ("%20", " "),
+    ];
+    let mut word = Cow::Borrowed(leaf);
+    if leaf.bytes().any(|byte| matches!(byte, b'-' | b'*' | b'%')) {
+        for (spelling, character) in SPELLINGS {
+            if word.contains(spelling) {
+                word = word.replace(spelling, character).into();
+            }
+        }
+    }
+    word
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leaf_is_safe_and_comes_back() {
+        let mut leaf = String::new();
+        push_in_tree(&mut leaf, "f(x) :-)");
+        assert_eq!(leaf, "f-LRB-x-RRB-%20:--RRB-");
+        assert_eq!(unescape_leaf(&leaf), "f(x) :-)");
+    }
+}

@@ -1,0 +1,89 @@
+//! The columns that a token can have, and where a format keeps them.
+
+use std::fmt;
+
+/// A kind of annotation on a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Column {
+    /// The word.
+    Form,
+    /// Its dictionary form.
+    Lemma,
+    /// The coarse tag.
+    Upos,
+    /// The treebank's own tag, which in a tree is the preterminal.
+    Xpos,
+    /// Morphology, as `|`-separated items.
+    Feats,
+    /// The number of the head word.
+    Head,
+    /// The relation to the head, or the edge label in NEGRA export.
+    Deprel,
+    /// Enhanced dependencies.
+    Deps,
+    /// Anything else, as `|`-separated items.
+    Misc,
+}
+
+impl Column {
+    /// Every column, in the order of CoNLL-U.
+    pub const ALL: [Self; 9] = {
+        use Column::*;
+        [Form, Lemma, Upos, Xpos, Feats, Head, Deprel, Deps, Misc]
+    };
+
+    /// The name that CoNLL-U gives it.
+    pub fn name(self) -> &'static str {
+        ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"][self as usize]
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// What separates cells, and so what has to be escaped inside one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    #[default]
+    Tabs,
+    Spaces,
+    Brackets,
+    Export,
+}
+
+/// For each column, its place among a token's cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub syntax: Syntax,
+    /// The number of cells.
+    pub width: u8,
+    pub id: Option<u8>,
+    pub places: [Option<u8>; Column::ALL.len()],
+    /// CoNLL-2009 holds some columns twice. `places` has the predicted one, and this the gold one.
+    pub gold_places: [Option<u8>; Column::ALL.len()],
+}
+
+impl Layout {
+    /// A layout whose cells are `columns`, from the cell `first` on.
+    pub const fn new(syntax: Syntax, first: u8, columns: &[Column]) -> Self {
+        let mut places = [None; Column::ALL.len()];
+        let mut index = 0;
+        while index < columns.len() {
+            places[columns[index] as usize] = Some(first + index as u8);
+            index += 1;
+        }
+        Self { syntax, width: first + index as u8, id: None, places, gold_places: [None; Column::ALL.len()] }
+    }
+
+    pub fn has(&self, column: Column) -> bool {
+        self.places[column as usize].is_some()
+    }
+
+    /// What the format writes in a cell that has no value.
+    pub fn blank(&self) -> &'static str {
+        if self.syntax == Syntax::Export { "--" } else { "_" }
+    }
+}

@@ -1,0 +1,170 @@
+//! The nodes and labels of a sentence that came with a constituency tree.
+
+use super::{Column, Sentence, Syntax, append, escape};
+
+pub(crate) const NO_PARENT: u32 = u32::MAX;
+/// In NEGRA export the edge label follows the tag and the morphology.
+const EDGE_AFTER_TAG: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NodeKind {
+    Phrase,
+    /// The preterminal of this token.
+    Word(u32),
+    /// A trace, another empty element, or metadata.
+    Silent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub kind: NodeKind,
+    /// The cell that holds the label.
+    pub label: u32,
+    pub parent: u32,
+}
+
+/// A node's label, as in `NP-SBJ-1`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Label<'a> {
+    /// `NP`
+    pub category: &'a str,
+    /// `-SBJ-1` in brackets, with its separator; the edge label in NEGRA export. Empty if there is none.
+    pub function: &'a str,
+}
+
+impl<'a> Label<'a> {
+    /// Splits at the first `-`, `=` or `#`. A label such as `-LRB-` is all category.
+    #[inline]
+    pub fn split(label: &'a str) -> Self {
+        let bytes = label.as_bytes();
+        let mut end = bytes.len().min(1);
+        while end < bytes.len() && !matches!(bytes[end], b'-' | b'=' | b'#') {
+            end += 1;
+        }
+        if end < bytes.len() && bytes[end] == b'-' {
+            let rest = &bytes[end..];
+            if bytes[0] == b'-' {
+                end += 1;
+            } else if rest.starts_with(b"-LRB-") || rest.starts_with(b"-RRB-") {
+                end += 5;
+            }
+        }
+        let (category, function) = label.split_at(end);
+        Self { category, function }
+    }
+
+    /// The grammatical functions, without separators and without the numbers that link traces.
+    pub fn functions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.function.split(['-', '=', '#']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+}
+
+impl Sentence {
+    /// The indices of the tree's nodes.
+    pub fn node_range(&self) -> std::ops::Range<usize> {
+        0..self.nodes().len()
+    }
+
+    /// The label of a phrase or preterminal as earlier steps left it, or `None` for a trace or metadata.
+    #[inline]
+    pub fn label(&self, node: usize) -> Option<Label<'_>> {
+        let node = &self.nodes()[node];
+        (node.kind != NodeKind::Silent).then(|| self.label_at(node.label as usize))
+    }
+
+    /// The label of a token's preterminal, if the sentence has a tree.
+    pub fn preterminal(&self, token: usize) -> Option<Label<'_>> {
+        self.is_tree()
+            .then(|| self.cell(&self.layout().places, token, Column::Xpos))?
+            .map(|cell| self.label_at(cell))
+    }
+
+    /// Replaces a node's label. In brackets, `function` begins with its separator.
+    pub fn set_label(&mut self, node: usize, label: Label<'_>) {
+        let cell = self.nodes()[node].label as usize;
+        if self.layout().syntax == Syntax::Export {
+            for (cell, value) in [(cell, label.category), (cell + EDGE_AFTER_TAG, label.function)] {
+                let value = if value.is_empty() { "--" } else { value };
+                self.cells_mut()[cell] = self.append_escaped(value, Column::Xpos);
+            }
+        } else {
+            self.cells_mut()[cell] = append(&mut self.text, |text| {
+                escape::push_in_tree(text, label.category);
+                escape::push_in_tree(text, label.function);
+            });
+        }
+    }
+
+    /// Takes the grammatical function off a token's preterminal. Other formats have none.
+    pub fn drop_function(&mut self, token: usize) {
+        match (self.layout().syntax, self.preterminal(token).map(|label| label.function.len())) {
+            (Syntax::Export, _) => self.set(token, Column::Deprel, ""),
+            (_, Some(length)) => self.update(token, Column::Xpos, |_, mut label| {
+                label.end -= length as u32;
+                label
+            }),
+            (_, None) => {}
+        }
+    }
+
+    /// Whether the format holds constituency trees.
+    pub fn is_tree(&self) -> bool {
+        matches!(self.layout().syntax, Syntax::Brackets | Syntax::Export)
+    }
+
+    /// Whether a label's function is written behind its category, and not in a column of its own.
+    pub fn has_joined_labels(&self) -> bool {
+        self.layout().syntax == Syntax::Brackets
+    }
+
+    pub(crate) fn nodes(&self) -> &[Node] {
+        &self.skeleton.nodes
+    }
+
+    #[inline]
+    fn label_at(&self, cell: usize) -> Label<'_> {
+        let text = |cell: usize| &self.text[self.cells()[cell].range()];
+        match self.layout().syntax {
+            Syntax::Export => {
+                let function = self.value(self.cells()[cell + EDGE_AFTER_TAG], Column::Deprel);
+                Label { category: text(cell), function: function.unwrap_or_default() }
+            }
+            _ => Label::split(text(cell)),
+        }
+    }
+
+    /// Copies the function of a token's bracketed preterminal to the end of the text, and returns that end.
+    #[inline]
+    pub(super) fn append_function(&mut self, token: usize) -> u32 {
+        let cell = self.skeleton.tokens[token] as usize;
+        let (end, length) = (self.cells()[cell].end as usize, self.label_at(cell).function.len());
+        if length > 0 {
+            self.text.extend_from_within(end - length..end);
+        }
+        self.text.len() as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_split_where_treebanks_mean_them_to() {
+        for (label, category) in [
+            ("NP-SBJ-1", "NP"),
+            ("NP=2", "NP"),
+            ("NN#NK", "NN"),
+            ("#", "#"),
+            ("-LRB-", "-LRB-"),
+            ("-PUNCT--NK", "-PUNCT-"),
+            ("$-LRB--X", "$-LRB-"),
+            ("$(", "$("),
+            ("É-X", "É"),
+            ("", ""),
+        ] {
+            assert_eq!(Label::split(label).category, category);
+        }
+        assert!(Label::split("NP-SBJ-TMP=2-1").functions().eq(["SBJ", "TMP"]));
+    }
+}

@@ -1,0 +1,127 @@
+//! `name=value` options, from `--step` or from TOML, parsed into the same typed struct.
+
+use crate::error::listing;
+use crate::{Result, invalid};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, Args, Command};
+use std::error::Error as _;
+
+/// Options as the user wrote them. Every value is text until a struct gives it a type, so `0010` stays `0010`.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(try_from = "toml::Table")]
+pub struct Settings(Vec<(String, String)>);
+
+impl TryFrom<toml::Table> for Settings {
+    type Error = crate::Error;
+
+    fn try_from(table: toml::Table) -> Result<Self> {
+        let mut settings = Vec::new();
+        for (name, value) in table {
+            for value in value.as_array().cloned().unwrap_or_else(|| vec![value]) {
+                settings.push(match value {
+                    toml::Value::String(text) => (name.clone(), text),
+                    toml::Value::Array(_) | toml::Value::Table(_) => {
+                        return Err(invalid!(
+                            "`{name}` must be text, a number, true, false or a list of those"
+                        ));
+                    }
+                    other => (name.clone(), other.to_string()),
+                });
+            }
+        }
+        Ok(Self(settings))
+    }
+}
+
+impl Settings {
+    /// From words such as `table=hu.kin`.
+    pub fn from_words(words: impl IntoIterator<Item = String>) -> Result<Self> {
+        let pair = |word: String| match word.split_once('=') {
+            Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+            None => Err(invalid!("expected NAME=VALUE, and found `{word}`; quote a value that has spaces")),
+        };
+        words.into_iter().map(pair).collect::<Result<_>>().map(Self)
+    }
+
+    /// Removes and returns the values called `name`.
+    pub(crate) fn take(&mut self, name: &str) -> Vec<String> {
+        self.0.extract_if(.., |(other, _)| other == name).map(|(_, value)| value).collect()
+    }
+
+    /// Fills a struct whose fields are `#[arg(long)]`.
+    pub fn parse<T: Args>(&self) -> Result<T> {
+        let command = T::augment_args(Command::new("options").no_binary_name(true).disable_help_flag(true));
+        let (mut arguments, mut positional) = (Vec::new(), vec!["--".to_owned()]);
+        for (name, value) in &self.0 {
+            let long = name.replace('_', "-");
+            let Some(option) = command.get_arguments().find(|option| name_of(option) == long) else {
+                let valid = listing(command.get_arguments().map(name_of));
+                return Err(invalid!("unknown option `{name}`; the options are: {valid}"));
+            };
+            match (option.get_action().takes_values(), value.as_str()) {
+                _ if option.is_positional() => positional.push(value.clone()),
+                (true, _) => arguments.push(format!("--{long}={value}")),
+                (false, "true") => arguments.push(format!("--{long}")),
+                (false, "false") => {}
+                (false, _) => return Err(invalid!("`{name}` must be true or false, not `{value}`")),
+            }
+        }
+        let matches = command.try_get_matches_from([arguments, positional].concat());
+        matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| reword(&error))
+    }
+}
+
+fn name_of(option: &Arg) -> &str {
+    option.get_long().unwrap_or(option.get_id().as_str())
+}
+
+/// clap's messages speak of `--flags`, which nobody typed here.
+fn reword(error: &clap::Error) -> crate::Error {
+    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let name = |kind| {
+        context(kind)
+            .split([' ', '>'])
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['-', '<'])
+            .to_lowercase()
+    };
+    let (option, value) = (name(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    match (error.kind(), error.source()) {
+        (ErrorKind::MissingRequiredArgument, _) => {
+            invalid!("the option `{option}` is missing; add {option}=...")
+        }
+        (ErrorKind::ArgumentConflict, _) => match name(ContextKind::PriorArg) {
+            other if other == option => invalid!("`{option}` is given twice; keep one"),
+            other => invalid!("`{option}` and `{other}` exclude each other; keep one"),
+        },
+        (_, Some(cause)) => invalid!("`{option}` cannot be `{value}`: {cause}"),
+        _ => match context(ContextKind::ValidValue) {
+            valid if valid.is_empty() => invalid!("`{option}` cannot be `{value}`"),
+            valid => invalid!("`{option}` cannot be `{value}`; the values are: {valid}"),
+        },
+    }
+}
+
+/// What a struct of options says of itself: its first doc line, and each option as `name=VALUE` with its help.
+pub(crate) fn describe<T: Args>() -> (String, Vec<(String, String)>) {
+    let command = T::augment_args(Command::new("options"));
+    let line = |option: &Arg| {
+        let choices: Vec<String> =
+            option.get_possible_values().iter().map(|v| v.get_name().to_owned()).collect();
+        let value = match option.get_value_names() {
+            _ if !option.get_action().takes_values() => "true".to_owned(),
+            Some([name, ..]) if choices.is_empty() => name.to_string(),
+            _ => choices.join("|"),
+        };
+        let default =
+            option.get_default_values().first().map(|value| format!(" [default: {}]", value.display()));
+        let help = option.get_help().map(ToString::to_string).unwrap_or_default()
+            + default.as_deref().unwrap_or_default();
+        (format!("{}={value}", name_of(option)), help)
+    };
+    (
+        command.get_about().map(ToString::to_string).unwrap_or_default(),
+        command.get_arguments().map(line).collect(),
+    )
+}

@@ -1,0 +1,136 @@
+//! Reads other tools' clusters.
+
+use super::{Clustering, Labels, Method, Provenance, Table};
+use crate::error::excerpt;
+use crate::io::Source;
+use crate::key::{Key, nfc};
+use crate::words::{WordMap, Words};
+use crate::{Result, invalid, progress};
+use std::cmp::Reverse;
+use xxhash_rust::xxh3::Xxh3;
+
+/// The columns of a cluster file. A count may follow as a third.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ImportFormat {
+    /// Bits, then the word: wcluster, Mate
+    #[value(aliases = ["wcluster", "mate"])]
+    Paths,
+    /// The word, then its class: mkcls, ClusterCat, MarLiN, word2vec
+    #[value(aliases = ["mkcls", "clustercat", "marlin", "word2vec"])]
+    Classes,
+}
+
+/// The lines of a cluster file, before it is known which column is the word.
+#[derive(Default)]
+struct Rows {
+    columns: [Words; 2],
+    counts: Vec<u64>,
+    lines: Vec<u64>,
+}
+
+impl Rows {
+    fn push(&mut self, line: &str, number: u64) -> Result<()> {
+        if line.starts_with(";KategProblem") {
+            return Err(invalid!(
+                "commas make mkcls's .cats file ambiguous; import the file beside it, without .cats"
+            ));
+        }
+        let separator = if line.trim_ascii().contains('\t') { '\t' } else { ' ' };
+        let mut fields = line.split(separator).map(str::trim_ascii).filter(|field| !field.is_empty());
+        let count = |count: Option<&str>| count.map_or(Some(0), |count| count.parse().ok());
+        let (Some(first), Some(second), Some(count), None) =
+            (fields.next(), fields.next(), count(fields.next()), fields.next())
+        else {
+            return Err(invalid!(
+                "expected `bits word [count]` or `word class [count]` with tabs or spaces between, and found `{}`",
+                excerpt(line)
+            ));
+        };
+        self.columns[0].push(first);
+        self.columns[1].push(second);
+        self.counts.push(count);
+        self.lines.push(number);
+        Ok(())
+    }
+
+    /// The one reading that fits every row.
+    fn format(&self, given: Option<ImportFormat>, source: &Source) -> Result<ImportFormat> {
+        let no_path =
+            self.columns[0].iter().position(|bits| bits.bytes().any(|byte| !matches!(byte, b'0' | b'1')));
+        let no_class = self.columns[1].iter().position(|class| class.parse::<i64>().is_err());
+        let misfit =
+            |row: usize, cause: String| Err(invalid!("{cause}").at(source.place().line(self.lines[row])));
+        let not_bits =
+            |row| format!("expected a string of 0 and 1, and found `{}`", excerpt(self.columns[0].get(row)));
+        match (given, no_path, no_class) {
+            (Some(ImportFormat::Classes), ..) | (None, Some(_), None) => Ok(ImportFormat::Classes),
+            (Some(ImportFormat::Paths), None, _) | (None, None, Some(_)) => Ok(ImportFormat::Paths),
+            (Some(ImportFormat::Paths), Some(row), _) => misfit(row, not_bits(row)),
+            (None, Some(row), Some(earlier)) if earlier < row => misfit(row, not_bits(row)),
+            (None, Some(_), Some(row)) => misfit(
+                row,
+                "expected bits and a word, or a word and a number; remove any heading, or give --format classes \
+                 if classes have names"
+                    .to_owned(),
+            ),
+            (None, None, None) => {
+                Err(invalid!("either column could be the word; give --format paths or --format classes").at(source.place()))
+            }
+        }
+    }
+}
+
+impl Table {
+    /// Reads a cluster file whose words were made with `key`.
+    pub fn import(source: &Source, format: Option<ImportFormat>, key: Key) -> Result<Self> {
+        let mut rows = Rows::default();
+        source.for_each_line(|line, number| rows.push(line, number))?;
+        if rows.lines.is_empty() {
+            return Err(invalid!("the file has no clusters").at(source.place()));
+        }
+        let format = rows.format(format, source)?;
+        let [first, second] = &rows.columns;
+        let (spellings, names) =
+            if format == ImportFormat::Paths { (second, first) } else { (first, second) };
+
+        let mut order: Vec<usize> = (0..rows.lines.len()).collect();
+        order.sort_by_key(|&row| Reverse(rows.counts[row]));
+        let (mut words, mut labels, mut digest) = (WordMap::default(), WordMap::default(), Xxh3::new());
+        let (mut kept, mut clusters, mut respelled) = (Vec::new(), Vec::new(), 0);
+        for row in order {
+            let (spelling, name) = (spellings.get(row), names.get(row));
+            match kept.get(words.intern(&nfc(spelling)) as usize).copied() {
+                None => {
+                    kept.push(row);
+                    clusters.push(labels.intern(name));
+                    [spelling, "\t", name, "\n"].iter().for_each(|piece| digest.update(piece.as_bytes()));
+                }
+                Some(other) if names.get(other) == name => {}
+                Some(other) if spellings.get(other) != spelling => respelled += 1,
+                Some(other) => {
+                    let [earlier, later] = [row.min(other), row.max(other)].map(|row| rows.lines[row]);
+                    let word = excerpt(spelling);
+                    let cause = invalid!(
+                        "`{word}` has one cluster on line {earlier} and another on line {later}; keep one"
+                    );
+                    return Err(cause.at(source.place().line(later)));
+                }
+            }
+        }
+        if respelled > 0 {
+            progress::note(format_args!(
+                "{respelled} words are other Unicode spellings of a commoner word, and take its cluster"
+            ));
+        }
+        let source = format!("{:016x}", digest.digest());
+        let labels =
+            if format == ImportFormat::Paths { Labels::Paths } else { Labels::Classes }(labels.into_words());
+        Self::new(&Clustering {
+            provenance: Provenance { method: Method::Import, key, options: Default::default(), source },
+            words: words.into_words(),
+            counts: kept.iter().map(|&row| rows.counts[row]).collect(),
+            clusters,
+            labels,
+        })
+    }
+}

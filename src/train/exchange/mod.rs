@@ -1,0 +1,200 @@
+//! Exchange clustering: take each word in turn, and move it to the class that suits it best.
+//!
+//! Words are scored a batch at a time against the same counts, in parallel, and then moved in order. Batches
+//! and noise depend only on the seed, so the number of threads cannot change the result.
+
+mod classes;
+#[cfg(test)]
+mod tests;
+
+use super::brown::{self, Hierarchy, number_by_first_word};
+use super::graph::{FIXED, Graph};
+use crate::Result;
+use crate::math::Random;
+use crate::progress::Progress;
+use classes::{Classes, Scratch};
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+const NOISE_OFFSETS: usize = 1 << 12;
+
+/// How Exchange searches.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct ExchangeOptions {
+    /// Passes over the vocabulary
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    pub passes: u32,
+    /// The noise that annealing starts with, in nats a bigram [default: by the number of clusters]
+    #[arg(long, value_name = "X", value_parser = super::recipe::fraction)]
+    pub temperature: Option<f64>,
+    /// Make only moves that gain, and stop when there are none
+    #[arg(long, conflicts_with = "temperature")]
+    pub greedy: bool,
+    /// Stochastic Exchange: no annealing, and this share of moves made at random
+    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "0.05", value_parser = super::recipe::fraction,
+          conflicts_with_all = ["temperature", "greedy"])]
+    pub stochastic: Option<f64>,
+}
+
+/// The state after a pass.
+pub struct Pass<'a> {
+    /// Counted from 1.
+    pub number: u32,
+    /// The words that changed class.
+    pub moves: usize,
+    classes: &'a Classes<'a>,
+}
+
+impl Pass<'_> {
+    /// The mutual information of adjacent classes, in bits.
+    pub fn ami(&self) -> f64 {
+        self.classes.mutual_information()
+    }
+
+    /// Each word's cluster, numbered by its commonest word.
+    pub fn clusters(&self) -> Vec<u32> {
+        number_by_first_word(&self.classes.class_of[FIXED..], self.classes.count).0
+    }
+}
+
+/// What makes one pass stray from the best move.
+struct Noise<'a> {
+    /// Gumbel noise, of which each word takes a stretch.
+    table: &'a [f32],
+    temperature: f32,
+    random_share: f64,
+    seed: u64,
+}
+
+impl ExchangeOptions {
+    fn temperature(&self, pass: u32, clusters: usize) -> f32 {
+        let anneals = !self.greedy && self.stochastic.is_none();
+        let start = self.temperature.filter(|_| anneals).unwrap_or(if anneals {
+            0.2 + 0.0 * clusters as f64
+        } else {
+            0.0
+        });
+        (start
+            * (1.0 - f64::from(pass - 1) / (tune("COOL", 0.85) * f64::from(self.passes)))
+                .max(0.0)
+                .powf(tune("POW", 1.0))) as f32
+    }
+}
+
+/// Clusters the graph's words, of which there must be at least `clusters`. `start` has each word's first class.
+pub fn cluster(
+    graph: &Graph,
+    clusters: usize,
+    start: Option<&[Option<u32>]>,
+    (options, seed): (&ExchangeOptions, u64),
+    mut after_pass: impl FnMut(&Pass<'_>) -> Result<()>,
+) -> Result<Hierarchy> {
+    let mut random = Random::seed_from_u64(seed);
+    let mut classes =
+        Classes::new(graph, first_classes(graph.words().len(), clusters, start, &mut random), clusters);
+    let gumbel = |_| -libm::log(-libm::log(random.random_range(f64::EPSILON..1.0))) as f32;
+    let table: Vec<f32> = (0..NOISE_OFFSETS + classes.stride()).map(gumbel).collect();
+    let scratch: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(classes.scratch())).collect();
+    let effort = |words: Range<usize>| words.map(|word| graph.effort(word, clusters)).sum::<u64>();
+    let batches: Vec<_> = batches(graph).map(|batch| (effort(batch.clone()), batch)).collect();
+    let progress = Progress::start("clustering", Some(effort(graph.words()) * u64::from(options.passes)));
+    for number in 1..=options.passes {
+        let noise = Noise {
+            table: &table,
+            temperature: options.temperature(number, clusters),
+            random_share: options.stochastic.unwrap_or(0.0),
+            seed: random.random(),
+        };
+        let mut moves = 0;
+        // Inside the pool, handing out a batch does not have to wake this thread.
+        rayon::scope(|_| {
+            for (effort, batch) in &batches {
+                moves += improve(&mut classes, batch.clone(), &noise, &scratch);
+                progress.advance(*effort);
+            }
+        });
+        after_pass(&Pass { number, moves, classes: &classes })?;
+        if moves == 0 && noise.temperature == 0.0 && options.stochastic.is_none() {
+            break;
+        }
+    }
+    drop(progress);
+    let (numbers, number_of) = number_by_first_word(&classes.class_of[FIXED..], classes.count);
+    Ok(Hierarchy {
+        clusters: numbers,
+        merges: brown::cluster(&classes.into_graph(&number_of), clusters).merges,
+    })
+}
+
+/// Words take their class from `start` or at random, and the commonest then fill any class that is left empty.
+fn first_classes(
+    words: usize,
+    clusters: usize,
+    start: Option<&[Option<u32>]>,
+    random: &mut Random,
+) -> Vec<u32> {
+    let given = |word: usize| start.map_or((word < clusters).then_some(word as u32), |start| start[word]);
+    let mut classes: Vec<u32> = (0..words)
+        .map(|word| given(word).unwrap_or_else(|| random.random_range(0..clusters as u32)))
+        .collect();
+    let mut sizes = vec![0; clusters];
+    classes.iter().for_each(|&class| sizes[class as usize] += 1);
+    let mut empty: Vec<usize> = (0..clusters).filter(|&class| sizes[class] == 0).collect();
+    for class in &mut classes {
+        if sizes[*class as usize] > 1
+            && let Some(vacancy) = empty.pop()
+        {
+            sizes[std::mem::replace(class, vacancy as u32) as usize] -= 1;
+        }
+    }
+    classes
+}
+
+/// Batches are short where words are frequent, since those change the counts that their neighbours are scored on.
+fn batches(graph: &Graph) -> impl Iterator<Item = Range<usize>> {
+    let end = graph.words().end;
+    let (div, most) = (tune("DIV", 8.0) as usize, tune("MOST", 1024.0) as usize);
+    let from =
+        move |start: usize| (start < end).then(|| start..end.min(start + (start / div).clamp(4, most)));
+    std::iter::successors(from(FIXED), move |batch| from(batch.end))
+}
+
+/// Scores a batch and makes its moves. Returns their number.
+fn improve(
+    classes: &mut Classes<'_>,
+    batch: Range<usize>,
+    noise: &Noise<'_>,
+    scratch: &[Mutex<Scratch>],
+) -> usize {
+    let own_scratch =
+        || scratch[rayon::current_thread_index().unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner);
+    let propose = |scratch: &mut Scratch, word: usize| {
+        let mut random = Random::seed_from_u64(noise.seed ^ word as u64);
+        if random.random_bool(noise.random_share) {
+            return (random.random_range(FIXED as u32..classes.count as u32), false);
+        }
+        let gumbel = &noise.table[random.random_range(0..NOISE_OFFSETS as u32) as usize..];
+        (classes.best_for(word, noise.temperature, gumbel, scratch), noise.temperature == 0.0)
+    };
+    let mut proposals = vec![(0, false); batch.len()];
+    let part = batch.len().div_ceil(16);
+    proposals.par_chunks_mut(part).enumerate().for_each(|(index, proposals)| {
+        let scratch = &mut own_scratch();
+        proposals
+            .iter_mut()
+            .zip(batch.start + index * part..)
+            .for_each(|(proposal, word)| *proposal = propose(scratch, word));
+    });
+    let scratch = &mut own_scratch();
+    batch
+        .zip(proposals)
+        .filter(|&(word, (class, must_gain))| classes.try_move(word, class, must_gain, scratch))
+        .count()
+}

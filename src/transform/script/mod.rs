@@ -1,0 +1,106 @@
+//! The `script` step: a user's Rhai program, run once a sentence.
+
+mod bindings;
+mod engine;
+
+use super::{Context, FeatureColumn, Lookup, Setup, Transform};
+use crate::io::{Encoding, Source};
+use crate::{Column, Error, Place, Result, Sentence, invalid};
+use rhai::{AST, Engine, EvalAltResult, Position, Scope};
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+/// Run a Rhai script on each sentence
+#[derive(clap::Args)]
+pub struct Options {
+    /// The script
+    #[arg(long)]
+    file: PathBuf,
+    /// Tables for the script, besides those of earlier steps; `cluster` reads the first
+    #[arg(long, value_name = "TABLE,...", value_delimiter = ',')]
+    table: Vec<String>,
+    /// Try an unknown key again without its tag or morphology, and then in lower case
+    #[arg(long)]
+    fallback: bool,
+    /// Where set_feature writes [default: feats, or misc for UDPipe]
+    #[arg(long)]
+    column: Option<FeatureColumn>,
+}
+
+struct Program {
+    code: String,
+    place: Place,
+    lookups: Vec<Lookup>,
+    column: Column,
+}
+
+pub struct Script(Arc<Program>);
+
+thread_local! {
+    /// Rhai is faster without its thread-safe mode, so each thread compiles scripts for itself.
+    static INTERPRETER: RefCell<(Engine, Vec<(Weak<Program>, AST)>)> = RefCell::new((engine::new(), Vec::new()));
+}
+
+impl Script {
+    pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
+        let source = Source::new(setup.file(&options.file), Encoding::default());
+        let own = options.table.iter().map(|name| setup.lookup(name, options.fallback));
+        let mut lookups = own.collect::<Result<Vec<Lookup>>>()?;
+        lookups.extend_from_slice(setup.lookups());
+        Column::ALL.into_iter().for_each(|column| setup.reads(column));
+        let column = setup.feature_column(options.column);
+        let program =
+            Program { code: source.read_to_string()?, place: options.file.as_path().into(), lookups, column };
+        INTERPRETER.with_borrow(|(engine, _)| program.compile(engine))?;
+        Ok(Self(Arc::new(program)))
+    }
+}
+
+impl Program {
+    fn compile(&self, engine: &Engine) -> Result<AST> {
+        engine.compile(&self.code).map_err(|error| self.locate(invalid!("{}", error.0), error.1))
+    }
+
+    fn explain(&self, mut error: EvalAltResult) -> Error {
+        let mut position = Position::NONE;
+        loop {
+            position = Some(error.take_position()).filter(|inner| !inner.is_none()).unwrap_or(position);
+            match error {
+                EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => error = *inner,
+                _ => break,
+            }
+        }
+        let cause = match error {
+            EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorStackOverflow(..) => {
+                Error::Limit("the script does not finish this sentence; look for an endless loop".into())
+            }
+            EvalAltResult::ErrorDataTooLarge(..) => Error::Limit(format!("{error}; keep less in one value")),
+            EvalAltResult::ErrorRuntime(message, _) => invalid!("{message}"),
+            _ => invalid!("{error}"),
+        };
+        self.locate(cause, position)
+    }
+
+    fn locate(&self, error: Error, position: Position) -> Error {
+        error.at(Place { line: position.line().map(|line| line as u64), ..self.place.clone() })
+    }
+}
+
+impl Transform for Script {
+    fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
+        INTERPRETER.with_borrow_mut(|(engine, compiled)| {
+            compiled.retain(|(program, _)| program.strong_count() > 0);
+            let known = compiled.iter().position(|(program, _)| program.as_ptr() == Arc::as_ptr(&self.0));
+            let index = known.unwrap_or(compiled.len());
+            if known.is_none() {
+                compiled.push((Arc::downgrade(&self.0), self.0.compile(engine)?));
+            }
+            let mut scope = Scope::new();
+            scope.push_constant("tokens", 0..sentence.len() as rhai::INT);
+            engine::start_budget(sentence.len());
+            let run = || engine.run_ast_with_scope(&mut scope, &compiled[index].1);
+            bindings::lend(&self.0, sentence, context, run).map_err(|error| self.0.explain(*error))
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The `suffix` step: the form less its lemma, as a feature.
+
+use super::{Context, FeatureColumn, Setup, Transform};
+use crate::key::SuffixRule;
+use crate::{Column, Features, Result, Sentence};
+
+/// Add each word's suffix as a feature
+#[derive(clap::Args)]
+pub struct Options {
+    /// stem: what follows the part shared with the lemma; length: what follows the lemma's length; lastN: N letters
+    #[arg(long, default_value = "stem")]
+    rule: SuffixRule,
+    /// The feature's name
+    #[arg(long, default_value = "Suffix")]
+    name: String,
+    /// Where to write [default: feats, or misc for UDPipe]
+    #[arg(long)]
+    column: Option<FeatureColumn>,
+}
+
+pub struct Suffix {
+    rule: SuffixRule,
+    name: String,
+    column: Column,
+}
+
+impl Suffix {
+    pub fn new(Options { rule, name, column }: Options, setup: &mut Setup<'_>) -> Result<Self> {
+        let column = setup.feature_column(column);
+        setup.writes_feature(&name, column)?;
+        if rule.uses_lemma() {
+            setup.reads(Column::Lemma);
+        }
+        Ok(Self { rule, name, column })
+    }
+}
+
+impl Transform for Suffix {
+    fn apply(&self, sentence: &mut Sentence, _: &mut Context) -> Result<()> {
+        if self.rule.uses_lemma() {
+            sentence.require(Column::Lemma)?;
+        }
+        let (mut suffix, mut features) = (String::new(), Features::default());
+        for token in sentence.tokens() {
+            suffix.clear();
+            self.rule.push_suffix(sentence, token, &mut suffix);
+            features.clear();
+            features.insert(&self.name, Some(&suffix));
+            sentence.set_features(token, self.column, &features);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! The `tags` step: clusters in place of part-of-speech tags.
+
+use super::labels::Functions;
+use super::{Context, LabelOptions, Lookup, Setup, Transform};
+use crate::key::{is_punctuation, plain_form};
+use crate::{Column, Result, Sentence, invalid};
+
+/// Put each word's cluster in place of its tag: XPOS, or the preterminal
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    labels: LabelOptions,
+    /// The tag of unknown words [default: 0, or UNK where 0 is a cluster]
+    #[arg(long, value_name = "TAG")]
+    unknown: Option<String>,
+    /// The tag of punctuation
+    #[arg(long, value_name = "TAG", default_value = "PUNCT")]
+    punct: String,
+    /// Tag punctuation by its cluster, like any word
+    #[arg(long, conflicts_with = "punct")]
+    cluster_punct: bool,
+    /// What happens to a preterminal's grammatical function
+    #[arg(long, default_value = "keep")]
+    functions: Functions,
+}
+
+pub struct Tags {
+    lookup: Lookup,
+    by_cluster: Vec<String>,
+    unknown: String,
+    punctuation: Option<String>,
+    functions: Functions,
+}
+
+impl Tags {
+    pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
+        let (lookup, by_cluster) = options.labels.open(setup)?;
+        setup.writes(Column::Xpos)?;
+        let is_cluster = |tag: &str| by_cluster.iter().any(|label| label == tag);
+        let unknown = options.unknown.unwrap_or_else(|| if is_cluster("0") { "UNK" } else { "0" }.to_owned());
+        if let Some(tag) =
+            [&unknown, &options.punct].into_iter().find(|tag| tag.is_empty() || is_cluster(tag))
+        {
+            return Err(invalid!("`{tag}` is empty or the label of a cluster; choose another marker"));
+        }
+        let punctuation = (!options.cluster_punct).then_some(options.punct);
+        Ok(Self { lookup, by_cluster, unknown, punctuation, functions: options.functions })
+    }
+}
+
+impl Transform for Tags {
+    fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
+        for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
+            let tag = match (&self.punctuation, cluster) {
+                (Some(tag), _) if is_punctuation(&plain_form(sentence, token)) => tag,
+                (_, Some(cluster)) => &self.by_cluster[*cluster as usize],
+                (_, None) => &self.unknown,
+            };
+            if self.functions == Functions::Drop {
+                sentence.drop_function(token);
+            }
+            sentence.set(token, Column::Xpos, tag);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! The `terminals` step: clusters in place of words.
+
+use super::{Context, LabelOptions, Lookup, Setup, Transform};
+use crate::key::{is_punctuation, plain_form};
+use crate::{Column, Result, Sentence};
+
+/// Put each word's cluster in place of the word; punctuation stays
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    labels: LabelOptions,
+    /// What unknown words become
+    #[arg(long, value_name = "WORD", default_value = "UNK")]
+    unknown: String,
+    /// Leave unknown words as they are
+    #[arg(long, conflicts_with = "unknown")]
+    keep_unknown: bool,
+    /// Replace punctuation too
+    #[arg(long)]
+    cluster_punct: bool,
+}
+
+pub struct Terminals {
+    lookup: Lookup,
+    by_cluster: Vec<String>,
+    unknown: Option<String>,
+    cluster_punct: bool,
+}
+
+impl Terminals {
+    pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
+        let (lookup, by_cluster) = options.labels.open(setup)?;
+        setup.writes(Column::Form)?;
+        let unknown = (!options.keep_unknown).then_some(options.unknown);
+        Ok(Self { lookup, by_cluster, unknown, cluster_punct: options.cluster_punct })
+    }
+}
+
+impl Transform for Terminals {
+    fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
+        for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
+            let word = cluster.map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref());
+            if let Some(word) = word
+                && (self.cluster_punct || !is_punctuation(&plain_form(sentence, token)))
+            {
+                sentence.set(token, Column::Form, word);
+            }
+        }
+        Ok(())
+    }
+}
