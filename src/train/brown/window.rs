@@ -113,6 +113,7 @@ impl Window {
     pub fn merge_cheapest(&mut self) -> (usize, usize) {
         let mut threshold = self.last_loss.max(1.0);
         loop {
+            self.guest.clear();
             let suspects = self.suspects(threshold);
             let (loss, a, b) = self.cheapest(suspects, (threshold, 0, 0));
             if loss < threshold {
@@ -162,7 +163,7 @@ impl Window {
     }
 
     fn suspects(&mut self, threshold: f64) -> Vec<(f64, usize, usize)> {
-        let Self { bigrams, sizes, entropies, .. } = self;
+        let Self { bigrams, sizes, entropies, guest, .. } = self;
         self.bounds.suspects(threshold, |a, b| {
             let [(left, left_error), (right, right_error)] =
                 SIDES.map(|side| pooled_xlnx(bigrams.with_context(side, a), bigrams.with_context(side, b)));
@@ -171,7 +172,10 @@ impl Window {
             let in_pairs = xlnx(aa + ab) + xlnx(ba + bb) + xlnx(aa + ba) + xlnx(ab + bb);
             let after = left + right - in_pairs + xlnx(aa + ab + ba + bb);
             let before = entropies[a] + entropies[b] - xlnx(aa) - xlnx(ab) - xlnx(ba) - xlnx(bb);
-            sizes[a].pooling_cost(sizes[b]) - (after - before) - (left_error + right_error) - 1e-6
+            // A word that is not seated yet is a context too.
+            let beside_guest = |side| growth(guest.count(side, a), guest.count(side, b)) - xlnx(guest.count(side, b));
+            let gain = after - before + beside_guest(0) + beside_guest(1);
+            sizes[a].pooling_cost(sizes[b]) - gain - (left_error + right_error) - 1e-6
         })
     }
 
