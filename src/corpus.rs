@@ -2,8 +2,8 @@
 
 use crate::format::{Blocks, ReadOptions, Sentences};
 use crate::io::{Source, for_each_ordered};
-use crate::key::{Key, KeyOptions};
-use crate::words::{WordMap, Words};
+use crate::key::{Key, KeyOptions, nfc};
+use crate::words::{WordSet, WordStream, Words};
 use crate::{Result, invalid};
 use rayon::slice::ParallelSliceMut;
 use std::cmp::Reverse;
@@ -38,7 +38,7 @@ pub(crate) struct Piece {
 /// Words with their counts, numbered in the order that threads happened to meet them.
 #[derive(Default)]
 pub(crate) struct Tally {
-    words: WordMap,
+    words: WordSet,
     /// By number.
     counts: Vec<u64>,
 }
@@ -54,9 +54,10 @@ pub struct Vocabulary {
 
 #[derive(Default)]
 struct Encoder {
-    /// This thread's share of the common numbering, which spares it the lock for any word it has met.
-    numbers: WordMap,
-    counts: Vec<u64>,
+    /// This thread's own numbering of spellings, which needs no lock.
+    spellings: WordStream,
+    /// For each spelling, its word's common number and its count.
+    seen: Vec<(u32, u64)>,
     key: String,
 }
 
@@ -79,7 +80,7 @@ impl Corpus {
         mut consume: impl FnMut(&mut State, Piece) -> Result<()> + Send,
     ) -> Result<(Tally, Vec<State>)> {
         let sources = Source::with_progress(&self.files, self.read.encoding, "reading")?;
-        let common = Mutex::new(WordMap::default());
+        let common = Mutex::new(WordStream::default());
         let workers = for_each_ordered(
             Blocks::of_all(sources, self.read.format(), true),
             || (Encoder::default(), new_state()),
@@ -94,10 +95,10 @@ impl Corpus {
             },
             |(_, state), piece| consume(state, piece),
         )?;
-        let words = common.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let words = common.into_inner().unwrap_or_else(PoisonError::into_inner).into_set();
         let mut counts = vec![0; words.words().len() + 1];
         for (encoder, _) in &workers {
-            counts.iter_mut().zip(&encoder.counts).for_each(|(sum, count)| *sum += count);
+            encoder.seen.iter().for_each(|&(number, count)| counts[number as usize] += count);
         }
         Ok((Tally { words, counts }, workers.into_iter().map(|(_, state)| state).collect()))
     }
@@ -108,25 +109,40 @@ impl Encoder {
         &mut self,
         mut sentences: Sentences,
         key: &Key,
-        common: &Mutex<WordMap>,
+        common: &Mutex<WordStream>,
         out: &mut Vec<u32>,
     ) -> Result<()> {
+        let mut ends = Vec::new();
         while sentences.advance()? {
-            let visit = |word: &str| {
-                out.push(self.numbers.get_or_insert_with(word, |_| {
-                    let number = common.lock().unwrap_or_else(PoisonError::into_inner).intern(word) + 1;
-                    self.counts.resize(self.counts.len().max(number as usize + 1), 0);
-                    number
-                }));
-            };
-            key.for_each_in(&sentences.current, &mut self.key, visit)
-                .map_err(|error| error.at(sentences.place()))?;
-            if !sentences.current.is_unfinished() && out.last() != Some(&BOUNDARY) {
-                out.push(BOUNDARY);
+            let (block, start) = (sentences.current.block(), out.len());
+            let pushed = key.for_each_in(
+                &sentences.current,
+                &mut self.key,
+                #[inline(always)]
+                |spelling| self.spellings.push(spelling, block, out),
+            );
+            pushed.map_err(|error| error.at(sentences.place()))?;
+            if !sentences.current.is_unfinished() && (out.len() > start || start == 0) {
+                ends.push(out.len());
+                out.push(0);
             }
         }
-        self.counts.resize(self.counts.len().max(1), 0);
-        out.iter().for_each(|&number| self.counts[number as usize] += 1);
+        let spellings = self.spellings.settle(out);
+        let (mut common, mut numbers) = (common.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        (self.seen.len()..spellings.len())
+            .for_each(|new| common.push(&nfc(spellings.get(new)), "", &mut numbers));
+        common.settle(&mut numbers);
+        drop(common);
+        self.seen.extend(numbers.iter().map(|number| (number + 1, 0)));
+        if let Some((_, count)) = self.seen.first_mut() {
+            // Sentence ends stand in as the first spelling, which keeps a branch out of the loop.
+            *count = count.wrapping_sub(ends.len() as u64);
+            for spelling in out.iter_mut() {
+                let (number, count) = &mut self.seen[*spelling as usize];
+                (*spelling, *count) = (*number, count.wrapping_add(1));
+            }
+        }
+        ends.into_iter().for_each(|end| out[end] = BOUNDARY);
         Ok(())
     }
 }

@@ -21,6 +21,7 @@ pub mod table;
 mod testing;
 pub mod train;
 pub mod transform;
+pub mod vectors;
 mod words;
 
 pub use error::{Error, Locate, Place, Result};

@@ -1,8 +1,9 @@
 //! `wordkin inspect`
 
 use crate::Result;
-use crate::io::Output;
+use crate::io::{Encoding, Output, Source};
 use crate::table::{Entry, Table};
+use crate::vectors::Vectors;
 use std::path::PathBuf;
 
 /// Summarise a table or vector file, or show words with their cluster mates or nearest neighbours
@@ -18,13 +19,41 @@ pub struct Inspect {
     /// How many mates or neighbours to list
     #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
     top: usize,
+    /// The vector file's character encoding, such as latin1
+    #[arg(long, default_value = "utf-8")]
+    encoding: Encoding,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
         let mut out = Output::create(None, [])?;
-        self.show_table(&Table::open(&self.file)?, &mut out)?;
+        match Table::is_table_file(&self.file) {
+            true => self.show_table(&Table::open(&self.file)?, &mut out),
+            false => self.show_vectors(Vectors::read(&Source::new(&self.file, self.encoding))?, &mut out),
+        }?;
         out.commit()
+    }
+
+    fn show_vectors(&self, mut vectors: Vectors, out: &mut Output) -> Result<()> {
+        if self.words.is_empty() {
+            return writeln!(
+                out,
+                "words       {}\ndimensions  {}",
+                vectors.words().len(),
+                vectors.dimensions()
+            );
+        }
+        vectors.normalise();
+        for word in &self.words {
+            writeln!(out, "{word}")?;
+            match vectors.nearest(word, self.top) {
+                Some(nearest) => {
+                    nearest.iter().try_for_each(|(other, cosine)| writeln!(out, "  {cosine:.4}  {other}"))
+                }
+                None => out.write("  unknown: not among the vectors\n"),
+            }?;
+        }
+        Ok(())
     }
 
     fn show_table(&self, table: &Table, out: &mut Output) -> Result<()> {

@@ -3,6 +3,7 @@
 mod apply;
 mod build;
 mod count;
+mod embed;
 mod export;
 mod import;
 mod inspect;
@@ -36,6 +37,7 @@ struct Cli {
 enum Verb {
     Build(build::Build),
     Count(count::Count),
+    Embed(embed::Embed),
     Import(import::Import),
     Export(export::Export),
     Inspect(inspect::Inspect),
@@ -70,6 +72,7 @@ fn run(Cli { verb, threads, quiet }: Cli, registry: Registry) -> Result<()> {
     match verb {
         Verb::Build(verb) => verb.run(),
         Verb::Count(verb) => verb.run(),
+        Verb::Embed(verb) => verb.run(),
         Verb::Import(verb) => verb.run(),
         Verb::Export(verb) => verb.run(),
         Verb::Inspect(verb) => verb.run(),

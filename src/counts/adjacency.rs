@@ -1,7 +1,6 @@
 //! A sparse matrix of counts, row by row.
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 
 /// Part of a bigram's count. One past `u32::MAX` takes several edges, which keeps all the others small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -32,20 +31,6 @@ pub(crate) struct Adjacency {
 }
 
 impl Adjacency {
-    /// From `(row, edge)` pairs, which are gone through twice. A row keeps their order.
-    pub fn grouped(rows: usize, pairs: impl Iterator<Item = (u32, Edge)> + Clone) -> Self {
-        let mut ends = vec![0; rows];
-        pairs.clone().for_each(|(row, _)| ends[row as usize] += 1);
-        let mut total = 0;
-        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
-        let mut edges = bytemuck::zeroed_vec(total as usize);
-        pairs.for_each(|(row, edge)| {
-            edges[ends[row as usize] as usize] = edge;
-            ends[row as usize] += 1;
-        });
-        Self { ends, edges }
-    }
-
     pub fn push_row(&mut self, edges: impl Iterator<Item = Edge>) {
         self.edges.extend(edges);
         self.ends.push(self.edges.len() as u64);
@@ -67,19 +52,16 @@ impl Adjacency {
     }
 
     pub fn transposed(&self) -> Self {
-        Self::grouped(
-            self.ends.len(),
-            self.pairs().map(|(row, edge)| (edge.node, Edge { node: row, ..edge })),
-        )
-    }
-
-    pub fn sort_rows(&mut self) {
-        let (mut rest, mut start) = (self.edges.as_mut_slice(), 0);
-        let mut take_row =
-            |&end: &u64| rest.split_off_mut(..(end - std::mem::replace(&mut start, end)) as usize);
-        let rows: Vec<&mut [Edge]> =
-            self.ends.iter().filter_map(&mut take_row).filter(|row| row.len() > 1).collect();
-        let order = |edge: &Edge| u64::from(edge.node) << 32 | u64::from(!edge.count);
-        rows.into_par_iter().with_max_len(256).for_each(|row| row.sort_unstable_by_key(order));
+        // Each row's start, which becomes its end as the row fills.
+        let mut ends = vec![0; self.ends.len()];
+        self.edges.iter().for_each(|edge| ends[edge.node as usize] += 1);
+        let mut total = 0;
+        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
+        let mut edges = bytemuck::zeroed_vec(self.edges.len());
+        self.pairs().for_each(|(row, edge)| {
+            edges[ends[edge.node as usize] as usize] = Edge { node: row, ..edge };
+            ends[edge.node as usize] += 1;
+        });
+        Self { ends, edges }
     }
 }

@@ -1,33 +1,104 @@
 //! Counts bigrams from many threads, in memory that follows the number of distinct ones.
 
 use super::{Adjacency, Edge};
-use hashbrown::{HashTable, hash_table::Entry};
+use crate::math::prefetch;
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};
 
 /// Many small tables rarely make a thread wait, and growing one never doubles the memory in use.
-const SHARDS: usize = 64;
+const SHARDS: usize = 128;
 const BATCH: usize = 512;
+/// A slot is fetched this many bigrams before it is needed, which a library's hash map does not allow.
+const AHEAD: usize = 16;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
 struct Bigram {
-    words: [u32; 2],
+    /// The left word over the right one.
+    words: u64,
+    /// Zero in an empty slot.
     count: u32,
 }
 
-impl Bigram {
+/// The bigrams of some left words, in an open-addressed table.
+#[derive(Default)]
+struct Shard {
+    slots: Vec<Bigram>,
+    filled: usize,
+    /// A full count for each time that one in the table would have overflowed.
+    overflow: Vec<Bigram>,
+}
+
+impl Shard {
     #[inline]
-    fn hash(&self) -> u64 {
-        let product =
-            u128::from(u64::from(self.words[0]) << 32 | u64::from(self.words[1])) * 0x9e37_79b9_7f4a_7c15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(26)
+    fn home(&self, words: u64) -> usize {
+        let hash = (words ^ words >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    fn add_all(&mut self, batch: &[Bigram]) {
+        if 3 * (self.filled + batch.len()) >= 2 * self.slots.len() {
+            let old =
+                std::mem::replace(&mut self.slots, bytemuck::zeroed_vec(3 * (self.filled + batch.len())));
+            self.filled = 0;
+            // The common bigrams go first, and so get the slots where a search begins.
+            for counts in [3..=u32::MAX, 1..=2] {
+                old.iter()
+                    .filter(|bigram| counts.contains(&{ bigram.count }))
+                    .for_each(|&bigram| self.add(bigram));
+            }
+        }
+        batch.iter().take(AHEAD).for_each(|bigram| prefetch(&self.slots[self.home(bigram.words)]));
+        for (index, &bigram) in batch.iter().enumerate() {
+            if let Some(later) = batch.get(index + AHEAD) {
+                prefetch(&self.slots[self.home(later.words)]);
+            }
+            self.add(bigram);
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, new: Bigram) {
+        let mut place = self.home(new.words);
+        // One test for both a match and a vacancy, since which it will be cannot be predicted.
+        while (self.slots[place].words ^ new.words).min(self.slots[place].count.into()) != 0 {
+            place = if place + 1 == self.slots.len() { 0 } else { place + 1 };
+        }
+        let old = self.slots[place].count;
+        self.filled += usize::from(old == 0);
+        let count = old.checked_add(new.count).unwrap_or_else(|| {
+            self.overflow.push(Bigram { count: u32::MAX, ..new });
+            new.count - (u32::MAX - old)
+        });
+        self.slots[place] = Bigram { count, ..new };
+    }
+
+    /// In order of the words' new numbers, with a bigram's full counts before its rest.
+    fn into_sorted(self, renumbered: &[u32]) -> Vec<Bigram> {
+        let mut bigrams = self.slots;
+        let mut kept = 0;
+        for index in 0..bigrams.len() {
+            bigrams[kept] = bigrams[index];
+            kept += usize::from(bigrams[index].count > 0);
+        }
+        bigrams.truncate(kept);
+        bigrams.extend(self.overflow);
+        bigrams.shrink_to_fit();
+        for bigram in &mut bigrams {
+            bigram.words =
+                pair(renumbered[(bigram.words >> 32) as usize], renumbered[bigram.words as u32 as usize]);
+        }
+        bigrams.sort_unstable_by_key(|bigram| bigram.words);
+        for same in bigrams.chunk_by_mut(|a, b| { a.words } == { b.words }).filter(|same| same.len() > 1) {
+            same.sort_unstable_by_key(|bigram| !bigram.count);
+        }
+        bigrams
     }
 }
 
-#[derive(Default)]
-struct Shard {
-    table: HashTable<Bigram>,
-    /// A full count for each time that one in the table would have overflowed.
-    overflow: Vec<Bigram>,
+fn pair(left: u32, right: u32) -> u64 {
+    u64::from(left) << 32 | u64::from(right)
 }
 
 /// One thread's bigrams on their way to each shard.
@@ -48,12 +119,11 @@ impl Default for Counter {
 }
 
 impl Counter {
+    /// `count` must not be zero.
     #[inline]
     pub fn add(&self, pending: &mut Pending, left: u32, right: u32, count: u32) {
-        let bigram = Bigram { words: [left, right], count };
-        // The table itself uses the hash's lowest and highest bits.
-        let shard = (bigram.hash() >> 48) as usize % SHARDS;
-        pending.0[shard].push(bigram);
+        let shard = left as usize % SHARDS;
+        pending.0[shard].push(Bigram { words: pair(left, right), count });
         if pending.0[shard].len() == BATCH {
             self.drain(shard, &mut pending.0[shard]);
         }
@@ -64,31 +134,28 @@ impl Counter {
     }
 
     fn drain(&self, shard: usize, batch: &mut Vec<Bigram>) {
-        let Shard { table, overflow } = &mut *self.0[shard].lock().unwrap_or_else(PoisonError::into_inner);
-        for new in batch.drain(..) {
-            match table.entry(new.hash(), |old| old.words == new.words, Bigram::hash) {
-                Entry::Vacant(entry) => drop(entry.insert(new)),
-                Entry::Occupied(entry) => {
-                    let old = entry.into_mut();
-                    old.count = old.count.checked_add(new.count).unwrap_or_else(|| {
-                        overflow.push(Bigram { count: u32::MAX, ..new });
-                        new.count - (u32::MAX - old.count)
-                    });
-                }
-            }
-        }
+        self.0[shard].lock().unwrap_or_else(PoisonError::into_inner).add_all(batch);
+        batch.clear();
     }
 
     /// The bigrams under their words' final numbers.
     pub fn into_adjacency(self, renumbered: &[u32]) -> Adjacency {
-        let shards = self.0.map(|shard| shard.into_inner().unwrap_or_else(PoisonError::into_inner));
-        let bigrams = shards.iter().flat_map(|shard| shard.table.iter().chain(&shard.overflow));
-        let pair = |&Bigram { words: [left, right], count }: &Bigram| {
-            (renumbered[left as usize], Edge { node: renumbered[right as usize], count })
+        let sorted = |shard: Mutex<Shard>| {
+            shard.into_inner().unwrap_or_else(PoisonError::into_inner).into_sorted(renumbered)
         };
-        let mut adjacency = Adjacency::grouped(renumbered.len(), bigrams.map(pair));
-        drop(shards);
-        adjacency.sort_rows();
+        let shards: Vec<Vec<Bigram>> = self.0.into_par_iter().with_max_len(1).map(sorted).collect();
+        let mut shard_of = vec![0; renumbered.len()];
+        renumbered.iter().enumerate().for_each(|(old, &new)| shard_of[new as usize] = (old % SHARDS) as u8);
+        let mut rests: Vec<&[Bigram]> = shards.iter().map(Vec::as_slice).collect();
+        let mut adjacency = Adjacency::default();
+        adjacency.edges.reserve(shards.iter().map(Vec::len).sum());
+        for (left, shard) in (0..).zip(shard_of) {
+            let rest = &mut rests[usize::from(shard)];
+            let row;
+            (row, *rest) = rest.split_at(rest.iter().take_while(|bigram| bigram.words >> 32 == left).count());
+            adjacency
+                .push_row(row.iter().map(|bigram| Edge { node: bigram.words as u32, count: bigram.count }));
+        }
         adjacency
     }
 }

@@ -2,16 +2,14 @@
 
 use super::{Adjacency, Counts, Edge, ensure_countable};
 use crate::corpus::Vocabulary;
-use crate::io::{Output, container::Container, content_extension};
+use crate::io::{Output, container::Container};
 use crate::key::Key;
 use crate::words::WordsView;
 use crate::{Locate, Result};
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
-use std::io::Read;
+
 use std::path::Path;
-use xxhash_rust::xxh3::Xxh3;
 
 const CONTAINER: Container<6> = Container {
     magic: *b"wordkinC",
@@ -27,10 +25,7 @@ struct Description {
 }
 
 pub(crate) fn is_count_file(path: &Path) -> bool {
-    let mut magic = [0; 8];
-    // Looking into a pipe would use up its first bytes.
-    let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
-    (is_read && magic == CONTAINER.magic) || content_extension(path).as_deref() == Some("counts")
+    CONTAINER.claims(path, "counts")
 }
 
 impl Counts {
@@ -49,9 +44,7 @@ impl Counts {
 
     /// A digest of the words and counts.
     pub fn digest(&self) -> String {
-        let mut digest = Xxh3::new();
-        self.arrays().iter().for_each(|array| digest.update(array));
-        format!("{:016x}", digest.digest())
+        crate::io::container::digest(self.arrays())
     }
 
     fn arrays(&self) -> [&[u8]; 5] {

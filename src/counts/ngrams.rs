@@ -6,26 +6,16 @@ use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
 use crate::key::nfc;
+use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
 
 /// The sentence boundary, on the left and on the right of a bigram.
 const MARKERS: [&str; 2] = ["<s>", "</s>"];
-/// Undone in the reverse order.
-const ESCAPES: [(&str, &str); 6] = [
-    (r"\x", r"\x5cx"),
-    (" ", r"\x20"),
-    ("\t", r"\x09"),
-    ("\n", r"\x0a"),
-    ("<s>", r"\x3cs>"),
-    ("</s>", r"\x3c/s>"),
-];
 
-fn replace_all<'a>(word: &'a str, pairs: impl Iterator<Item = (&'static str, &'static str)>) -> Cow<'a, str> {
-    if !word.bytes().any(|byte| matches!(byte, b'\\' | b'<' | ..=b' ')) {
-        return word.into();
-    }
-    pairs.fold(word.to_owned(), |word, (from, to)| word.replace(from, to)).into()
+/// A word that looks like a marker has its `<` escaped.
+fn spelled(word: &str) -> Cow<'_, str> {
+    if MARKERS.contains(&word) { word.replace('<', r"\x3c").into() } else { as_field(word) }
 }
 
 impl Counts {
@@ -48,8 +38,7 @@ impl Counts {
                 };
                 let mut number = |word, count| match MARKERS.contains(&word) {
                     true => BOUNDARY,
-                    false => tally
-                        .add(&nfc(&replace_all(word, ESCAPES.into_iter().rev().map(|(a, b)| (b, a)))), count),
+                    false => tally.add(&nfc(&from_field(word)), count),
                 };
                 let pair = match second {
                     _ if count == 0 || fields.next().is_some() => return Ok(()),
@@ -80,8 +69,7 @@ impl Counts {
 
     /// Writes every word and then every bigram.
     pub fn write_ngrams(&self, output: &mut Output) -> Result<()> {
-        let words: Vec<Cow<'_, str>> =
-            self.vocabulary.words.iter().map(|word| replace_all(word, ESCAPES.into_iter())).collect();
+        let words: Vec<Cow<'_, str>> = self.vocabulary.words.iter().map(spelled).collect();
         let name =
             |number: usize, side: usize| number.checked_sub(1).map_or(MARKERS[side], |word| &words[word]);
         let mut line = |words: &[&str], count: u64| {

@@ -60,7 +60,16 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     pub fn open(source: &Source, format: Option<Format>) -> Result<Self> {
-        let (mut reader, mut pending) = (source.open_text()?, Vec::new());
+        Self::from_text(source, source.open_text()?, format)
+    }
+
+    /// For a source that is already open.
+    pub fn from_text(
+        source: &Source,
+        mut reader: Box<dyn Read + Send>,
+        format: Option<Format>,
+    ) -> Result<Self> {
+        let mut pending = Vec::new();
         let at_end = fill(&mut reader, &mut pending, BLOCK_BYTES).at(source.place())?;
         let format =
             format.unwrap_or_else(|| detect(io::content_extension(source.path()).as_deref(), &pending));

@@ -56,6 +56,15 @@ impl<const N: usize> Container<N> {
         aligned_copy(&self.pieces(sections, &mut Vec::new()))
     }
 
+    /// Whether a file is meant to be of this kind, by its first bytes or its extension.
+    pub fn claims(&self, path: &Path, extension: &str) -> bool {
+        let mut magic = [0; 8];
+        // Looking into a pipe would use up its first bytes.
+        let is_read =
+            path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
+        (is_read && magic == self.magic) || super::content_extension(path).as_deref() == Some(extension)
+    }
+
     /// Maps a file in place, which is fast but sees later changes to it. Pipes and compressed files are read.
     pub fn map(&self, path: &Path) -> Result<Mmap> {
         if path.is_file() {
@@ -130,4 +139,11 @@ fn aligned_copy(pieces: &[&[u8]]) -> Result<Mmap> {
     let mut rest = &mut map[..];
     pieces.iter().try_for_each(|piece| rest.write_all(piece))?;
     Ok(map.make_read_only()?)
+}
+
+/// A digest of arrays, for a table's provenance.
+pub(crate) fn digest<'a>(arrays: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let mut digest = Xxh3::new();
+    arrays.into_iter().for_each(|array| digest.update(array));
+    format!("{:016x}", digest.digest())
 }

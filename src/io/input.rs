@@ -3,6 +3,7 @@
 use super::{compression, newlines::UnixNewlines};
 use crate::{Error, Locate, Place, Result, invalid, limits::MAX_SENTENCE_BYTES, progress::Progress};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -80,7 +81,19 @@ impl Source {
 
     /// The decoded bytes, which still have to pass [`into_text`].
     pub(crate) fn open_text(&self) -> Result<Box<dyn Read + Send>> {
-        Ok(Box::new(decode(self.open_bytes()?, self.encoding)))
+        Ok(self.decode(self.open_bytes()?))
+    }
+
+    /// The same for a stream that is already open.
+    pub(crate) fn decode(&self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
+        Box::new(decode(bytes, self.encoding))
+    }
+
+    /// The same for one word of a binary file.
+    pub(crate) fn decode_word<'a>(&self, word: &'a [u8]) -> Cow<'a, [u8]> {
+        self.encoding
+            .0
+            .map_or(word.into(), |encoding| encoding.decode(word).0.into_owned().into_bytes().into())
     }
 
     /// The whole of a small file.

@@ -1,6 +1,6 @@
 //! Keys: how a token becomes the string that is clustered.
 //!
-//! A table stores its key, and training and look-up both call [`Key::of`], so they cannot disagree.
+//! A table stores its key, and training and look-up both go through it, so they cannot disagree.
 
 mod morphology;
 mod options;
@@ -12,7 +12,7 @@ pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
 pub use suffix::SuffixRule;
 
-use crate::sentence::{Column, Sentence, escape::unescape_leaf};
+use crate::sentence::{Column, Sentence, escape::may_be_escaped, escape::unescape_leaf};
 use crate::{Result, invalid};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -121,51 +121,84 @@ impl Key {
         }
     }
 
-    /// A token's key, or `None` for punctuation that is left out. The key may be built in `buffer`.
-    #[inline]
-    pub fn of<'a>(&self, sentence: &'a Sentence, token: usize, buffer: &'a mut String) -> Option<&'a str> {
-        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
-        let word = lemma.unwrap_or_else(|| sentence.original_form(token));
-        if self.drop_punctuation && is_punctuation(&plain_form(sentence, token)) {
-            return None;
-        }
-        let is_leaf = sentence.is_tree() && !word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if !(is_leaf || self.lowercase || self.placeholders || self.has_attachment()) && is_nfc(word) {
-            return Some(word);
-        }
-        buffer.clear();
-        self.push_word(&if is_leaf { unescape_leaf(word) } else { word.into() }, buffer);
-        match self.unit {
-            Unit::FormTag | Unit::LemmaTag => {
-                buffer.push(ATTACHMENT_MARK);
-                buffer.push_str(sentence.original(token, self.tagset.column(sentence)).unwrap_or("_"));
-            }
-            Unit::LemmaMorph => morphology::attach(&self.morph, self.morph_tag, sentence, token, buffer),
-            _ => {}
-        }
-        Some(buffer)
+    /// A token's key, or `None` for punctuation that is left out.
+    pub fn of(&self, sentence: &Sentence, token: usize) -> Option<String> {
+        let mut key = String::new();
+        self.write(sentence, token, &mut key).then_some(key)
     }
 
-    /// Visits the strings that a sentence adds to a corpus: its keys, and its suffixes under `lemma+suffix`.
-    #[inline]
-    pub fn for_each_in(
+    /// Visits each token that has a key, with a spelling whose NFC is that key.
+    ///
+    /// Composing is left to the caller, who needs it only for a spelling that it has not met.
+    #[inline(always)]
+    pub(crate) fn for_each_spelling(
+        &self,
+        sentence: &Sentence,
+        buffer: &mut String,
+        mut visit: impl FnMut(usize, &str),
+    ) -> Result<()> {
+        self.check(sentence)?;
+        let is_verbatim =
+            !(self.lowercase || self.placeholders || self.drop_punctuation || self.has_attachment());
+        let (uses_lemma, is_tree) = (self.uses_lemma(), sentence.is_tree());
+        for (token, form) in sentence.original_forms().enumerate() {
+            let mut word =
+                if uses_lemma { sentence.original(token, Column::Lemma).unwrap_or(form) } else { form };
+            if !is_verbatim || (is_tree && may_be_escaped(word)) {
+                if !self.write(sentence, token, buffer) {
+                    continue;
+                }
+                word = buffer;
+            }
+            visit(token, word);
+        }
+        Ok(())
+    }
+
+    /// Visits the spellings that a sentence adds to a corpus: its keys, and its suffixes under `lemma+suffix`.
+    #[inline(always)]
+    pub(crate) fn for_each_in(
         &self,
         sentence: &Sentence,
         buffer: &mut String,
         mut visit: impl FnMut(&str),
     ) -> Result<()> {
-        self.check(sentence)?;
-        for token in sentence.tokens() {
-            let Some(key) = self.of(sentence, token, buffer) else { continue };
-            visit(key);
-            if self.unit == Unit::LemmaSuffix {
-                buffer.replace_range(.., SUFFIX_MARK);
-                if self.suffix_rule.push_suffix(sentence, token, buffer) {
-                    visit(buffer);
-                }
-            }
+        if self.unit != Unit::LemmaSuffix {
+            return self.for_each_spelling(
+                sentence,
+                buffer,
+                #[inline(always)]
+                |_, word| visit(word),
+            );
         }
-        Ok(())
+        let mut suffix = SUFFIX_MARK.to_owned();
+        self.for_each_spelling(sentence, buffer, |token, lemma| {
+            visit(lemma);
+            suffix.truncate(SUFFIX_MARK.len());
+            if self.suffix_rule.push_suffix(sentence, token, &mut suffix) {
+                visit(&suffix);
+            }
+        })
+    }
+
+    /// Replaces `key` with a token's key. Returns whether it has one.
+    fn write(&self, sentence: &Sentence, token: usize, key: &mut String) -> bool {
+        let form = plain_form(sentence, token);
+        if self.drop_punctuation && is_punctuation(&form) {
+            return false;
+        }
+        key.clear();
+        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
+        self.push_word(lemma.unwrap_or(&form), key);
+        match self.unit {
+            Unit::FormTag | Unit::LemmaTag => {
+                key.push(ATTACHMENT_MARK);
+                key.push_str(&nfc(sentence.original(token, self.tagset.column(sentence)).unwrap_or("_")));
+            }
+            Unit::LemmaMorph => morphology::attach(&self.morph, self.morph_tag, sentence, token, key),
+            _ => {}
+        }
+        true
     }
 
     /// The key of a word that a person typed, with its tag or morphology if the key has one.
@@ -279,7 +312,7 @@ mod tests {
         ])
         .unwrap();
         let mut keys = Vec::new();
-        key.for_each_in(&sentence, &mut String::new(), |key| keys.push(key.to_owned())).unwrap();
+        key.for_each_in(&sentence, &mut String::new(), |key| keys.push(nfc(key).into_owned())).unwrap();
         keys.join(" ")
     }
 

@@ -7,19 +7,10 @@ use fearless_simd::{dispatch, prelude::*};
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 use std::sync::LazyLock;
 
-/// `ln(1 + z) / z` for `1 + z` between `√½` and `√2`, highest power first, within 6e-5.
-const ROUGH: [f32; 5] = [0.176_581_32, -0.270_947_04, 0.336_388_95, -0.499_450_6, 0.999_966_2];
-/// The same within 2e-7.
-const FINE: [f32; 8] = [
-    -0.101_069_78,
-    0.162_227,
-    -0.172_508_52,
-    0.199_001_54,
-    -0.249_699_07,
-    0.333_350_6,
-    -0.500_003_64,
-    0.999_999_94,
-];
+/// `ln(1 + z) / z` for `1 + z` between `√½` and `√2`, highest power first.
+const POLYNOMIAL: [f32; 4] = [-0.227_194_12, 0.354_388_24, -0.502_044_44, 0.999_705_7];
+/// The error of a vector logarithm, as a share of its value or of `ln √2`, whichever is less.
+pub(crate) const LN_ERROR: f32 = 3.6e-4;
 
 /// `n ln n`, from a table for the small counts that nearly all are.
 #[inline]
@@ -39,7 +30,7 @@ pub(crate) fn growth(n: u64, x: u64) -> f64 {
 
 /// `ln(offset + z)` for an offset of 0 or 1. It keeps its relative accuracy for a tiny `z` beside 1.
 #[inline(always)]
-fn ln<S: Simd, const TERMS: usize>(simd: S, offset: f32, z: S::f32s, polynomial: [f32; TERMS]) -> S::f32s {
+fn ln<S: Simd>(simd: S, offset: f32, z: S::f32s) -> S::f32s {
     let splat = |value: f32| S::f32s::splat(simd, value);
     let bits: S::i32s = if offset == 0.0 { z } else { z + offset }.bitcast();
     let exponent = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
@@ -49,8 +40,8 @@ fn ln<S: Simd, const TERMS: usize>(simd: S, offset: f32, z: S::f32s, polynomial:
         let scale: S::f32s = (S::i32s::splat(simd, 1f32.to_bits() as i32) - (exponent << 23)).bitcast();
         z.mul_add(scale, scale - 1.0)
     };
-    let mut sum = splat(polynomial[0]);
-    for coefficient in &polynomial[1..] {
+    let mut sum = splat(POLYNOMIAL[0]);
+    for coefficient in &POLYNOMIAL[1..] {
         sum = sum.mul_add(reduced, *coefficient);
     }
     sum.mul_add(reduced, exponent.to_float::<S::f32s>() * LN_2)
@@ -64,7 +55,7 @@ pub(crate) struct Increase<'a> {
 
 /// Adds `sign` times each of the `rows`, and times `f(n + amount) - f(n)` for each of the `increases`.
 ///
-/// Each increase is right to within `1e-4` times its amount.
+/// Each increase is right to within `1.5 * LN_ERROR` times its amount.
 pub(crate) fn add_growth(scores: &mut [f32], sign: f32, rows: &[&[f32]], increases: &[Increase<'_>]) {
     dispatch!(level(), simd => add_growth_with(simd, scores, sign, rows, increases));
 }
@@ -94,7 +85,7 @@ fn add_growth_with<S: Simd>(
         for (score, n) in scores.chunks_exact_mut(lanes).zip(counts.chunks_exact(lanes)) {
             // x ln(n + x) + n ln(1 + x/n), since the plain difference cancels. A zero `n` drops the second term.
             let n = S::f32s::from_slice(simd, n);
-            let growth = x.mul_add(ln(simd, 0.0, n + x, ROUGH), n * ln(simd, 1.0, x / n.max(1.0), ROUGH));
+            let growth = x.mul_add(ln(simd, 0.0, n + x), n * ln(simd, 1.0, x / n.max(1.0)));
             growth.mul_add(sign, S::f32s::from_slice(simd, score)).store_slice(score);
         }
     }
@@ -122,30 +113,35 @@ pub(crate) fn set_pooling_cost(scores: &mut [f32], (m, u): (f32, f32), margins: 
         let rows = margins.chunks_exact(lanes).zip(unigrams.chunks_exact(lanes));
         for (score, (other_m, other_u)) in scores.chunks_exact_mut(lanes).zip(rows) {
             let (other_m, other_u) = (S::f32s::from_slice(simd, other_m), S::f32s::from_slice(simd, other_u));
-            let own = ln(simd, 1.0, other_u * (1.0 / u), ROUGH) * m;
-            other_m.mul_add(ln(simd, 1.0, S::f32s::splat(simd, u) / other_u, ROUGH), own).store_slice(score);
+            let own = ln(simd, 1.0, other_u * (1.0 / u)) * m;
+            other_m.mul_add(ln(simd, 1.0, S::f32s::splat(simd, u) / other_u), own).store_slice(score);
         }
     }
     dispatch!(level(), simd => with(simd, scores, (m, u), margins, unigrams));
 }
 
-/// The sum of `f(a + b)` over two rows of counts, and a bound on its error.
-pub(crate) fn pooled_xlnx(a: &[f32], b: &[f32]) -> (f64, f64) {
-    let sum = f64::from(dispatch!(level(), simd => pooled_xlnx_with(simd, a, b)));
+/// An upper bound on the sum of `f(a + b)` over two pairs of rows, whose counts add up to at most `total`.
+pub(crate) fn pooled_xlnx_bound(rows: [[&[f32]; 2]; 2], total: u64) -> f64 {
+    let sum = f64::from(dispatch!(level(), simd => pooled_xlnx(simd, rows)));
     // Each term is off by a few roundings, and each addition in a lane by one more.
-    (sum, sum * f64::from(f32::EPSILON) * (8 + a.len() / 8) as f64)
+    let roundings = (12 + rows[0][0].len() / 4) as f64;
+    sum * (1.0 + roundings * f64::from(f32::EPSILON) / 2.0) + total as f64 * f64::from(LN_ERROR * LN_2 / 2.0)
 }
 
 #[inline(always)]
-fn pooled_xlnx_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+fn pooled_xlnx<S: Simd>(simd: S, [[a, b], [c, d]]: [[&[f32]; 2]; 2]) -> f32 {
     let lanes = S::f32s::LEN;
-    let mut sum = S::f32s::splat(simd, 0.0);
-    for (a, b) in a.chunks_exact(lanes).zip(b.chunks_exact(lanes)) {
-        // The logarithm of zero comes out finite here, so an empty cell adds nothing.
-        let n = S::f32s::from_slice(simd, a) + S::f32s::from_slice(simd, b);
-        sum = n.mul_add(ln(simd, 0.0, n, FINE), sum);
+    let mut sums = [S::f32s::splat(simd, 0.0); 2];
+    let (first, second) =
+        (a.chunks_exact(lanes).zip(b.chunks_exact(lanes)), c.chunks_exact(lanes).zip(d.chunks_exact(lanes)));
+    for (first, second) in first.zip(second) {
+        for (sum, (a, b)) in sums.iter_mut().zip([first, second]) {
+            // The logarithm of zero comes out finite here, so an empty cell adds nothing.
+            let n = S::f32s::from_slice(simd, a) + S::f32s::from_slice(simd, b);
+            *sum = n.mul_add(ln(simd, 0.0, n), *sum);
+        }
     }
-    sum.reduce_sum()
+    (sums[0] + sums[1]).reduce_sum()
 }
 
 /// Adds `scale` times `row` to the scores, and returns the least of them.
@@ -196,7 +192,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(200))]
         #[test]
-        fn rows_stay_within_their_error_bounds_on_every_instruction_set(a in counts(), b in counts()) {
+        fn rows_stay_within_their_error_bounds(a in counts(), b in counts()) {
             let x = b[0] + 1;
             for level in crate::math::supported_levels() {
                 let (mut scores, counts) = (vec![0.0; a.len()], floats(&a));
@@ -205,12 +201,12 @@ mod tests {
                 for (&n, &score) in a.iter().zip(&scores) {
                     let (n, x) = (n as f64, x as f64);
                     let exact = x * (n + x).ln() + n * (x / n.max(1.0)).ln_1p();
-                    prop_assert!((f64::from(score) - exact).abs() <= 1e-4 * x, "{n} {x}: {score} {exact}");
+                    prop_assert!((f64::from(score) - exact).abs() <= 1.5 * f64::from(LN_ERROR) * x, "{n} {x}: {score} {exact}");
                 }
-                let exact: f64 = a.iter().zip(&b).map(|(a, b)| xlnx(a + b)).sum();
-                let sum = dispatch!(level, simd => pooled_xlnx_with(simd, &counts, &floats(&b)));
-                prop_assert!((f64::from(sum) - exact).abs() <= pooled_xlnx(&counts, &floats(&b)).1);
             }
+            let (rows, total) = ([&floats(&a)[..], &floats(&b)[..]], 2 * a.iter().chain(&b).sum::<u64>());
+            let exact: f64 = a.iter().zip(&b).map(|(a, b)| 2.0 * xlnx(a + b)).sum();
+            prop_assert!((0.0..=4e-4 * total as f64).contains(&(pooled_xlnx_bound([rows, rows], total) - exact)));
         }
     }
 }

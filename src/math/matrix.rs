@@ -22,6 +22,16 @@ impl Matrix {
         Self { lines: vec![Line::zeroed(); rows * stride / Self::LANES], stride }
     }
 
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.values().len() / self.stride
+    }
+
+    pub fn push_row(&mut self, values: &[f32]) {
+        self.lines.resize(self.lines.len() + self.stride / Self::LANES, Line::zeroed());
+        self.row_mut(self.len() - 1)[..values.len()].copy_from_slice(values);
+    }
+
     /// The length of a row with its padding.
     #[inline]
     pub fn stride(&self) -> usize {

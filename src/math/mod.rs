@@ -1,5 +1,6 @@
 //! Number crunching. Each vector kernel is written once, and compiled for every instruction set.
 
+pub(crate) mod dense;
 pub(crate) mod entropy;
 mod matrix;
 pub(crate) mod scan;
@@ -36,3 +37,15 @@ pub(crate) fn supported_levels() -> impl Iterator<Item = Level> {
 
 /// A seeded generator whose stream is the same on every platform and in every release.
 pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Starts to bring a value into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(value.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}

@@ -39,6 +39,11 @@ pub(crate) fn push_in_tree(out: &mut String, text: &str) {
     }
 }
 
+#[inline]
+pub(crate) fn may_be_escaped(leaf: &str) -> bool {
+    leaf.as_bytes().array_windows().any(|pair| matches!(pair, b"B-" | b"B*" | b"%2"))
+}
+
 /// The word that a leaf stands for: `(` for `-LRB-`, and so on.
 #[inline]
 pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
@@ -54,7 +59,7 @@ pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
         ("%20", " "),
     ];
     let mut word = Cow::Borrowed(leaf);
-    if leaf.bytes().any(|byte| matches!(byte, b'-' | b'*' | b'%')) {
+    if may_be_escaped(leaf) {
         for (spelling, character) in SPELLINGS {
             if word.contains(spelling) {
                 word = word.replace(spelling, character).into();

@@ -188,6 +188,16 @@ impl Sentence {
         cell.map_or("", |cell| &self.text[self.skeleton.cells[cell].range()])
     }
 
+    /// Every token's word as it was read.
+    #[inline(always)]
+    pub fn original_forms(&self) -> impl Iterator<Item = &str> {
+        let Skeleton { layout, cells, tokens, .. } = &self.skeleton;
+        let place = layout.places[Column::Form as usize];
+        tokens.iter().map(move |&first| {
+            place.map_or("", |place| &self.text[cells[first as usize + usize::from(place)].range()])
+        })
+    }
+
     /// Like [`Sentence::get`], but from the gold column where CoNLL-2009 has both a gold and a predicted one.
     pub fn gold(&self, token: usize, column: Column) -> Option<&str> {
         let gold = self.cell(&self.layout().gold_places, token, column);
@@ -305,6 +315,12 @@ impl Sentence {
     /// Whether this is part of a long line of text that goes on in the next block.
     pub(crate) fn is_unfinished(&self) -> bool {
         self.layout().syntax == Syntax::Spaces && self.skeleton.ending.is_empty()
+    }
+
+    /// The text that every value is a part of.
+    #[inline]
+    pub(crate) fn block(&self) -> &str {
+        &self.text
     }
 
     /// The block of input up to the sentence's first cell.

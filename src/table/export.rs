@@ -2,7 +2,7 @@
 
 use super::{Entry, Granularity, Table};
 use crate::io::Output;
-use crate::sentence::escape::push_escaped;
+use crate::words::{WordSet, as_field};
 use crate::{Result, invalid, progress};
 
 /// A cluster file for another tool.
@@ -42,12 +42,13 @@ impl Table {
         if format == ExportFormat::Paths && self.counts().iter().all(|&count| count == 0) {
             progress::note("the table has no counts, so each is written as 0; OpenNLP drops counts up to 5");
         }
-        let (mut word, mut digits) = (String::new(), itoa::Buffer::new());
+        let mut digits = itoa::Buffer::new();
         for Entry { key, count, cluster } in entries {
-            word.clear();
-            push_escaped(&mut word, key, |c| {
-                matches!(c, '\t' | '\n' | '\r') || (c, format) == (' ', ExportFormat::Word2vec)
-            });
+            let word = if format == ExportFormat::Word2vec || key.contains(['\t', '\n']) {
+                as_field(key)
+            } else {
+                key.into()
+            };
             let label = labels[cluster as usize].as_str();
             let line: &[&str] = match format {
                 ExportFormat::Paths => &[label, "\t", &word, "\t", digits.format(count), "\n"],
@@ -68,7 +69,7 @@ impl Table {
         {
             return labels.to_vec();
         }
-        let mut numbers = crate::words::WordMap::default();
+        let mut numbers = WordSet::default();
         labels.iter().map(|label| (numbers.intern(label) + 1).to_string()).collect()
     }
 }

@@ -2,12 +2,11 @@
 
 use super::{Clustering, Labels, Method, Provenance, Table};
 use crate::error::excerpt;
-use crate::io::Source;
+use crate::io::{Source, container::digest};
 use crate::key::{Key, nfc};
-use crate::words::{WordMap, Words};
+use crate::words::{WordSet, Words, from_field};
 use crate::{Result, invalid, progress};
 use std::cmp::Reverse;
-use xxhash_rust::xxh3::Xxh3;
 
 /// The columns of a cluster file. A count may follow as a third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -95,15 +94,14 @@ impl Table {
 
         let mut order: Vec<usize> = (0..rows.lines.len()).collect();
         order.sort_by_key(|&row| Reverse(rows.counts[row]));
-        let (mut words, mut labels, mut digest) = (WordMap::default(), WordMap::default(), Xxh3::new());
+        let (mut words, mut labels) = (WordSet::default(), WordSet::default());
         let (mut kept, mut clusters, mut respelled) = (Vec::new(), Vec::new(), 0);
         for row in order {
             let (spelling, name) = (spellings.get(row), names.get(row));
-            match kept.get(words.intern(&nfc(spelling)) as usize).copied() {
+            match kept.get(words.intern(&nfc(&from_field(spelling))) as usize).copied() {
                 None => {
                     kept.push(row);
                     clusters.push(labels.intern(name));
-                    [spelling, "\t", name, "\n"].iter().for_each(|piece| digest.update(piece.as_bytes()));
                 }
                 Some(other) if names.get(other) == name => {}
                 Some(other) if spellings.get(other) != spelling => respelled += 1,
@@ -122,7 +120,8 @@ impl Table {
                 "{respelled} words are other Unicode spellings of a commoner word, and take its cluster"
             ));
         }
-        let source = format!("{:016x}", digest.digest());
+        let source =
+            digest([words.words().view().text, labels.words().view().text, bytemuck::cast_slice(&clusters)]);
         let labels =
             if format == ImportFormat::Paths { Labels::Paths } else { Labels::Classes }(labels.into_words());
         Self::new(&Clustering {

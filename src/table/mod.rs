@@ -13,7 +13,7 @@ pub use write::{Clustering, Labels};
 
 use crate::io::{Output, container::Container};
 use crate::key::Key;
-use crate::words::{self, Slot, WordsView};
+use crate::words::{Query, Slot, WordsView};
 use crate::{Locate, Result};
 use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
@@ -130,6 +130,11 @@ impl Table {
         CONTAINER.copy(path).and_then(Self::verified).at(path)
     }
 
+    /// Whether a file is meant to be a table, by its first bytes or its extension.
+    pub fn is_table_file(path: &Path) -> bool {
+        CONTAINER.claims(path, "kin")
+    }
+
     pub(crate) fn verified(file: Mmap) -> Result<Self> {
         let (checksum, sections) = CONTAINER.verify(&file)?;
         let bytes = |section: Section| &file[sections[section as usize].clone()];
@@ -183,13 +188,13 @@ impl Table {
 
     /// The cluster of a key.
     pub fn cluster(&self, key: &str) -> Option<u32> {
-        self.finder().cluster(key)
+        self.finder().cluster(key, "")
     }
 
     /// The entry of a key.
     pub fn entry(&self, key: &str) -> Option<Entry<'_>> {
         let Finder { slots, keys, .. } = self.finder();
-        self.entry_at(words::find(slots, keys, key)?.word as usize)
+        self.entry_at(Query::new(key).find(key, slots, keys).ok()? as usize)
     }
 
     /// Every entry, commonest first.
@@ -227,7 +232,12 @@ impl Table {
     /// The arrays that a look-up needs, found once for many look-ups.
     #[inline]
     pub(crate) fn finder(&self) -> Finder<'_> {
-        Finder { slots: self.array(Section::Index), keys: self.keys(), clusters: self.cluster_count() as u32 }
+        Finder {
+            slots: self.array(Section::Index),
+            keys: self.keys(),
+            clusters: self.array(Section::Clusters),
+            cluster_count: self.cluster_count() as u32,
+        }
     }
 
     fn entry_at(&self, index: usize) -> Option<Entry<'_>> {
@@ -252,14 +262,15 @@ impl Table {
 pub(crate) struct Finder<'a> {
     slots: &'a [Slot],
     keys: WordsView<'a>,
-    clusters: u32,
+    clusters: &'a [u32],
+    cluster_count: u32,
 }
 
 impl Finder<'_> {
-    #[inline]
-    pub fn cluster(&self, key: &str) -> Option<u32> {
-        words::find(self.slots, self.keys, key)
-            .map(|slot| slot.value)
-            .filter(|&cluster| cluster < self.clusters)
+    /// See [`Query::within`] for `text`.
+    #[inline(always)]
+    pub fn cluster(&self, key: &str, text: &str) -> Option<u32> {
+        let word = Query::within(key, text).find(key, self.slots, self.keys).ok()?;
+        self.clusters.get(word as usize).copied().filter(|&cluster| cluster < self.cluster_count)
     }
 }

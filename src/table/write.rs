@@ -55,7 +55,7 @@ impl Table {
         let has_paths = !matches!(labels, Labels::Classes(_));
         let description = Description { provenance: provenance.clone(), has_paths };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
-        let index = words::index(words, words.len(), |word| clusters[word]);
+        let index = words::index(words, words.len());
         let (keys, names) = (words.view(), names.view());
         Self::verified(CONTAINER.assemble([
             &description,

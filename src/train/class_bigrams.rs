@@ -8,7 +8,7 @@ use super::profile::Profile;
 use crate::Result;
 use crate::limits::ensure_memory;
 use crate::math::Matrix;
-use crate::math::entropy::{Increase, add_growth, growth};
+use crate::math::entropy::{Increase, LN_ERROR, add_growth, growth};
 
 /// Nearly all of a word's counts with a class are this small, and get their growth from a stored row.
 const CACHED: usize = 2;
@@ -175,5 +175,5 @@ impl ClassBigrams {
 /// A bound on the error of a word's `f32` costs, where `weight` is at least its number of bigrams.
 pub fn screening_error(word: &Profile, weight: u64) -> f32 {
     // The logarithms' own error, and one rounding a term of a sum that is under 35 times the weight.
-    weight as f32 * (4e-4 + 2.5e-6 * word.len() as f32)
+    weight as f32 * (2.5 * LN_ERROR + 2.5e-6 * (8 + word.len()) as f32)
 }

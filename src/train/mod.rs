@@ -1,11 +1,14 @@
-//! The methods that learn clusters.
+//! The methods that learn clusters and vectors.
 
 mod brown;
 mod class_bigrams;
 mod exchange;
 mod graph;
+mod kmeans;
 mod profile;
 mod recipe;
+mod word2vec;
 
-pub use exchange::{ExchangeOptions, Pass};
-pub use recipe::{BigramOptions, BrownRecipe, ExchangeRecipe, Recipe};
+pub use exchange::ExchangeOptions;
+pub use recipe::{BrownRecipe, ExchangeRecipe, KmeansRecipe, Recipe};
+pub use word2vec::{EmbedOptions, Model};

@@ -1,9 +1,9 @@
 //! Finding tokens in a table, and the options that steps with a table share.
 
 use super::Setup;
-use crate::key::{Key, push_lowercase};
+use crate::key::{nfc, push_lowercase};
 use crate::table::{Finder, Granularity, Table};
-use crate::words::WordMap;
+use crate::words::WordSet;
 use crate::{Result, Sentence};
 use std::sync::Arc;
 
@@ -50,17 +50,19 @@ pub struct Lookup {
     name: Arc<str>,
     table: Arc<Table>,
     /// With a fall-back: for each word that the table has with a tag or morphology, its commonest cluster.
-    bare_words: Option<Arc<WordMap>>,
+    bare_words: Option<Arc<(WordSet, Vec<u32>)>>,
 }
 
 impl Lookup {
     pub(crate) fn new(index: usize, name: &str, table: Arc<Table>, fallback: bool) -> Self {
         let bare_words = fallback.then(|| {
-            let mut words = WordMap::default();
+            let (mut words, mut clusters) = (WordSet::default(), Vec::new());
             for entry in table.entries().take_while(|_| table.key().has_attachment()) {
-                words.get_or_insert_with(table.key().without_attachment(entry.key), |_| entry.cluster);
+                if words.intern(table.key().without_attachment(entry.key)) as usize == clusters.len() {
+                    clusters.push(entry.cluster);
+                }
             }
-            Arc::new(words)
+            Arc::new((words, clusters))
         });
         Self { index, name: name.into(), table, bare_words }
     }
@@ -80,41 +82,52 @@ impl Lookup {
         self.bare_words.is_some()
     }
 
-    /// Appends each token's cluster, and returns how many tokens have a key.
+    /// Fills `out` with each token's cluster, and returns how many tokens have a key.
     pub(crate) fn find_all(
         &self,
         sentence: &Sentence,
         buffer: &mut String,
         out: &mut Vec<Option<u32>>,
     ) -> Result<u64> {
-        let (key, finder) = (self.table.key(), self.table.finder());
-        key.check(sentence)?;
-        let mut keyed = 0;
-        out.extend(sentence.tokens().map(|token| {
-            let word = key.of(sentence, token, buffer)?;
-            keyed += 1;
-            finder.cluster(word).or_else(|| self.second_try(key, finder, word, sentence))
-        }));
+        let (finder, mut keyed) = (self.table.finder(), 0);
+        out.resize(sentence.len(), None);
+        self.table.key().for_each_spelling(
+            sentence,
+            buffer,
+            #[inline(always)]
+            |token, word| {
+                keyed += 1;
+                out[token] = finder
+                    .cluster(word, sentence.block())
+                    .or_else(|| self.second_try(&finder, word, sentence));
+            },
+        )?;
         Ok(keyed)
     }
 
+    /// A table's words are in NFC, so only a spelling that is not found can need composing.
     #[inline(never)]
-    fn second_try(&self, key: &Key, finder: Finder<'_>, word: &str, sentence: &Sentence) -> Option<u32> {
+    fn second_try(&self, finder: &Finder<'_>, spelling: &str, sentence: &Sentence) -> Option<u32> {
+        let find = |word: &str| finder.cluster(word, "");
+        let word = nfc(spelling);
+        let mut other = String::new();
         // A table from text in the Penn Treebank's style has `-LRB-` where others have `(`.
-        let mut leaf = String::new();
         if sentence.is_tree() && word.contains(['(', ')']) {
-            crate::sentence::escape::push_in_tree(&mut leaf, word);
-            if let Some(cluster) = finder.cluster(&leaf) {
-                return Some(cluster);
-            }
+            crate::sentence::escape::push_in_tree(&mut other, &word);
         }
-        let bare_words = self.bare_words.as_ref()?;
-        let find = |bare: &str| finder.cluster(bare).or_else(|| bare_words.get(bare));
-        let bare = key.without_attachment(word);
-        find(bare).or_else(|| {
-            let mut lower = String::new();
-            push_lowercase(bare, &mut lower);
-            find(&lower)
+        let respelled = [&word, other.as_str()]
+            .into_iter()
+            .filter(|word| !word.is_empty() && *word != spelling)
+            .find_map(find);
+        respelled.or_else(|| {
+            let (bare_words, clusters) = self.bare_words.as_deref()?;
+            let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
+            let bare = self.table.key().without_attachment(&word);
+            find(bare).or_else(|| {
+                other.clear();
+                push_lowercase(bare, &mut other);
+                find(&other)
+            })
         })
     }
 }

@@ -5,10 +5,20 @@
 //! cluster, so a whole row falls at one rate and its least entry speaks for it.
 
 use crate::math::level;
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use rayon::prelude::*;
 
-/// A row that is opened anyway has its entries raised this far above the threshold, so it is opened less often.
-const MARGIN: f64 = 1.1;
+const LANES: usize = 8;
+
+fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+static R: std::sync::LazyLock<[f64; 4]> =
+    std::sync::LazyLock::new(|| [tune("R0", 0.06), tune("R1", 0.1), tune("R2", 1.5), tune("R3", 40.0)]);
+pub static STAT: [std::sync::atomic::AtomicUsize; 3] = [const { std::sync::atomic::AtomicUsize::new(0) }; 3];
+fn stat(i: usize, n: usize) {
+    STAT[i].fetch_add(n, std::sync::atomic::Ordering::Relaxed);
+}
 
 pub struct Bounds {
     slots: usize,
@@ -17,13 +27,24 @@ pub struct Bounds {
     /// At most the least of each row of `halves`.
     floors: Vec<f64>,
     slack: Vec<f64>,
+    /// How far above the threshold a row is raised once it is open, so that it is not soon opened again.
+    reach: Vec<f64>,
+    low: Vec<usize>,
 }
 
 impl Bounds {
     /// No pair exists yet.
     pub fn new(slots: usize) -> Self {
+        let slots = slots.next_multiple_of(LANES);
         let none = |length| vec![f64::INFINITY; length];
-        Self { slots, halves: none(slots * slots), floors: none(slots), slack: vec![0.0; slots] }
+        Self {
+            slots,
+            halves: none(slots * slots),
+            floors: none(slots),
+            slack: vec![0.0; slots],
+            reach: vec![0.0; slots],
+            low: Vec::new(),
+        }
     }
 
     pub fn set(&mut self, a: usize, b: usize, bound: f64) {
@@ -37,7 +58,7 @@ impl Bounds {
     /// Forgets every pair with this slot.
     pub fn remove(&mut self, slot: usize) {
         (0..self.slots).for_each(|other| self.set(slot, other, f64::INFINITY));
-        (self.floors[slot], self.slack[slot]) = (f64::INFINITY, 0.0);
+        (self.floors[slot], self.slack[slot], self.reach[slot]) = (f64::INFINITY, 0.0, 0.0);
     }
 
     /// Takes `amount` off every bound of one cluster.
@@ -68,39 +89,59 @@ impl Bounds {
         {
             return Vec::new();
         }
+        // Rows that would soon be due come along, which makes batches that are worth a second core.
         let mut stale = Vec::new();
         for a in 0..self.slots {
-            if is_low((&self.floors[a], &self.slack[a])) {
-                self.open_row(a, threshold * MARGIN, &mut stale);
+            if self.floors[a] - self.slack[a] < threshold / 2.0 + self.reach[a] * R[1] {
+                self.open_row(a, threshold / 2.0, &mut stale);
             }
         }
+        stat(0, stale.len());
+        stat(2, 1);
         let renew = |(bound, a, b): &mut (f64, usize, usize)| *bound = refresh(*a, *b).max(*bound);
-        if stale.len() * self.slots > 1 << 17 {
-            use rayon::prelude::*;
-            stale.par_iter_mut().with_min_len(32).for_each(renew);
-        } else {
-            stale.iter_mut().for_each(renew);
-        }
+        stale.par_iter_mut().with_min_len(R[3] as usize * 800 / self.slots + 1).for_each(renew);
         stale.iter().for_each(|&(bound, a, b)| self.set(a, b, bound));
+        for row in stale.chunk_by(|x, y| x.1 == y.1) {
+            let least = row.iter().map(|&(bound, ..)| bound).fold(f64::INFINITY, f64::min);
+            self.reach[row[0].1] = R[0] * (least - threshold).max(0.0);
+        }
         stale.retain(|&(bound, ..)| bound < threshold);
         stale
     }
 
     /// Evens out the halves of each low pair in a row, or if their sum is low too, moves the pair to `stale`.
-    fn open_row(&mut self, a: usize, wanted: f64, stale: &mut Vec<(f64, usize, usize)>) {
-        let (start, low) = (a * self.slots, wanted / 2.0 + self.slack[a]);
-        let mut floor = f64::INFINITY;
-        for b in 0..self.slots {
-            let half = self.halves[start + b];
-            if half < low {
-                let bound = half - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];
-                if bound < wanted * MARGIN {
-                    stale.push((bound, a, b));
-                }
-                self.set(a, b, if bound < wanted * MARGIN { f64::INFINITY } else { bound });
-            }
-            floor = if self.halves[start + b] < floor { self.halves[start + b] } else { floor };
+    fn open_row(&mut self, a: usize, least_half: f64, stale: &mut Vec<(f64, usize, usize)>) {
+        stat(1, 1);
+        let (row, reach) = (a * self.slots..(a + 1) * self.slots, self.reach[a]);
+        let mut low = std::mem::take(&mut self.low);
+        let limit = least_half + reach + self.slack[a];
+        self.floors[a] =
+            dispatch!(level(), simd => split_at_limit(simd, &self.halves[row.clone()], limit, &mut low));
+        for b in low.drain(..) {
+            let bound =
+                self.halves[row.start + b] - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];
+            let is_stale = bound / 2.0 <= least_half + reach * R[2];
+            self.set(a, b, if is_stale { f64::INFINITY } else { bound });
+            stale.extend(is_stale.then_some((bound, a, b)));
         }
-        self.floors[a] = floor;
+        self.low = low;
     }
+}
+
+/// Appends the places of the values up to `limit`, and returns the least of the others.
+#[inline(always)]
+fn split_at_limit<S: Simd>(simd: S, values: &[f64], limit: f64, low: &mut Vec<usize>) -> f64 {
+    let none = f64x8::splat(simd, f64::INFINITY);
+    let mut least = none;
+    for (index, chunk) in values.as_chunks::<LANES>().0.iter().enumerate() {
+        let values = f64x8::from_slice(simd, chunk);
+        let is_low = values.simd_le(limit);
+        least = least.min(is_low.select(none, values));
+        let mut found = is_low.to_bitmask();
+        while found != 0 {
+            low.push(index * LANES + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
+    }
+    least.reduce_min()
 }

@@ -24,12 +24,21 @@ pub struct Hierarchy {
 
 /// Clusters the graph's words, of which there must be at least `clusters`.
 pub fn cluster(graph: &Graph, clusters: usize) -> Hierarchy {
+    // Inside the pool, this thread shares each parallel batch instead of waiting for it.
+    rayon::scope(|_| cluster_here(graph, clusters))
+}
+
+fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
     let mut window = Window::new(clusters);
     let progress =
         Progress::start("clustering", Some(graph.words().map(|word| graph.effort(word, clusters)).sum()));
     let mut effort = 0;
+    let t0 = std::time::Instant::now(); //DBG
     for word in graph.words() {
         window.add(graph, word);
+        if [1600, 10000, graph.words().end - 1].contains(&word) {
+            eprint!("{word} {:.2} {:?}; ", t0.elapsed().as_secs_f32(), bounds::STAT);
+        } //DBG
         effort += graph.effort(word, clusters);
         if effort > 1 << 14 {
             progress.advance(std::mem::take(&mut effort));
@@ -45,7 +54,9 @@ pub fn cluster(graph: &Graph, clusters: usize) -> Hierarchy {
         first_cluster.push(first_cluster[children[0] as usize]);
         children
     });
-    Hierarchy { merges: merges.collect(), clusters: numbers }
+    let merges = merges.collect();
+    eprintln!("end {:.2} {:?}", t0.elapsed().as_secs_f32(), bounds::STAT); //DBG
+    Hierarchy { merges, clusters: numbers }
 }
 
 /// Renumbers groups from 0 in the order of their first members. Returns each member's number, and each group's.

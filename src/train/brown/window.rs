@@ -5,7 +5,9 @@
 
 use super::bounds::Bounds;
 use crate::math::Matrix;
-use crate::math::entropy::{add_scaled_and_min, growth, places_up_to, pooled_xlnx, set_pooling_cost, xlnx};
+use crate::math::entropy::{
+    add_scaled_and_min, growth, places_up_to, pooled_xlnx_bound, set_pooling_cost, xlnx,
+};
 use crate::train::class_bigrams::{ClassBigrams, screening_error};
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
@@ -165,17 +167,19 @@ impl Window {
     fn suspects(&mut self, threshold: f64) -> Vec<(f64, usize, usize)> {
         let Self { bigrams, sizes, entropies, guest, .. } = self;
         self.bounds.suspects(threshold, |a, b| {
-            let [(left, left_error), (right, right_error)] =
-                SIDES.map(|side| pooled_xlnx(bigrams.with_context(side, a), bigrams.with_context(side, b)));
+            let rows = |side| [bigrams.with_context(side, a), bigrams.with_context(side, b)];
+            let pooled = pooled_xlnx_bound([rows(0), rows(1)], sizes[a].margin + sizes[b].margin);
             // The rows pool the four cells between `a` and `b` in pairs, where a merge pools them all.
-            let [aa, ab, ba, bb] = [(a, a), (a, b), (b, a), (b, b)].map(|(x, y)| bigrams.get(0, x, y));
+            let n = |left, right| bigrams.get(0, left, right);
+            let (aa, ab, ba, bb) = (n(a, a), n(a, b), n(b, a), n(b, b));
             let in_pairs = xlnx(aa + ab) + xlnx(ba + bb) + xlnx(aa + ba) + xlnx(ab + bb);
-            let after = left + right - in_pairs + xlnx(aa + ab + ba + bb);
+            let after = pooled - in_pairs + xlnx(aa + ab + ba + bb);
             let before = entropies[a] + entropies[b] - xlnx(aa) - xlnx(ab) - xlnx(ba) - xlnx(bb);
             // A word that is not seated yet is a context too.
-            let beside_guest = |side| growth(guest.count(side, a), guest.count(side, b)) - xlnx(guest.count(side, b));
+            let beside_guest =
+                |side| growth(guest.count(side, a), guest.count(side, b)) - xlnx(guest.count(side, b));
             let gain = after - before + beside_guest(0) + beside_guest(1);
-            sizes[a].pooling_cost(sizes[b]) - gain - (left_error + right_error) - 1e-6
+            sizes[a].pooling_cost(sizes[b]) - gain - 1e-6
         })
     }
 

@@ -24,6 +24,14 @@ pub struct Classes<'a> {
     margin_rows: GrowthRows,
 }
 
+/// Where a word wants to go.
+#[derive(Clone, Copy)]
+pub struct Proposal {
+    pub class: u32,
+    /// By how much noise favours the move, in nats a bigram.
+    pub luck: f32,
+}
+
 /// One thread's working memory.
 pub struct Scratch {
     word: Profile,
@@ -63,10 +71,10 @@ impl<'a> Classes<'a> {
     }
 
     /// The class with the best score, after `gumbel` times the temperature is added for each of the word's bigrams.
-    pub fn best_for(&self, word: usize, temperature: f32, gumbel: &[f32], scratch: &mut Scratch) -> u32 {
+    pub fn best_for(&self, word: usize, temperature: f32, gumbel: &[f32], scratch: &mut Scratch) -> Proposal {
         let home = self.class_of[word] as usize;
         if self.sizes[home] == 1 {
-            return home as u32;
+            return Proposal { class: home as u32, luck: 0.0 };
         }
         let (profile, costs) = (&mut scratch.word, scratch.costs.row_mut(0));
         profile.gather(self.graph, word, &self.class_of);
@@ -78,11 +86,17 @@ impl<'a> Classes<'a> {
         self.bigrams.subtract_growth(profile, Some(home), costs);
         let least = add_scaled_and_min(costs, -temperature * (totals[0] + totals[1]) as f32, gumbel);
         places_up_to(costs, least, &mut scratch.best);
-        scratch.best[0] as u32
+        let class = scratch.best[0];
+        Proposal { class: class as u32, luck: temperature * (gumbel[class] - gumbel[home]) }
     }
 
-    /// Moves a word, unless that would empty its class or it `must_gain` and would not. Returns whether it moved.
-    pub fn try_move(&mut self, word: usize, class: u32, must_gain: bool, scratch: &mut Scratch) -> bool {
+    /// Moves a word, unless that would empty its class or lose more than its luck allows. Returns whether it moved.
+    pub fn try_move(
+        &mut self,
+        word: usize,
+        Proposal { class, luck }: Proposal,
+        scratch: &mut Scratch,
+    ) -> bool {
         let (home, class) = (self.class_of[word] as usize, class as usize);
         if class == home || self.sizes[home] == 1 {
             return false;
@@ -93,7 +107,9 @@ impl<'a> Classes<'a> {
         // Earlier moves in the batch may have taken the gain away.
         let score =
             |class| self.bigrams.growth(profile, Some(home), class) - self.margin_growth(totals, home, class);
-        if must_gain && score(class) - score(home) <= LEAST_GAIN * (totals[0] + totals[1]) as f64 {
+        if score(class) - score(home)
+            <= (LEAST_GAIN - f64::from(luck)) * (totals[0] + totals[1]).max(1) as f64
+        {
             return false;
         }
         for (changed, sign) in [(home, -1), (class, 1)] {

@@ -12,7 +12,7 @@ use super::graph::{FIXED, Graph};
 use crate::Result;
 use crate::math::Random;
 use crate::progress::Progress;
-use classes::{Classes, Scratch};
+use classes::{Classes, Proposal, Scratch};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -28,9 +28,9 @@ const NOISE_OFFSETS: usize = 1 << 12;
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct ExchangeOptions {
-    /// Passes over the vocabulary
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    pub passes: u32,
+    /// Passes over the vocabulary [default: 30]
+    #[arg(long, value_name = "N")]
+    pub passes: Option<u32>,
     /// The noise that annealing starts with, in nats a bigram [default: by the number of clusters]
     #[arg(long, value_name = "X", value_parser = super::recipe::fraction)]
     pub temperature: Option<f64>,
@@ -74,6 +74,10 @@ struct Noise<'a> {
 }
 
 impl ExchangeOptions {
+    fn passes(&self) -> u32 {
+        self.passes.unwrap_or(30)
+    }
+
     fn temperature(&self, pass: u32, clusters: usize) -> f32 {
         let anneals = !self.greedy && self.stochastic.is_none();
         let start = self.temperature.filter(|_| anneals).unwrap_or(if anneals {
@@ -82,7 +86,7 @@ impl ExchangeOptions {
             0.0
         });
         (start
-            * (1.0 - f64::from(pass - 1) / (tune("COOL", 0.85) * f64::from(self.passes)))
+            * (1.0 - f64::from(pass - 1) / (tune("COOL", 0.85) * f64::from(self.passes())))
                 .max(0.0)
                 .powf(tune("POW", 1.0))) as f32
     }
@@ -104,8 +108,8 @@ pub fn cluster(
     let scratch: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(classes.scratch())).collect();
     let effort = |words: Range<usize>| words.map(|word| graph.effort(word, clusters)).sum::<u64>();
     let batches: Vec<_> = batches(graph).map(|batch| (effort(batch.clone()), batch)).collect();
-    let progress = Progress::start("clustering", Some(effort(graph.words()) * u64::from(options.passes)));
-    for number in 1..=options.passes {
+    let progress = Progress::start("clustering", Some(effort(graph.words()) * u64::from(options.passes())));
+    for number in 1..=options.passes() {
         let noise = Noise {
             table: &table,
             temperature: options.temperature(number, clusters),
@@ -115,8 +119,15 @@ pub fn cluster(
         let mut moves = 0;
         // Inside the pool, handing out a batch does not have to wake this thread.
         rayon::scope(|_| {
-            for (effort, batch) in &batches {
-                moves += improve(&mut classes, batch.clone(), &noise, &scratch);
+            let (rare, period) = (tune("RARE", 0.0) as u64, tune("PER", 4.0) as usize);
+            for (index, (effort, batch)) in batches.iter().enumerate() {
+                let is_due = noise.temperature == 0.0
+                    || number == 1
+                    || graph.unigrams[batch.start] > rare
+                    || (index + number as usize) % period == 0;
+                if is_due {
+                    moves += improve(&mut classes, batch.clone(), &noise, &scratch);
+                }
                 progress.advance(*effort);
             }
         });
@@ -160,7 +171,7 @@ fn first_classes(
 /// Batches are short where words are frequent, since those change the counts that their neighbours are scored on.
 fn batches(graph: &Graph) -> impl Iterator<Item = Range<usize>> {
     let end = graph.words().end;
-    let (div, most) = (tune("DIV", 8.0) as usize, tune("MOST", 1024.0) as usize);
+    let (div, most) = (tune("DIV", 32.0) as usize, tune("MOST", 512.0) as usize);
     let from =
         move |start: usize| (start < end).then(|| start..end.min(start + (start / div).clamp(4, most)));
     std::iter::successors(from(FIXED), move |batch| from(batch.end))
@@ -178,12 +189,15 @@ fn improve(
     let propose = |scratch: &mut Scratch, word: usize| {
         let mut random = Random::seed_from_u64(noise.seed ^ word as u64);
         if random.random_bool(noise.random_share) {
-            return (random.random_range(FIXED as u32..classes.count as u32), false);
+            return Proposal {
+                class: random.random_range(FIXED as u32..classes.count as u32),
+                luck: f32::INFINITY,
+            };
         }
         let gumbel = &noise.table[random.random_range(0..NOISE_OFFSETS as u32) as usize..];
-        (classes.best_for(word, noise.temperature, gumbel, scratch), noise.temperature == 0.0)
+        classes.best_for(word, noise.temperature, gumbel, scratch)
     };
-    let mut proposals = vec![(0, false); batch.len()];
+    let mut proposals = vec![Proposal { class: 0, luck: 0.0 }; batch.len()];
     let part = batch.len().div_ceil(16);
     proposals.par_chunks_mut(part).enumerate().for_each(|(index, proposals)| {
         let scratch = &mut own_scratch();
@@ -193,8 +207,5 @@ fn improve(
             .for_each(|(proposal, word)| *proposal = propose(scratch, word));
     });
     let scratch = &mut own_scratch();
-    batch
-        .zip(proposals)
-        .filter(|&(word, (class, must_gain))| classes.try_move(word, class, must_gain, scratch))
-        .count()
+    batch.zip(proposals).filter(|&(word, proposal)| classes.try_move(word, proposal, scratch)).count()
 }
