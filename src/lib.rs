@@ -15,6 +15,7 @@ mod math;
 pub mod pipeline;
 pub mod progress;
 mod sentence;
+pub mod server;
 mod settings;
 pub mod table;
 #[cfg(test)]

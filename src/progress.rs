@@ -11,6 +11,11 @@ pub fn show() {
     SHOWN.store(true, Relaxed);
 }
 
+/// Turns them off again.
+pub fn hide() {
+    SHOWN.store(false, Relaxed);
+}
+
 /// Tells the user something that is not a result.
 pub fn note(message: impl std::fmt::Display) {
     if SHOWN.load(Relaxed) {

@@ -33,6 +33,12 @@ impl TryFrom<toml::Table> for Settings {
     }
 }
 
+impl std::fmt::Display for Settings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&listing(self.0.iter().map(|(name, value)| format!("{name}={value}"))))
+    }
+}
+
 impl Settings {
     /// From words such as `table=hu.kin`.
     pub fn from_words(words: impl IntoIterator<Item = String>) -> Result<Self> {
@@ -103,8 +109,10 @@ fn reword(error: &clap::Error) -> crate::Error {
     }
 }
 
-/// What a struct of options says of itself: its first doc line, and each option as `name=VALUE` with its help.
-pub(crate) fn describe<T: Args>() -> (String, Vec<(String, String)>) {
+/// A struct's first doc line, and each of its options as `name=VALUE` with its help.
+pub(crate) type Description = (String, Vec<(String, String)>);
+
+pub(crate) fn describe<T: Args>() -> Description {
     let command = T::augment_args(Command::new("options"));
     let line = |option: &Arg| {
         let choices: Vec<String> =

@@ -1,6 +1,7 @@
 //! `wordkin apply`
 
-use crate::pipeline::{Batch, Config, Holding, Pipeline, Plan, Target};
+use crate::pipeline::{Batch, Config, Holding, Pipeline, Plan, Target, insist_on};
+use crate::server::Remote;
 use crate::transform::{Registry, Step};
 use crate::{Result, invalid, progress};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ const DEFAULT_CONFIG: &str = "wordkin.toml";
 #[command(after_help = "Examples:\n  \
     wordkin apply train.conllu --step 'feats table=news.kin' --step suffix --for malt -o train.conll\n  \
     wordkin apply train.conllu -c wordkin.toml --pipeline malt\n  wordkin apply train.conllu --server 127.0.0.1:50051")]
+#[command(group(clap::ArgGroup::new("local").args(["steps", "target", "config", "annotations"]).multiple(true).conflicts_with("server")))]
 pub struct Apply {
     /// A step with its options, as in 'feats table=news.kin'; `wordkin steps` lists them
     #[arg(long = "step", value_name = "'NAME OPTION=VALUE...'", conflicts_with = "pipeline")]
@@ -29,10 +31,16 @@ pub struct Apply {
     pipeline: Option<String>,
     #[command(flatten)]
     batch: Batch,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 impl Apply {
     pub fn run(self, registry: &Registry) -> Result<()> {
+        if let Some(server) = &self.remote.server {
+            progress::note(self.remote.run(server, self.pipeline.as_deref(), &self.batch)?);
+            return Ok(());
+        }
         let (config, path) = self.config()?;
         let mut plan = match path {
             Some(_) if self.steps.is_empty() => config.plan(self.pipeline.as_deref())?.clone(),
@@ -41,6 +49,7 @@ impl Apply {
         plan.target = self.target.or(plan.target);
         let mut tables = config.tables(Holding::Mapped);
         let pipeline = Pipeline::new(&plan, registry, &mut tables)?;
+        insist_on(self.remote.expect_version.as_deref().unwrap_or_default(), &pipeline.version())?;
         tables.files.extend(path);
         progress::note(self.batch.run(&pipeline, &tables.files)?);
         Ok(())

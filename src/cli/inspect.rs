@@ -100,7 +100,7 @@ fn summarise(table: &Table, out: &mut Output) -> Result<()> {
         ("clusters", table.cluster_count().to_string()),
         ("labels", labels),
         ("source", provenance.source.clone()),
-        ("checksum", format!("{:016x}", table.checksum())),
+        ("version", table.version()),
     ];
     rows.iter()
         .filter(|(_, value)| !value.is_empty())

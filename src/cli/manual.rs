@@ -2,6 +2,7 @@
 
 use super::{Cli, print};
 use crate::pipeline::Target;
+use crate::server::proto;
 use crate::transform::Registry;
 use crate::{Locate, Result, invalid};
 use clap::CommandFactory;
@@ -17,6 +18,13 @@ pub enum Manual {
     Companion {
         /// The parser
         parser: Target,
+    },
+    /// Print the gRPC schema
+    #[command(after_help = "Example:\n  wordkin proto > wordkin.proto")]
+    Proto {
+        /// As a binary FileDescriptorSet
+        #[arg(long)]
+        descriptors: bool,
     },
     /// Print a shell's completions
     #[command(
@@ -39,6 +47,9 @@ impl Manual {
         let mut text = Vec::new();
         match self {
             Self::Steps => return print(registry.manual()),
+            Self::Proto { descriptors } => {
+                return print(if descriptors { proto::DESCRIPTORS } else { proto::SCHEMA.as_bytes() });
+            }
             Self::Companion { parser } => {
                 return print(
                     parser.fixed_companion().ok_or_else(|| invalid!("{parser} needs no companion"))?.1,

@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod inspect;
 mod manual;
+mod serve;
 
 use crate::io::{Output, remove_unfinished_outputs};
 use crate::transform::Registry;
@@ -42,6 +43,7 @@ enum Verb {
     Export(export::Export),
     Inspect(inspect::Inspect),
     Apply(apply::Apply),
+    Serve(serve::Serve),
     #[command(flatten)]
     Manual(manual::Manual),
 }
@@ -68,7 +70,9 @@ fn run(Cli { verb, threads, quiet }: Cli, registry: Registry) -> Result<()> {
             .build_global()
             .map_err(std::io::Error::other)?;
     }
-    tidy_up_on_signals()?;
+    if !matches!(verb, Verb::Serve(_)) {
+        tidy_up_on_signals()?;
+    }
     match verb {
         Verb::Build(verb) => verb.run(),
         Verb::Count(verb) => verb.run(),
@@ -77,6 +81,7 @@ fn run(Cli { verb, threads, quiet }: Cli, registry: Registry) -> Result<()> {
         Verb::Export(verb) => verb.run(),
         Verb::Inspect(verb) => verb.run(),
         Verb::Apply(verb) => verb.run(&registry),
+        Verb::Serve(verb) => verb.daemon.run(registry),
         Verb::Manual(verb) => verb.run(&registry),
     }
 }

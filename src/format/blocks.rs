@@ -21,14 +21,14 @@ pub struct Block {
 impl Block {
     /// Whole sentences in memory. Without a format, the first lines decide.
     pub fn new(text: &str, format: Option<Format>) -> Result<Self> {
-        Self::part(text.into(), format, "", Place::from("text".to_owned()).line(1))
+        Self::part(text.into(), format, None, Place::from("text".to_owned()).line(1))
     }
 
-    /// Sentences from the middle of a file; `header` is what `Dialect::header` gave for it, if anything.
+    /// Sentences from the middle of a file; `known` is that file's dialect, if any.
     pub(crate) fn part(
         mut bytes: Vec<u8>,
         format: Option<Format>,
-        header: &str,
+        known: Option<Dialect>,
         start: Place,
     ) -> Result<Self> {
         if bytes.starts_with(super::BYTE_ORDER_MARK) || memchr::memchr(b'\r', &bytes).is_some() {
@@ -36,8 +36,10 @@ impl Block {
             io::decode(raw.as_slice(), Encoding::default()).read_to_end(&mut bytes)?;
         }
         end_line(&mut bytes);
-        let head = if header.is_empty() { &bytes } else { header.as_bytes() };
-        let dialect = Dialect::new(format.unwrap_or_else(|| detect(None, head)), head).at(&start)?;
+        let dialect = match known.filter(|_| !conll::declares_columns(&bytes)) {
+            Some(dialect) => dialect,
+            None => Dialect::new(format.unwrap_or_else(|| detect(None, &bytes)), &bytes).at(&start)?,
+        };
         Ok(Self { bytes, dialect, start, starts_file: true })
     }
 

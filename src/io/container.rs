@@ -9,6 +9,7 @@ use memmap2::{Mmap, MmapOptions};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -80,11 +81,17 @@ impl<const N: usize> Container<N> {
 
     /// Reads a file into memory of its own.
     pub fn copy(&self, path: &Path) -> Result<Mmap> {
-        self.read(decompress(File::open(path)?)?)
+        let (mut file, mut magic) = (File::open(path)?, [0; 8]);
+        if !(file.metadata()?.is_file() && file.read_exact_at(&mut magic, 0).is_ok() && magic == self.magic) {
+            return self.read(decompress(file)?);
+        }
+        let mut map = MmapOptions::new().len(file.metadata()?.len() as usize).populate().map_anon()?;
+        file.read_exact(&mut map).map_err(|_| self.damaged())?;
+        Ok(map.make_read_only()?)
     }
 
     /// Reads a stream into memory of its own. One with another magic is read no further.
-    pub fn read(&self, mut stream: impl Read) -> Result<Mmap> {
+    fn read(&self, mut stream: impl Read) -> Result<Mmap> {
         let mut bytes = Vec::new();
         stream.by_ref().take(8).read_to_end(&mut bytes)?;
         if bytes == self.magic {

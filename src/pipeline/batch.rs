@@ -68,7 +68,8 @@ impl Batch {
             let block = block?;
             Ok((annotations.as_mut().map(|annotations| annotations.take(&block)).transpose()?, block))
         });
-        let (mut summary, companions) = (Summary::default(), growing.len());
+        let (mut summary, companions) =
+            (Summary { version: pipeline.version(), ..Summary::default() }, growing.len());
         let workers = for_each_ordered(
             blocks,
             || {
@@ -77,7 +78,9 @@ impl Batch {
                     Rendered { companions: vec![String::new(); companions], ..Rendered::default() },
                 )
             },
-            |(context, rendered), (supplied, block)| pipeline.run(block, supplied, context, rendered, Err),
+            |(context, rendered), (supplied, block)| {
+                pipeline.run(block, supplied, context, rendered, std::convert::identity)
+            },
             |(_, rendered), ()| {
                 let texts = std::iter::once(&mut rendered.data).chain(&mut rendered.companions);
                 texts

@@ -60,7 +60,7 @@ impl Config {
 
     /// The pipeline called `name`, or without a name the only one.
     pub fn plan(&self, name: Option<&str>) -> Result<&Plan> {
-        choose(&self.pipelines, name, "pipeline").map(|(_, plan)| plan)
+        choose(&self.pipelines, name, "pipeline")
     }
 
     /// Every pipeline with its name.
@@ -80,22 +80,16 @@ impl Config {
 }
 
 /// The entry called `name`, or without a name the only one.
-pub(crate) fn choose<'a, T>(
-    all: &'a BTreeMap<String, T>,
-    name: Option<&str>,
-    noun: &str,
-) -> Result<(&'a str, &'a T)> {
+pub(crate) fn choose<'a, T>(all: &'a BTreeMap<String, T>, name: Option<&str>, noun: &str) -> Result<&'a T> {
     let names = || listing(all.keys());
-    let (name, found) = match name {
-        Some(name) => {
-            all.get_key_value(name).ok_or_else(|| invalid!("no such {noun}; the {noun}s are: {}", names()))
-        }
+    match name {
+        Some(name) => all.get(name).ok_or_else(|| invalid!("no such {noun}; the {noun}s are: {}", names())),
         None => all
-            .first_key_value()
+            .values()
+            .next()
             .filter(|_| all.len() == 1)
             .ok_or_else(|| invalid!("name a {noun}; the {noun}s are: {}", names())),
-    }?;
-    Ok((name, found))
+    }
 }
 
 /// The tables of a [`Config`] that are open so far.

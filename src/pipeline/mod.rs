@@ -15,6 +15,7 @@ pub(crate) use target::berkeley;
 use crate::format::{Block, Format, Sentences, Supplied};
 use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};
 use crate::{Column, Error, Result, Sentence, invalid};
+use std::convert::identity;
 
 /// A pipeline as the user wrote it.
 #[derive(Clone, Debug, Default, serde::Deserialize)]
@@ -44,6 +45,7 @@ pub struct Pipeline {
     steps: Vec<Box<dyn Transform>>,
     plan: Plan,
     effects: Effects,
+    max_words: usize,
 }
 
 /// What a block became.
@@ -75,7 +77,12 @@ impl Pipeline {
                 ));
             }
         }
-        Ok(Self { steps, plan: plan.clone(), effects: setup.effects })
+        Ok(Self { steps, plan: plan.clone(), effects: setup.effects, max_words: usize::MAX })
+    }
+
+    /// Makes a sentence with more words an error.
+    pub fn limited_to(self, max_words: usize) -> Self {
+        Self { max_words, ..self }
     }
 
     /// Runs the steps on one sentence.
@@ -83,6 +90,12 @@ impl Pipeline {
         context.start_sentence();
         if sentence.is_empty() {
             return Ok(());
+        }
+        if sentence.len() > self.max_words {
+            return Err(Error::Limit(format!(
+                "the sentence has over {} words; split it, or raise --max-sentence-words",
+                self.max_words
+            )));
         }
         if self.plan.target.is_some() {
             sentence.fill_twins();
@@ -95,18 +108,18 @@ impl Pipeline {
     /// Annotates whole sentences in memory. Without a format, the first lines decide.
     pub fn annotate(&self, text: &str, format: Option<Format>) -> Result<String> {
         let mut rendered = Rendered::default();
-        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, Err)?;
+        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, identity)?;
         Ok(rendered.data)
     }
 
-    /// Annotates a block. A bad sentence goes to `on_error`, which decides whether to go on.
+    /// Annotates a block. Each sentence's outcome goes to `after_each`, which decides whether to go on.
     pub(crate) fn run(
         &self,
         block: Block,
         mut supplied: Option<Supplied>,
         context: &mut Context,
         out: &mut Rendered,
-        mut on_error: impl FnMut(Error) -> Result<()>,
+        mut after_each: impl FnMut(Result<()>) -> Result<()>,
     ) -> Result<()> {
         let format = block.format();
         out.data.reserve(block.bytes.len() * 3 / 2);
@@ -116,16 +129,14 @@ impl Pipeline {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
                 Err(error) => {
-                    on_error(error)?;
+                    after_each(Err(error))?;
                     continue;
                 }
             }
             let sentence = &mut sentences.current;
             supplied.iter_mut().for_each(|supplied| supplied.give(sentence));
-            if let Err(error) = self.apply(sentence, context).and_then(|()| self.write(sentence, format, out))
-            {
-                on_error(error.at(sentences.place()))?;
-            }
+            let outcome = self.apply(sentence, context).and_then(|()| self.write(sentence, format, out));
+            after_each(outcome.map_err(|error| error.at(sentences.place())))?;
         }
     }
 
@@ -150,6 +161,21 @@ impl Pipeline {
         &self.plan
     }
 
+    /// A digest of all that decides the output: the steps, their files and their tables.
+    pub fn version(&self) -> String {
+        let steps = self.plan.steps.iter().map(|step| format!("{} {}", step.name, step.settings));
+        let tables = self.lookups().iter().map(|lookup| lookup.table().version());
+        let target = self.plan.target.map(|target| target.to_string());
+        let parts: Vec<String> =
+            steps.chain(tables).chain(target).chain(self.effects.file_texts.iter().cloned()).collect();
+        crate::io::container::digest([parts.join("\0").as_bytes()])
+    }
+
+    /// Whether a step has said that even one sentence can take it long.
+    pub fn may_be_slow(&self) -> bool {
+        self.effects.may_be_slow
+    }
+
     /// The tables that the steps use.
     pub fn lookups(&self) -> &[Lookup] {
         &self.effects.lookups
@@ -169,4 +195,14 @@ impl Pipeline {
     pub fn writes(&self) -> impl Iterator<Item = Column> + '_ {
         self.effects.writes.iter().copied()
     }
+}
+
+/// Fails unless `version` is the one that is `wanted`, or none is.
+pub(crate) fn insist_on(wanted: &str, version: &str) -> Result<()> {
+    if wanted.is_empty() || wanted == version {
+        return Ok(());
+    }
+    Err(invalid!(
+        "the version is {version}, not the one asked for; go back to the old tables, or retrain with the new"
+    ))
 }

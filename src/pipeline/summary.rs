@@ -20,6 +20,8 @@ pub struct TableCoverage {
 /// The totals of a run.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
+    /// The pipeline's version.
+    pub version: String,
     /// Sentences read.
     pub sentences: u64,
     /// Tokens read.
@@ -49,7 +51,7 @@ impl fmt::Display for Summary {
                 self.left_out
             )?;
         }
-        write!(f, "{} sentences, {} tokens", self.sentences, self.tokens)?;
+        write!(f, "pipeline {}: {} sentences, {} tokens", self.version, self.sentences, self.tokens)?;
         for TableCoverage { table, coverage, .. } in &self.tables {
             let percent = 100.0 * share(*coverage);
             write!(f, "; coverage of {table}: {percent:.1}% ({} of {})", coverage.known, coverage.tokens)?;

@@ -162,8 +162,8 @@ impl Table {
     }
 
     /// A digest of the whole file, which tells one table from another.
-    pub fn checksum(&self) -> u64 {
-        self.checksum
+    pub fn version(&self) -> String {
+        format!("{:016x}", self.checksum)
     }
 
     /// Whether labels are bit-strings, whose prefixes name larger clusters.

@@ -1,6 +1,6 @@
 //! The `labels` step: tree labels that a parser will not cut at a dash.
 
-use super::{Context, Setup, Transform};
+use super::{Context, Transform};
 use crate::{Label, Result, Sentence, invalid};
 
 /// What to do with grammatical functions.
@@ -22,10 +22,6 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(self, _: &mut Setup<'_>) -> Result<Self> {
-        Ok(self)
-    }
-
     /// Writes a label's new category and function.
     fn rewrite(&self, mut label: Label<'_>, joined: bool, category: &mut String, function: &mut String) {
         category.clear();

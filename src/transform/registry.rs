@@ -48,7 +48,7 @@ type Build = dyn Fn(&Settings, &mut Setup<'_>) -> Result<Box<dyn Transform>> + S
 
 struct Plugin {
     build: Box<Build>,
-    describe: fn() -> (String, Vec<(String, String)>),
+    describe: fn() -> settings::Description,
 }
 
 /// Steps by name. Pass one to [`cli::main`](crate::cli::main) to have them in the command line and the daemon.
@@ -63,7 +63,7 @@ impl Registry {
             .with("suffix", suffix::Suffix::new)
             .with("tags", tags::Tags::new)
             .with("terminals", terminals::Terminals::new)
-            .with("labels", labels::Labels::new)
+            .with("labels", |labels: labels::Labels, _| Ok(labels))
             .with("script", script::Script::new)
     }
 

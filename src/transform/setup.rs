@@ -1,6 +1,7 @@
 //! What a step is given while it is being built, and what it declares.
 
 use super::Lookup;
+use crate::io::{Encoding, Source};
 use crate::table::Table;
 use crate::{Column, Result, invalid};
 use std::collections::BTreeSet;
@@ -32,6 +33,8 @@ pub(crate) struct Effects {
     pub writes: BTreeSet<Column>,
     pub features: Vec<String>,
     pub lookups: Vec<Lookup>,
+    pub file_texts: Vec<String>,
+    pub may_be_slow: bool,
 }
 
 /// A step's view of the pipeline that it is joining.
@@ -60,9 +63,16 @@ impl Setup<'_> {
         &self.effects.lookups
     }
 
-    /// Resolves a path that an option gave, which in a configuration is relative to that file.
-    pub fn file(&mut self, path: &Path) -> PathBuf {
-        self.tables.file(path)
+    /// Reads a file that an option names, relative to any configuration. It counts towards the pipeline's version.
+    pub fn read_file(&mut self, path: &Path) -> Result<String> {
+        let text = Source::new(self.tables.file(path), Encoding::default()).read_to_string()?;
+        self.effects.file_texts.push(text.clone());
+        Ok(text)
+    }
+
+    /// Declares that one sentence can take milliseconds or more. The daemon then keeps the step off its network threads.
+    pub fn may_be_slow(&mut self) {
+        self.effects.may_be_slow = true;
     }
 
     /// Declares a column that the step reads, so that gRPC clients know to send it.

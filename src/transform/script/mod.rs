@@ -4,7 +4,7 @@ mod bindings;
 mod engine;
 
 use super::{Context, FeatureColumn, Lookup, Setup, Transform};
-use crate::io::{Encoding, Source};
+
 use crate::{Column, Error, Place, Result, Sentence, invalid};
 use rhai::{AST, Engine, EvalAltResult, Position, Scope};
 use std::cell::RefCell;
@@ -37,21 +37,27 @@ struct Program {
 
 pub struct Script(Arc<Program>);
 
+type Compiled = (Weak<Program>, AST);
+
 thread_local! {
     /// Rhai is faster without its thread-safe mode, so each thread compiles scripts for itself.
-    static INTERPRETER: RefCell<(Engine, Vec<(Weak<Program>, AST)>)> = RefCell::new((engine::new(), Vec::new()));
+    static INTERPRETER: RefCell<(Engine, Vec<Compiled>)> = RefCell::new((engine::new(), Vec::new()));
 }
 
 impl Script {
     pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
-        let source = Source::new(setup.file(&options.file), Encoding::default());
+        setup.may_be_slow();
         let own = options.table.iter().map(|name| setup.lookup(name, options.fallback));
         let mut lookups = own.collect::<Result<Vec<Lookup>>>()?;
         lookups.extend_from_slice(setup.lookups());
         Column::ALL.into_iter().for_each(|column| setup.reads(column));
         let column = setup.feature_column(options.column);
-        let program =
-            Program { code: source.read_to_string()?, place: options.file.as_path().into(), lookups, column };
+        let program = Program {
+            code: setup.read_file(&options.file)?,
+            place: options.file.as_path().into(),
+            lookups,
+            column,
+        };
         INTERPRETER.with_borrow(|(engine, _)| program.compile(engine))?;
         Ok(Self(Arc::new(program)))
     }

@@ -1,0 +1,161 @@
+//! Turns requests into jobs for the pipeline runner, and their results into replies.
+
+use super::FORMATS;
+use super::metrics::Metrics;
+use super::proto::{
+    self, AnnotateRequest, AnnotateResponse, AnnotateTextRequest, AnnotateTextResponse, sentence_result,
+};
+use super::snapshot::{Served, Snapshot};
+use super::workers::{Cancellation, Job};
+use crate::format::{Block, Dialect};
+use crate::pipeline::Rendered;
+use crate::transform::Context;
+use crate::{Column, Error, Place, Sentence, invalid};
+use prost::Message;
+use std::sync::Arc;
+use tonic::{Code, Status};
+
+/// What a call remembers from one request to the next.
+pub struct Session {
+    snapshot: Arc<Snapshot>,
+    metrics: Arc<Metrics>,
+    pipeline: String,
+    dialect: Option<Dialect>,
+}
+
+impl Session {
+    pub fn new(snapshot: Arc<Snapshot>, metrics: Arc<Metrics>) -> Self {
+        Self { snapshot, metrics, pipeline: String::new(), dialect: None }
+    }
+
+    pub fn sentences(
+        &mut self,
+        mut request: AnnotateRequest,
+    ) -> Result<Job<impl Work<AnnotateResponse> + use<>>, Status> {
+        let (bytes, metrics) = (request.encoded_len(), self.metrics.clone());
+        let served = self.served(std::mem::take(&mut request.pipeline), &request.version)?;
+        Ok(Job {
+            bytes,
+            may_be_slow: served.pipeline.may_be_slow(),
+            work: move |cancellation: &Cancellation<'_>| {
+                let (mut sentence, mut context) = (Sentence::default(), Context::default());
+                let (mut results, mut tokens, mut failed) =
+                    (Vec::with_capacity(request.sentences.len()), 0, 0);
+                for given in request.sentences.into_iter().take_while(|_| !cancellation()) {
+                    let result = fill(&mut sentence, &given)
+                        .and_then(|()| served.pipeline.apply(&mut sentence, &mut context));
+                    (tokens, failed) =
+                        (tokens + given.form.len() as u64, failed + u64::from(result.is_err()));
+                    results.push(proto::SentenceResult {
+                        result: Some(match result {
+                            Ok(()) => sentence_result::Result::Sentence(written_columns(&sentence)),
+                            Err(error) => sentence_result::Result::Error(sentence_error(&error, 0)),
+                        }),
+                    });
+                }
+                let coverage = coverage(&served, &context);
+                metrics.annotated(&served.name, tokens, failed, &coverage);
+                AnnotateResponse { results, version: served.version.clone(), coverage }
+            },
+        })
+    }
+
+    pub fn text(
+        &mut self,
+        request: AnnotateTextRequest,
+    ) -> Result<Job<impl Work<AnnotateTextResponse> + use<>>, Status> {
+        let AnnotateTextRequest { pipeline, version, text, format, columns, first_line } = request;
+        let (served, metrics) = (self.served(pipeline, &version)?, self.metrics.clone());
+        let block = self
+            .block(text, format, &columns, first_line)
+            .map_err(|error| Status::invalid_argument(error.to_string()))?;
+        Ok(Job {
+            bytes: block.bytes.len(),
+            may_be_slow: served.pipeline.may_be_slow(),
+            work: move |cancellation: &Cancellation<'_>| {
+                let (mut context, mut rendered, mut errors) =
+                    (Context::default(), Rendered::default(), Vec::new());
+                let mut report = |error: Error| match &error {
+                    Error::At { place, cause } => errors.push(sentence_error(cause, place.line.unwrap_or(0))),
+                    _ => errors.push(sentence_error(&error, 0)),
+                };
+                let outcome = served.pipeline.run(block, None, &mut context, &mut rendered, |sentence| {
+                    sentence.unwrap_or_else(&mut report);
+                    if cancellation() { Err(invalid!("the call was cancelled")) } else { Ok(()) }
+                });
+                outcome.unwrap_or_else(report);
+                let (Rendered { data, sentences, tokens, left_out, .. }, coverage) =
+                    (rendered, coverage(&served, &context));
+                metrics.annotated(&served.name, tokens, errors.len() as u64, &coverage);
+                AnnotateTextResponse {
+                    text: data,
+                    errors,
+                    version: served.version.clone(),
+                    coverage,
+                    sentences,
+                    tokens,
+                    left_out,
+                }
+            },
+        })
+    }
+
+    fn served(&mut self, pipeline: String, version: &str) -> Result<Arc<Served>, Status> {
+        if !pipeline.is_empty() {
+            self.pipeline = pipeline;
+        }
+        self.snapshot.pipeline(&self.pipeline, version)
+    }
+
+    fn block(&mut self, text: String, format: i32, columns: &str, first_line: u64) -> crate::Result<Block> {
+        let format =
+            proto::Format::try_from(format).map_err(|_| invalid!("the format is unknown to this daemon"))?;
+        let format = FORMATS.into_iter().find(|(named, _)| *named == format).map(|(_, format)| format);
+        let known = match columns {
+            "" => self.dialect.filter(|last| format.is_none_or(|format| format == last.format)),
+            _ => Some(Dialect::new(crate::format::Format::Conllup, columns.as_bytes())?),
+        };
+        let block =
+            Block::part(text.into(), format, known, Place::from("text".to_owned()).line(first_line.max(1)))?;
+        if format.is_some() || !block.bytes.trim_ascii().is_empty() {
+            self.dialect = Some(block.dialect);
+        }
+        Ok(block)
+    }
+}
+
+/// The work of a [`Job`].
+pub trait Work<Reply>: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static {}
+impl<Reply, F: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static> Work<Reply> for F {}
+
+fn fill(sentence: &mut Sentence, given: &proto::Sentence) -> crate::Result<()> {
+    let proto::Sentence { form, lemma, upos, xpos, feats, head, deprel, deps, misc } = given;
+    let columns = Column::ALL.into_iter().zip([form, lemma, upos, xpos, feats, head, deprel, deps, misc]);
+    let sent = columns.filter(|(column, values)| *column == Column::Form || !values.is_empty());
+    sentence.refill(sent.map(|(column, values)| (column, values.iter().map(String::as_str))))
+}
+
+fn written_columns(sentence: &Sentence) -> proto::Sentence {
+    let [form, lemma, upos, xpos, feats, head, deprel, deps, misc] = Column::ALL.map(|column| {
+        let tokens = if sentence.is_edited(column) { sentence.tokens() } else { 0..0 };
+        tokens.map(|token| sentence.get(token, column).unwrap_or("_").to_owned()).collect()
+    });
+    proto::Sentence { form, lemma, upos, xpos, feats, head, deprel, deps, misc }
+}
+
+fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
+    let code = if matches!(error.cause(), Error::Limit(_)) {
+        Code::ResourceExhausted
+    } else {
+        Code::InvalidArgument
+    };
+    proto::SentenceError { code: code.into(), message: error.to_string(), line }
+}
+
+fn coverage(served: &Served, context: &Context) -> Vec<proto::Coverage> {
+    let of = |lookup| {
+        let crate::transform::Coverage { tokens, known } = context.coverage(lookup);
+        proto::Coverage { table: lookup.name().to_owned(), tokens, known }
+    };
+    served.pipeline.lookups().iter().map(of).collect()
+}

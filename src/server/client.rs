@@ -1,0 +1,155 @@
+//! Runs a batch on a daemon.
+
+use super::access::{Access, explain};
+use super::listen::Address;
+use super::proto::{self, AnnotateTextRequest, wordkin_client::WordkinClient};
+use super::{CONNECTION_WINDOW, FORMATS, FRAME_BYTES, STREAM_WINDOW};
+use crate::format::Block;
+use crate::io::{Output, into_text};
+use crate::pipeline::{Batch, Summary, TableCoverage};
+use crate::transform::Coverage;
+use crate::{Locate, Place, Result, invalid};
+use std::time::Duration;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status};
+
+/// A daemon to send the work to.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Daemon")]
+pub struct Remote {
+    /// Run the pipeline on this daemon: HOST:PORT or unix:PATH
+    #[arg(long, value_name = "ADDRESS")]
+    pub server: Option<Address>,
+    /// Fail unless the pipeline has this version
+    #[arg(long, value_name = "VERSION")]
+    pub expect_version: Option<String>,
+    /// Certificates and a token.
+    #[command(flatten)]
+    pub access: Access,
+}
+
+impl Remote {
+    /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
+    pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
+        let mut output = Output::create(batch.output.as_deref(), &batch.inputs)?;
+        let opening = AnnotateTextRequest {
+            pipeline: pipeline.unwrap_or_default().to_owned(),
+            version: self.expect_version.clone().unwrap_or_default(),
+            ..Default::default()
+        };
+        let (requests, queued) = tokio::sync::mpsc::channel(2);
+        // For each request its file, or else the error that ended the reading.
+        let (origins, owed) = std::sync::mpsc::channel();
+        let sent = [Ok((Place::from(server.to_string()), opening))]
+            .into_iter()
+            .chain(batch.blocks(true)?.map(|block| request(block?)));
+        std::thread::spawn(move || {
+            for next in sent {
+                let (origin, request) = next
+                    .map_or_else(|error| (Err(error), None), |(place, request)| (Ok(place), Some(request)));
+                if origins.send(origin).is_err()
+                    || request.is_none_or(|request| requests.blocking_send(request).is_err())
+                {
+                    break;
+                }
+            }
+        });
+
+        let failed =
+            |status: Status| invalid!("{} ({:?})", status.message(), status.code()).at(server.to_string());
+        let summary =
+            tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+                let mut client = WordkinClient::new(self.connect(server).await.at(server.to_string())?)
+                    .max_decoding_message_size(usize::MAX);
+                let tables = client
+                    .describe(self.authorized(proto::DescribeRequest {})?)
+                    .await
+                    .map_err(failed)?
+                    .into_inner()
+                    .tables;
+                let replies =
+                    client.annotate_text_stream(self.authorized(ReceiverStream::new(queued))?).await;
+                let (mut replies, mut summary) = (replies.map_err(failed)?.into_inner(), Summary::default());
+                while let Some(reply) = replies.message().await.map_err(failed)? {
+                    let file: Place =
+                        owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
+                    if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
+                        return Err(
+                            invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file })
+                        );
+                    }
+                    output.write(&reply.text)?;
+                    add_reply(&mut summary, reply, &tables);
+                }
+                match owed.try_recv() {
+                    Ok(origin) => Err(invalid!("the daemon ended the stream early").at(origin?)),
+                    Err(_) => Ok(summary),
+                }
+            })?;
+        output.commit().map(|()| summary)
+    }
+
+    async fn connect(&self, server: &Address) -> Result<Channel> {
+        let tls = self.access.client_tls()?;
+        if self.access.token_file.is_some() && tls.is_none() && !server.is_local()? {
+            return Err(invalid!("the token would cross the network unencrypted; give --tls-ca"));
+        }
+        let uri = match server {
+            Address::Tcp(address) => format!("{}://{address}", if tls.is_some() { "https" } else { "http" }),
+            Address::Unix(_) => server.to_string(),
+        };
+        let connected = async {
+            let endpoint = Endpoint::from_shared(uri)?
+                .connect_timeout(Duration::from_secs(10))
+                .http2_keep_alive_interval(Duration::from_secs(30))
+                .initial_stream_window_size(8 * STREAM_WINDOW)
+                .initial_connection_window_size(CONNECTION_WINDOW)
+                .max_frame_size(FRAME_BYTES);
+            tls.into_iter().try_fold(endpoint, Endpoint::tls_config)?.connect().await
+        };
+        connected.await.map_err(|error| {
+            invalid!("cannot connect ({}); check that `wordkin serve` listens there", explain(&error))
+        })
+    }
+
+    fn authorized<T>(&self, message: T) -> Result<Request<T>> {
+        let mut request = Request::new(message);
+        if let Some(header) = self.access.authorization()? {
+            request.metadata_mut().insert("authorization", header.parse().map_err(std::io::Error::other)?);
+        }
+        Ok(request)
+    }
+}
+
+fn request(Block { bytes, dialect, start, .. }: Block) -> Result<(Place, AnnotateTextRequest)> {
+    let request = AnnotateTextRequest {
+        text: into_text(bytes, &start)?,
+        format: FORMATS
+            .into_iter()
+            .find(|(_, format)| *format == dialect.format)
+            .map_or(0, |(named, _)| named.into()),
+        columns: dialect.header(),
+        first_line: start.line.unwrap_or(1),
+        ..Default::default()
+    };
+    Ok((start, request))
+}
+
+fn add_reply(summary: &mut Summary, reply: proto::AnnotateTextResponse, tables: &[proto::Table]) {
+    summary.version = reply.version;
+    summary.sentences += reply.sentences;
+    summary.tokens += reply.tokens;
+    summary.left_out += reply.left_out;
+    for (index, proto::Coverage { table, tokens, known }) in reply.coverage.into_iter().enumerate() {
+        if index == summary.tables.len() {
+            let key = tables
+                .iter()
+                .find(|other| other.name == table)
+                .map(|table| table.key.clone())
+                .unwrap_or_default();
+            summary.tables.push(TableCoverage { table, key, coverage: Coverage::default() });
+        }
+        summary.tables[index].coverage += Coverage { tokens, known };
+    }
+}

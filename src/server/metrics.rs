@@ -1,0 +1,112 @@
+//! Prometheus metrics. Labels come from the configuration and the schema, never from a request.
+
+use super::proto;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
+use prometheus_client::registry::Registry;
+use std::sync::Arc;
+use std::time::Instant;
+use tonic::{Code, Status};
+
+type Label = (&'static str, String);
+type Counters<const N: usize> = Family<[Label; N], Counter>;
+
+pub struct Metrics {
+    registry: Registry,
+    calls: Counters<2>,
+    seconds: Family<[(&'static str, &'static str); 1], Histogram>,
+    open_calls: Gauge,
+    tokens: Counters<1>,
+    failed_sentences: Counters<1>,
+    table_tokens: Counters<1>,
+    unknown_tokens: Counters<1>,
+    reloads: Counters<1>,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        fn add<M: prometheus_client::registry::Metric + Clone>(
+            registry: &mut Registry,
+            name: &str,
+            help: &str,
+            metric: M,
+        ) -> M {
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let mut registry = Registry::with_prefix("wordkin");
+        let all = &mut registry;
+        let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(1e-5, 4.0, 12));
+        Self {
+            calls: add(all, "calls", "Finished calls", Family::default()),
+            seconds: add(all, "call_seconds", "How long calls took", Family::new_with_constructor(histogram)),
+            open_calls: add(all, "open_calls", "Calls and streams under way", Gauge::default()),
+            tokens: add(all, "tokens", "Tokens annotated", Family::default()),
+            failed_sentences: add(all, "failed_sentences", "Sentences that got an error", Family::default()),
+            table_tokens: add(all, "table_tokens", "Tokens looked up in a table", Family::default()),
+            unknown_tokens: add(all, "table_unknown_tokens", "Those that it lacked", Family::default()),
+            reloads: add(all, "reloads", "Reloads", Family::default()),
+            registry,
+        }
+    }
+
+    pub fn annotated(&self, pipeline: &str, tokens: u64, failed: u64, coverage: &[proto::Coverage]) {
+        let label = [("pipeline", pipeline.to_owned())];
+        self.tokens.get_or_create(&label).inc_by(tokens);
+        self.failed_sentences.get_or_create(&label).inc_by(failed);
+        for proto::Coverage { table, tokens, known } in coverage {
+            let label = [("table", table.clone())];
+            self.table_tokens.get_or_create(&label).inc_by(*tokens);
+            self.unknown_tokens.get_or_create(&label).inc_by(tokens - known);
+        }
+    }
+
+    pub fn reloaded(&self, succeeded: bool) {
+        self.reloads.get_or_create(&[("outcome", if succeeded { "ok" } else { "failed" }.to_owned())]).inc();
+    }
+
+    pub fn called(&self, method: &'static str, code: Code) {
+        self.calls.get_or_create(&[("method", method.to_owned()), ("code", format!("{code:?}"))]).inc();
+    }
+
+    pub fn open_calls(&self) -> i64 {
+        self.open_calls.get()
+    }
+
+    /// In the OpenMetrics text format.
+    pub fn render(&self) -> String {
+        let mut text = String::new();
+        let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        text
+    }
+}
+
+/// A call under way. One that is dropped before its end was cancelled.
+pub struct Call {
+    metrics: Arc<Metrics>,
+    method: &'static str,
+    began: Instant,
+    code: Code,
+}
+
+impl Call {
+    pub fn begin(metrics: &Arc<Metrics>, method: &'static str) -> Self {
+        metrics.open_calls.inc();
+        Self { metrics: metrics.clone(), method, began: Instant::now(), code: Code::Cancelled }
+    }
+
+    pub fn end(&mut self, failure: Option<&Status>) {
+        self.code = failure.map_or(Code::Ok, Status::code);
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        self.metrics.open_calls.dec();
+        self.metrics.called(self.method, self.code);
+        self.metrics
+            .seconds
+            .get_or_create(&[("method", self.method)])
+            .observe(self.began.elapsed().as_secs_f64());
+    }
+}

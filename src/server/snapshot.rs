@@ -1,0 +1,140 @@
+//! Everything that the daemon answers from, replaced as a whole by a reload.
+
+use super::proto;
+use crate::pipeline::{Config, Holding, Pipeline, choose, insist_on};
+use crate::table::Table;
+use crate::transform::{Registry, Tables};
+use crate::{Column, Locate, Result, invalid};
+use arc_swap::ArcSwap;
+use dashmap::DashMap;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use tonic::Status;
+
+pub struct Served {
+    pub name: String,
+    pub version: String,
+    pub pipeline: Pipeline,
+}
+
+pub struct Snapshot {
+    pipelines: BTreeMap<String, Arc<Served>>,
+    tables: BTreeMap<String, Arc<Table>>,
+}
+
+impl Snapshot {
+    pub fn pipeline(&self, name: &str, version: &str) -> Result<Arc<Served>, Status> {
+        let served = named(&self.pipelines, name, "pipeline")?;
+        insist(version, &served.version).map(|()| served.clone())
+    }
+
+    pub fn table(&self, name: &str, version: &str) -> Result<Arc<Table>, Status> {
+        let table = named(&self.tables, name, "table")?;
+        insist(version, &table.version()).map(|()| table.clone())
+    }
+
+    pub fn describe(&self) -> proto::DescribeResponse {
+        let field = |column: Column| column.name().to_lowercase();
+        let pipeline = |Served { name, version, pipeline }: &Served| {
+            let target = pipeline.plan().target;
+            proto::Pipeline {
+                name: name.clone(),
+                version: version.clone(),
+                steps: pipeline.plan().steps.iter().map(|step| step.name.clone()).collect(),
+                target: target.map(|target| target.to_string()).unwrap_or_default(),
+                reads: pipeline.reads().map(field).collect(),
+                writes: pipeline.writes().map(field).collect(),
+                tables: pipeline.lookups().iter().map(|lookup| lookup.name().to_owned()).collect(),
+                companion: target.and_then(|target| target.fixed_companion()).unwrap_or_default().1,
+            }
+        };
+        let table = |(name, table): (&String, &Arc<Table>)| proto::Table {
+            name: name.clone(),
+            version: table.version(),
+            method: table.provenance().method.to_string(),
+            key: table.key().to_string(),
+            words: table.len() as u64,
+            clusters: table.cluster_count() as u64,
+            has_paths: table.has_paths(),
+            options: table.provenance().options.clone(),
+        };
+        proto::DescribeResponse {
+            pipelines: self.pipelines.values().map(|served| pipeline(served)).collect(),
+            tables: self.tables.iter().map(table).collect(),
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+        }
+    }
+}
+
+fn named<'a, T>(all: &'a BTreeMap<String, T>, name: &str, noun: &str) -> Result<&'a T, Status> {
+    let status = if name.is_empty() { Status::invalid_argument } else { Status::not_found };
+    choose(all, (!name.is_empty()).then_some(name), noun).map_err(|error| status(error.to_string()))
+}
+
+fn insist(wanted: &str, version: &str) -> Result<(), Status> {
+    insist_on(wanted, version).map_err(|error| Status::failed_precondition(error.to_string()))
+}
+
+/// The current snapshot, and the means to make the next.
+pub struct Loader {
+    current: ArcSwap<Snapshot>,
+    config: PathBuf,
+    registry: Registry,
+    max_words: usize,
+    /// The tables that some snapshot still holds, by version. Old streams and new share an unchanged one.
+    live: DashMap<String, Weak<Table>>,
+    reloading: Mutex<()>,
+}
+
+impl Loader {
+    pub fn new(config: &Path, registry: Registry, max_words: usize) -> Result<Self> {
+        let current = ArcSwap::from_pointee(Snapshot { pipelines: BTreeMap::new(), tables: BTreeMap::new() });
+        let loader = Self {
+            current,
+            config: config.to_owned(),
+            registry,
+            max_words,
+            live: DashMap::new(),
+            reloading: Mutex::new(()),
+        };
+        loader.reload()?;
+        Ok(loader)
+    }
+
+    pub fn current(&self) -> Arc<Snapshot> {
+        self.current.load_full()
+    }
+
+    /// Loads everything before it replaces anything.
+    pub fn reload(&self) -> Result<Arc<Snapshot>> {
+        let _one_at_a_time = self.reloading.lock().unwrap_or_else(PoisonError::into_inner);
+        let config = Config::read(&self.config)?;
+        let mut tables = config.tables(Holding::Copied);
+        self.live.retain(|_, table| table.strong_count() > 0);
+        for name in config.table_names() {
+            let fresh = tables.table(name)?;
+            let mut entry = self.live.entry(fresh.version()).or_default();
+            let shared = entry.upgrade().unwrap_or(fresh);
+            *entry = Arc::downgrade(&shared);
+            tables.open.insert(name.to_owned(), shared);
+        }
+        let mut pipelines = BTreeMap::new();
+        for (name, plan) in config.plans() {
+            let pipeline = Pipeline::new(plan, &self.registry, &mut tables)
+                .at(format!("pipeline {name}"))?
+                .limited_to(self.max_words);
+            pipelines.insert(
+                name.clone(),
+                Arc::new(Served { name: name.clone(), version: pipeline.version(), pipeline }),
+            );
+        }
+        if pipelines.is_empty() && tables.open.is_empty() {
+            return Err(invalid!("there is nothing to serve; add [tables.NAME] or [pipelines.NAME]")
+                .at(self.config.as_path()));
+        }
+        let snapshot = Arc::new(Snapshot { pipelines, tables: tables.open });
+        self.current.store(snapshot.clone());
+        Ok(snapshot)
+    }
+}
