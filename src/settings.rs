@@ -133,3 +133,15 @@ pub(crate) fn describe<T: Args>() -> Description {
         command.get_arguments().map(line).collect(),
     )
 }
+
+pub(crate) fn positive<T: TryFrom<u64> + Clone + Send + Sync + 'static>()
+-> clap::builder::RangedU64ValueParser<T> {
+    clap::builder::RangedU64ValueParser::new().range(1..=u64::from(u32::MAX))
+}
+
+pub(crate) fn fraction(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|x| (0.0..=1.0).contains(x))
+        .ok_or_else(|| invalid!("expected a number from 0 to 1"))
+}

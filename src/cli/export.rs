@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::io::Output;
-use crate::table::{ExportFormat, Granularity, Table};
+use crate::table::{ExportFormat, GranularityOptions, Table};
 use std::path::PathBuf;
 
 /// Write a table as text for another tool
@@ -14,12 +14,8 @@ pub struct Export {
     /// The form of each line [default: paths, or classes for a flat table]
     #[arg(long)]
     format: Option<ExportFormat>,
-    /// Use only this many bits of each path
-    #[arg(long, value_name = "N")]
-    bits: Option<usize>,
-    /// Cut the tree to this many clusters, by merge order
-    #[arg(long, value_name = "N", conflicts_with = "bits")]
-    clusters: Option<usize>,
+    #[command(flatten)]
+    granularity: GranularityOptions,
     /// Write here [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -34,7 +30,7 @@ impl Export {
         } else {
             ExportFormat::Classes
         });
-        table.export(format, Granularity::new(self.bits, self.clusters), &mut output)?;
+        table.cut(self.granularity.get())?.export(format, &mut output)?;
         output.commit()
     }
 }

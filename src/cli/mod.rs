@@ -4,11 +4,16 @@ mod apply;
 mod build;
 mod count;
 mod embed;
+mod eval;
 mod export;
 mod import;
 mod inspect;
 mod manual;
+mod report;
+mod restore;
 mod serve;
+mod split;
+mod vote;
 
 use crate::io::{Output, remove_unfinished_outputs};
 use crate::transform::Registry;
@@ -44,6 +49,11 @@ enum Verb {
     Inspect(inspect::Inspect),
     Apply(apply::Apply),
     Serve(serve::Serve),
+    Restore(restore::Restore),
+    Split(split::Split),
+    Eval(eval::Eval),
+    Vote(vote::Vote),
+    Report(report::Report),
     #[command(flatten)]
     Manual(manual::Manual),
 }
@@ -82,6 +92,11 @@ fn run(Cli { verb, threads, quiet }: Cli, registry: Registry) -> Result<()> {
         Verb::Inspect(verb) => verb.run(),
         Verb::Apply(verb) => verb.run(&registry),
         Verb::Serve(verb) => verb.daemon.run(registry),
+        Verb::Restore(verb) => verb.run(),
+        Verb::Split(verb) => verb.run(),
+        Verb::Eval(verb) => verb.run(),
+        Verb::Vote(verb) => verb.run(),
+        Verb::Report(verb) => verb.run(),
         Verb::Manual(verb) => verb.run(&registry),
     }
 }

@@ -51,6 +51,15 @@ impl Adjacency {
         self.rows().zip(0..).flat_map(|(edges, row)| edges.iter().map(move |&edge| (row, edge)))
     }
 
+    /// Every row and node, with their whole count.
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u64)> {
+        let cells_of = |(edges, row)| {
+            <[Edge]>::chunk_by(edges, |a, b| a.node == b.node)
+                .map(move |same| (row, same[0].node, Edge::total(same)))
+        };
+        self.rows().zip(0..).flat_map(cells_of)
+    }
+
     pub fn transposed(&self) -> Self {
         // Each row's start, which becomes its end as the row fills.
         let mut ends = vec![0; self.ends.len()];

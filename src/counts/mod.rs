@@ -31,15 +31,16 @@ impl Counts {
     /// With `stream`, bigrams run across sentence ends within a file. Otherwise the boundary is a context of its
     /// own. Count files bring their key and that setting, and must agree with each other and with any given.
     pub fn of(corpus: &Corpus, stream: bool) -> Result<Self> {
+        Self::with_key(corpus, corpus.key.chosen()?, stream)
+    }
+
+    /// The same with a key that does not come from the corpus's flags.
+    pub(crate) fn with_key(corpus: &Corpus, key: Option<Key>, stream: bool) -> Result<Self> {
         corpus.ensure_named()?;
         let (saved, texts): (Vec<PathBuf>, Vec<PathBuf>) =
             corpus.files.iter().cloned().partition(|path| is_count_file(path));
         let first = saved.first().map(|path| Self::open(path)).transpose()?;
-        let key = corpus
-            .key
-            .chosen()?
-            .or_else(|| first.as_ref().map(|first| first.key.clone()))
-            .unwrap_or_default();
+        let key = key.or_else(|| first.as_ref().map(|first| first.key.clone())).unwrap_or_default();
         let stream = stream || first.as_ref().is_some_and(|first| first.stream);
         let mut loaded = first.into_iter().map(Ok).chain(saved.iter().skip(1).map(|path| Self::open(path)));
         let mut next_saved = |path: &PathBuf| {
@@ -74,11 +75,11 @@ impl Counts {
 
     /// The number of distinct bigrams.
     pub fn distinct_bigrams(&self) -> usize {
-        self.bigrams.rows().map(|row| row.chunk_by(|a, b| a.node == b.node).count()).sum()
+        self.bigrams.cells().count()
     }
 
     fn ensure_made_with(&self, key: &Key, stream: bool) -> Result<()> {
-        self.key.ensure_same(key, "the other counts with")?;
+        self.key.ensure_same(key, "this job uses")?;
         if self.stream == stream {
             return Ok(());
         }

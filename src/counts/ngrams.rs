@@ -79,11 +79,8 @@ impl Counts {
                 .try_for_each(|piece| output.write(piece))
         };
         words.iter().zip(&self.vocabulary.counts).try_for_each(|(word, &count)| line(&[word], count))?;
-        for (left, row) in self.bigrams.rows().enumerate() {
-            for edges in row.chunk_by(|a, b| a.node == b.node) {
-                line(&[name(left, 0), " ", name(edges[0].node as usize, 1)], Edge::total(edges))?;
-            }
-        }
-        Ok(())
+        self.bigrams.cells().try_for_each(|(left, right, count)| {
+            line(&[name(left as usize, 0), " ", name(right as usize, 1)], count)
+        })
     }
 }

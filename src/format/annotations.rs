@@ -1,8 +1,8 @@
 //! Lemmas, tags and morphology for a treebank, from a second file with the same tokens.
 
-use super::{Aligned, Block, ReadOptions, Reader, Sentences, align};
+use super::{Aligned, Block, ReadOptions, Reader, Sentences};
+use crate::Result;
 use crate::sentence::{Column, Sentence};
-use crate::{Result, invalid};
 use std::path::Path;
 
 const COLUMNS: [Column; 4] = [Column::Lemma, Column::Upos, Column::Xpos, Column::Feats];
@@ -32,14 +32,7 @@ impl Annotations {
             if sentences.current.is_empty() {
                 continue;
             }
-            let number = self.0.count() + 1;
-            let found = self.0.advance(|_| ())?;
-            let fits = found.then(|| align(&sentences.current, self.0.current(), Aligned::Words));
-            if let Err(difference) = fits.unwrap_or_else(|| Err("the file ends before it".to_owned())) {
-                let cause =
-                    invalid!("sentence {number} does not line up with {}: {difference}", sentences.place());
-                return Err(cause.at(self.0.place()));
-            }
+            self.0.follow(Some(&sentences.current), || sentences.place(), Aligned::Words)?;
             let annotated = self.0.current();
             for (column, token) in COLUMNS.into_iter().flat_map(|c| annotated.tokens().map(move |t| (c, t))) {
                 supplied.text.push_str(annotated.get(token, column).unwrap_or_default());
@@ -51,12 +44,7 @@ impl Annotations {
 
     /// Fails if sentences are left over.
     pub fn finish(mut self) -> Result<()> {
-        match self.0.advance(|_| ())? {
-            true => {
-                Err(invalid!("sentence {} is past the end of the input", self.0.count()).at(self.0.place()))
-            }
-            false => Ok(()),
-        }
+        self.0.follow(None, || "the input".to_owned().into(), Aligned::Words)
     }
 }
 

@@ -81,7 +81,7 @@ impl Blocks {
         Ok(Self { reader, pending, at_end, dialect, next_start, starts_file: true, cuts_lines: false })
     }
 
-    /// The blocks of one file after another. `cuts_lines` lets a block end inside a long line of text.
+    /// The blocks of one file after another.
     pub fn of_all(
         sources: Vec<Source>,
         format: Option<Format>,
@@ -89,11 +89,16 @@ impl Blocks {
     ) -> impl Iterator<Item = Result<Block>> {
         sources.into_iter().flat_map(move |source| {
             let (blocks, failure) = match Self::open(&source, format) {
-                Ok(blocks) => (Some(Self { cuts_lines, ..blocks }), None),
+                Ok(blocks) => (Some(blocks.cutting_lines(cuts_lines)), None),
                 Err(error) => (None, Some(Err(error))),
             };
             blocks.into_iter().flatten().chain(failure)
         })
+    }
+
+    /// Whether a block may end inside a long line of text.
+    pub fn cutting_lines(self, cuts_lines: bool) -> Self {
+        Self { cuts_lines, ..self }
     }
 
     pub fn dialect(&self) -> Dialect {

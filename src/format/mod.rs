@@ -6,6 +6,7 @@ mod brackets;
 mod conll;
 mod detect;
 mod export;
+mod lockstep;
 mod raw;
 mod reader;
 mod sentences;
@@ -14,7 +15,8 @@ mod text;
 pub(crate) use annotations::{Annotations, Supplied};
 pub use blocks::Block;
 pub(crate) use blocks::Blocks;
-pub(crate) use reader::{Aligned, align};
+pub(crate) use conll::declares_columns;
+pub(crate) use lockstep::{Aligned, Lockstep};
 pub use reader::{ReadOptions, Reader};
 pub(crate) use sentences::Sentences;
 

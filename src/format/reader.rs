@@ -1,12 +1,11 @@
 //! Reads a file sentence by sentence, alone or in step with others.
 
 use super::{Blocks, Format, Sentences};
-use crate::error::excerpt;
+
 use crate::io::{Encoding, Source};
-use crate::sentence::{Sentence, escape::unescape_leaf};
-use crate::{Place, Result, invalid};
+use crate::sentence::Sentence;
+use crate::{Place, Result};
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
 
 /// How to read files of sentences.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -44,6 +43,11 @@ impl Reader {
         let source = Source::new(path, options.encoding);
         let blocks = Blocks::open(&source, options.format())?;
         Ok(Self { blocks, sentences: None, file: source.place(), count: 0 })
+    }
+
+    /// Like [`Reader::open`], but a very long line of text may come in several parts.
+    pub(crate) fn of_corpus(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::open(path, options).map(|reader| Self { blocks: reader.blocks.cutting_lines(true), ..reader })
     }
 
     /// The format that was named or detected.
@@ -93,62 +97,4 @@ impl Reader {
     pub fn count(&self) -> u64 {
         self.count
     }
-
-    /// Moves on as `leader` just did, where `leader_found` is what its `advance` returned.
-    pub(crate) fn follow(&mut self, leader: &Self, leader_found: bool, rule: Aligned) -> Result<()> {
-        let (number, other) = (self.count + 1, &leader.file);
-        match (leader_found, self.advance(|_| ())?) {
-            (true, true) => align(leader.current(), self.current(), rule).map_err(|difference| {
-                let place = leader.place();
-                invalid!("sentence {number} does not line up with {place}: {difference}").at(self.place())
-            }),
-            (false, false) => Ok(()),
-            (true, false) => {
-                Err(invalid!("the file ends before sentence {number} of {other}").at(self.place()))
-            }
-            (false, true) => Err(invalid!("sentence {number} is past the end of {other}").at(self.place())),
-        }
-    }
-}
-
-/// What two versions of a sentence must share.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Aligned {
-    /// The same words.
-    Words,
-    /// The same words, but the second may be a failed parse or have clusters in their place.
-    Parse,
-    /// The same number of words, unless the second is a failed parse.
-    Length,
-}
-
-/// Checks that `found` has the tokens of `expected`, and otherwise says how it differs.
-pub(crate) fn align(expected: &Sentence, found: &Sentence, rule: Aligned) -> Result<(), String> {
-    if found.is_empty() && rule != Aligned::Words {
-        return Ok(());
-    }
-    if found.len() != expected.len() {
-        return Err(format!("it has {} words, not {}", found.len(), expected.len()));
-    }
-    for token in found.tokens().filter(|_| rule != Aligned::Length) {
-        let (word, other) = (expected.original_form(token), found.original_form(token));
-        if word != other && !same_word(word, other) && !(rule == Aligned::Parse && may_be_cluster(other)) {
-            return Err(format!("word {} is `{}`, not `{}`", token + 1, excerpt(other), excerpt(word)));
-        }
-    }
-    Ok(())
-}
-
-/// Formats and parsers spell brackets, spaces and accents in their own ways.
-fn same_word(left: &str, right: &str) -> bool {
-    let plain = |word: &str| {
-        let mut leaf = String::new();
-        crate::sentence::escape::push_in_tree(&mut leaf, &unescape_leaf(word).nfc().collect::<String>());
-        leaf
-    };
-    plain(left) == plain(right)
-}
-
-fn may_be_cluster(word: &str) -> bool {
-    word.ends_with(|c: char| c.is_ascii_digit()) || word.ends_with("UNK") || word.ends_with("PUNCT")
 }

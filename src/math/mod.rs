@@ -1,5 +1,6 @@
 //! Number crunching. Each vector kernel is written once, and compiled for every instruction set.
 
+pub(crate) mod arborescence;
 pub(crate) mod dense;
 pub(crate) mod entropy;
 mod matrix;

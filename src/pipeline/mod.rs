@@ -10,7 +10,6 @@ pub(crate) use config::choose;
 pub use config::{Config, Holding, OpenTables};
 pub use summary::{Summary, TableCoverage};
 pub use target::Target;
-pub(crate) use target::berkeley;
 
 use crate::format::{Block, Format, Sentences, Supplied};
 use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};

@@ -69,6 +69,18 @@ pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
     word
 }
 
+/// Undoes [`push_escaped`] for the ASCII signs that labels have.
+pub(crate) fn unescape_label(label: &str) -> String {
+    let mut pieces = label.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |plain, piece| {
+        match piece.get(..2).and_then(|code| u8::from_str_radix(code, 16).ok()) {
+            Some(byte) if byte.is_ascii() => format!("{plain}{}{}", char::from(byte), &piece[2..]),
+            _ => format!("{plain}%{piece}"),
+        }
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

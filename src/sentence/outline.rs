@@ -10,7 +10,33 @@ pub(crate) struct Constituent {
     pub end: u32,
 }
 
+impl Constituent {
+    pub fn len(&self) -> usize {
+        (self.end - self.start) as usize
+    }
+}
+
 impl Sentence {
+    /// Writes brackets, each behind a space. `write_node` gives a phrase's label, or a tag and its word.
+    pub(crate) fn write_outline(
+        &self,
+        outline: &[Constituent],
+        out: &mut String,
+        mut write_node: impl FnMut(usize, &mut String),
+    ) {
+        let mut open_ends = Vec::new();
+        for constituent in outline {
+            out.push_str(" (");
+            write_node(constituent.node, out);
+            open_ends.push(constituent.end);
+            while self.token_of(constituent.node).is_some()
+                && open_ends.pop_if(|end| *end == constituent.end).is_some()
+            {
+                out.push(')');
+            }
+        }
+    }
+
     /// The nodes that have words under them, parents first and left to right.
     pub(crate) fn outline(&self) -> Vec<Constituent> {
         let empty = |node| Constituent { node, start: u32::MAX, end: 0 };

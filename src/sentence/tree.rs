@@ -2,6 +2,8 @@
 
 use super::{Column, Sentence, Syntax, append, escape};
 
+use std::borrow::Cow;
+
 pub(crate) const NO_PARENT: u32 = u32::MAX;
 /// In NEGRA export the edge label follows the tag and the morphology.
 const EDGE_AFTER_TAG: usize = 2;
@@ -21,6 +23,11 @@ pub(crate) struct Node {
     /// The cell that holds the label.
     pub label: u32,
     pub parent: u32,
+}
+
+/// Whether a root's label only wraps the tree.
+pub(crate) fn is_wrapper(label: &str) -> bool {
+    matches!(label, "" | "ROOT" | "VROOT" | "TOP")
 }
 
 /// A node's label, as in `NP-SBJ-1`.
@@ -117,6 +124,25 @@ impl Sentence {
         self.layout().syntax == Syntax::Brackets
     }
 
+    /// The token whose preterminal this node is.
+    #[inline]
+    pub(crate) fn token_of(&self, node: usize) -> Option<usize> {
+        if let NodeKind::Word(token) = self.nodes()[node].kind { Some(token as usize) } else { None }
+    }
+
+    /// A node's label as brackets would have it.
+    #[inline]
+    pub(crate) fn whole_label(&self, node: usize) -> Cow<'_, str> {
+        let cell = self.nodes()[node].label as usize;
+        match (!self.has_joined_labels()).then(|| self.label_at(cell)) {
+            Some(Label { category, function }) if !function.is_empty() => {
+                format!("{category}-{function}").into()
+            }
+            _ => self.text[self.cells()[cell].range()].into(),
+        }
+    }
+
+    #[inline]
     pub(crate) fn nodes(&self) -> &[Node] {
         &self.skeleton.nodes
     }

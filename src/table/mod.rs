@@ -1,14 +1,16 @@
 //! Tables: immutable files that map keys to clusters, and are used where they are mapped.
 
+mod cut;
 mod export;
 mod import;
 mod tree;
 mod write;
 
+pub use cut::Cut;
 pub use export::ExportFormat;
 pub use import::ImportFormat;
 pub(crate) use tree::paths_of;
-pub use tree::{Granularity, Merge};
+pub use tree::{Granularity, GranularityOptions, Merge};
 pub use write::{Clustering, Labels};
 
 use crate::io::{Output, container::Container};

@@ -19,10 +19,25 @@ pub enum Granularity {
     Clusters(usize),
 }
 
-impl Granularity {
-    /// From a pair of options that exclude each other.
-    pub fn new(bits: Option<usize>, clusters: Option<usize>) -> Self {
-        bits.map(Self::Bits).or(clusters.map(Self::Clusters)).unwrap_or(Self::Full)
+/// A granularity as the user asks for it.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct GranularityOptions {
+    /// Use only this many bits of each path
+    #[arg(long, value_name = "N")]
+    bits: Option<usize>,
+    /// Cut the tree to this many clusters, by merge order
+    #[arg(long, value_name = "N", conflicts_with = "bits")]
+    clusters: Option<usize>,
+}
+
+impl GranularityOptions {
+    /// The granularity.
+    pub fn get(&self) -> Granularity {
+        self.bits
+            .map(Granularity::Bits)
+            .or(self.clusters.map(Granularity::Clusters))
+            .unwrap_or(Granularity::Full)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Setup;
 use crate::key::{nfc, push_lowercase};
-use crate::table::{Finder, Granularity, Table};
+use crate::table::{Finder, GranularityOptions, Table};
 use crate::words::WordSet;
 use crate::{Result, Sentence};
 use std::sync::Arc;
@@ -25,19 +25,15 @@ pub struct TableOptions {
 pub struct LabelOptions {
     #[command(flatten)]
     table: TableOptions,
-    /// Use only this many bits of each path
-    #[arg(long, value_name = "N")]
-    bits: Option<usize>,
-    /// Cut the tree to this many clusters, by merge order
-    #[arg(long, value_name = "N", conflicts_with = "bits")]
-    clusters: Option<usize>,
+    #[command(flatten)]
+    granularity: GranularityOptions,
 }
 
 impl LabelOptions {
     /// Opens the table, and returns it with each cluster's label.
     pub fn open(&self, setup: &mut Setup<'_>) -> Result<(Lookup, Vec<String>)> {
         let lookup = setup.lookup(&self.table.table, self.table.fallback)?;
-        let labels = lookup.table().labels_at(Granularity::new(self.bits, self.clusters))?;
+        let labels = lookup.table().labels_at(self.granularity.get())?;
         Ok((lookup, labels))
     }
 }

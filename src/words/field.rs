@@ -14,6 +14,14 @@ pub(crate) fn as_field(word: &str) -> Cow<'_, str> {
     ESCAPES[..4].iter().fold(word.to_owned(), |word, (plain, escaped)| word.replace(plain, escaped)).into()
 }
 
+/// The same for a file with tabs between fields, where a space needs no escape.
+pub(crate) fn as_tabbed_field(word: &str) -> Cow<'_, str> {
+    match as_field(word) {
+        Cow::Owned(field) => field.replace(r"\x20", " ").into(),
+        plain => plain,
+    }
+}
+
 pub(crate) fn from_field(field: &str) -> Cow<'_, str> {
     if !field.contains('\\') {
         return field.into();

@@ -120,7 +120,13 @@ impl WordSet {
 
     /// The word's number, which is the old length for a new word.
     pub fn intern(&mut self, word: &str) -> u32 {
-        let query = Query::new(word);
+        self.intern_within(word, "")
+    }
+
+    /// See [`Query::within`].
+    #[inline]
+    pub fn intern_within(&mut self, word: &str, text: &str) -> u32 {
+        let query = Query::within(word, text);
         query
             .find(word, &self.slots, self.words.view())
             .unwrap_or_else(|place| self.insert(word, place, query))

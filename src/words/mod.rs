@@ -3,7 +3,7 @@
 mod field;
 mod index;
 
-pub(crate) use field::{as_field, from_field};
+pub(crate) use field::{as_field, as_tabbed_field, from_field};
 pub(crate) use index::{Query, Slot, WordSet, WordStream, index};
 
 /// Strings, end to end.
@@ -39,6 +39,11 @@ impl Words {
     /// The words in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// The text that every word is a part of.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     #[inline]

@@ -2,17 +2,12 @@
 
 use super::{Rendered, finest_tag};
 use crate::sentence::escape::{push_escaped, push_in_tree};
-use crate::sentence::{NO_PARENT, NodeKind};
+use crate::sentence::{NO_PARENT, NodeKind, is_wrapper};
 use crate::{Label, Sentence};
 
 /// No tag is deleted: EVALB drops a whole sentence when the two trees disagree on such a tag.
 pub const EVALB_PARAMETERS: &str = "DEBUG 0\nMAX_ERROR 10\nCUTOFF_LEN 40\nLABELED 1\n\
                                     DELETE_LABEL ROOT\nDELETE_LABEL VROOT\nDELETE_LABEL TOP\n";
-
-/// Whether a root label only wraps the tree.
-pub fn is_wrapper(label: &str) -> bool {
-    matches!(label, "" | "ROOT" | "VROOT" | "TOP")
-}
 
 /// Writes a tree, or for input without trees the sentence to parse.
 pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {
@@ -53,22 +48,15 @@ fn write_tree(sentence: &Sentence, out: &mut String) {
         node.kind != NodeKind::Phrase || !wraps
     });
     // The root must have one child.
-    let has_one_top =
-        outline.first().is_some_and(|top| top.end as usize - top.start as usize == sentence.len());
+    let has_one_top = outline.first().is_some_and(|top| top.len() == sentence.len());
     out.push_str(if has_one_top { "(ROOT" } else { "(ROOT (VROOT" });
-    let mut open_ends = Vec::new();
-    for constituent in outline {
-        out.push_str(" (");
-        push_label(sentence.label(constituent.node).unwrap_or_default(), sentence.has_joined_labels(), out);
-        open_ends.push(constituent.end);
-        if let NodeKind::Word(token) = sentence.nodes()[constituent.node].kind {
+    sentence.write_outline(&outline, out, |node, out| {
+        push_label(sentence.label(node).unwrap_or_default(), sentence.has_joined_labels(), out);
+        if let Some(token) = sentence.token_of(node) {
             out.push(' ');
-            push_in_tree(out, sentence.form(token as usize));
-            while open_ends.pop_if(|end| *end == token + 1).is_some() {
-                out.push(')');
-            }
+            push_in_tree(out, sentence.form(token));
         }
-    }
+    });
     out.push_str(if has_one_top { ")\n" } else { "))\n" });
 }
 

@@ -1,6 +1,6 @@
 //! Targets: what each parser needs to train correctly the first time.
 
-pub(crate) mod berkeley;
+mod berkeley;
 mod malt;
 mod mate;
 mod udpipe;

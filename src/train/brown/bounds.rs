@@ -10,15 +10,14 @@ use rayon::prelude::*;
 
 const LANES: usize = 8;
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-static R: std::sync::LazyLock<[f64; 4]> =
-    std::sync::LazyLock::new(|| [tune("R0", 0.06), tune("R1", 0.1), tune("R2", 1.5), tune("R3", 40.0)]);
-pub static STAT: [std::sync::atomic::AtomicUsize; 3] = [const { std::sync::atomic::AtomicUsize::new(0) }; 3];
-fn stat(i: usize, n: usize) {
-    STAT[i].fetch_add(n, std::sync::atomic::Ordering::Relaxed);
-}
+/// An open row is raised above the threshold by this share of the room that its last refreshed pairs had.
+const REACH: f64 = 0.06;
+/// A row within this share of its reach is opened along with those that are due.
+const NEARLY_DUE: f64 = 0.1;
+/// A pair is refreshed, and not just evened out, unless that would raise it by this many reaches.
+const WORTH_EVENING: f64 = 1.5;
+/// Refreshing fewer cells than this is not worth another thread.
+const CELLS_PER_THREAD: usize = 32_000;
 
 pub struct Bounds {
     slots: usize,
@@ -92,18 +91,17 @@ impl Bounds {
         // Rows that would soon be due come along, which makes batches that are worth a second core.
         let mut stale = Vec::new();
         for a in 0..self.slots {
-            if self.floors[a] - self.slack[a] < threshold / 2.0 + self.reach[a] * R[1] {
+            if self.floors[a] - self.slack[a] < threshold / 2.0 + self.reach[a] * NEARLY_DUE {
                 self.open_row(a, threshold / 2.0, &mut stale);
             }
         }
-        stat(0, stale.len());
-        stat(2, 1);
+
         let renew = |(bound, a, b): &mut (f64, usize, usize)| *bound = refresh(*a, *b).max(*bound);
-        stale.par_iter_mut().with_min_len(R[3] as usize * 800 / self.slots + 1).for_each(renew);
+        stale.par_iter_mut().with_min_len(CELLS_PER_THREAD / self.slots + 1).for_each(renew);
         stale.iter().for_each(|&(bound, a, b)| self.set(a, b, bound));
         for row in stale.chunk_by(|x, y| x.1 == y.1) {
             let least = row.iter().map(|&(bound, ..)| bound).fold(f64::INFINITY, f64::min);
-            self.reach[row[0].1] = R[0] * (least - threshold).max(0.0);
+            self.reach[row[0].1] = REACH * (least - threshold).max(0.0);
         }
         stale.retain(|&(bound, ..)| bound < threshold);
         stale
@@ -111,7 +109,6 @@ impl Bounds {
 
     /// Evens out the halves of each low pair in a row, or if their sum is low too, moves the pair to `stale`.
     fn open_row(&mut self, a: usize, least_half: f64, stale: &mut Vec<(f64, usize, usize)>) {
-        stat(1, 1);
         let (row, reach) = (a * self.slots..(a + 1) * self.slots, self.reach[a]);
         let mut low = std::mem::take(&mut self.low);
         let limit = least_half + reach + self.slack[a];
@@ -120,7 +117,7 @@ impl Bounds {
         for b in low.drain(..) {
             let bound =
                 self.halves[row.start + b] - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];
-            let is_stale = bound / 2.0 <= least_half + reach * R[2];
+            let is_stale = bound / 2.0 <= least_half + reach * WORTH_EVENING;
             self.set(a, b, if is_stale { f64::INFINITY } else { bound });
             stale.extend(is_stale.then_some((bound, a, b)));
         }

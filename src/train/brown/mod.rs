@@ -33,12 +33,8 @@ fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
     let progress =
         Progress::start("clustering", Some(graph.words().map(|word| graph.effort(word, clusters)).sum()));
     let mut effort = 0;
-    let t0 = std::time::Instant::now(); //DBG
     for word in graph.words() {
         window.add(graph, word);
-        if [1600, 10000, graph.words().end - 1].contains(&word) {
-            eprint!("{word} {:.2} {:?}; ", t0.elapsed().as_secs_f32(), bounds::STAT);
-        } //DBG
         effort += graph.effort(word, clusters);
         if effort > 1 << 14 {
             progress.advance(std::mem::take(&mut effort));
@@ -55,7 +51,6 @@ fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
         children
     });
     let merges = merges.collect();
-    eprintln!("end {:.2} {:?}", t0.elapsed().as_secs_f32(), bounds::STAT); //DBG
     Hierarchy { merges, clusters: numbers }
 }
 

@@ -18,27 +18,30 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+const DEFAULT_PASSES: u32 = 50;
+/// The share of the passes after which the temperature is zero.
+const COOLING: f64 = 0.9;
+/// The rarest words, which make up this share of the tokens, are most of the work and little of the objective.
+const RARE_SHARE: f64 = 0.1;
+/// While it is hot, they are visited only this often at the least. That also ends higher than visiting them always.
+const RAREST_VISITS: u32 = 6;
 const NOISE_OFFSETS: usize = 1 << 12;
 
 /// How Exchange searches.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct ExchangeOptions {
-    /// Passes over the vocabulary [default: 30]
+    /// Passes over the vocabulary [default: 50]
     #[arg(long, value_name = "N")]
     pub passes: Option<u32>,
     /// The noise that annealing starts with, in nats a bigram [default: by the number of clusters]
-    #[arg(long, value_name = "X", value_parser = super::recipe::fraction)]
+    #[arg(long, value_name = "X", value_parser = crate::settings::fraction)]
     pub temperature: Option<f64>,
     /// Make only moves that gain, and stop when there are none
     #[arg(long, conflicts_with = "temperature")]
     pub greedy: bool,
     /// Stochastic Exchange: no annealing, and this share of moves made at random
-    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "0.05", value_parser = super::recipe::fraction,
+    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "0.05", value_parser = crate::settings::fraction,
           conflicts_with_all = ["temperature", "greedy"])]
     pub stochastic: Option<f64>,
 }
@@ -75,21 +78,38 @@ struct Noise<'a> {
 
 impl ExchangeOptions {
     fn passes(&self) -> u32 {
-        self.passes.unwrap_or(30)
+        self.passes.unwrap_or(DEFAULT_PASSES)
     }
 
     fn temperature(&self, pass: u32, clusters: usize) -> f32 {
-        let anneals = !self.greedy && self.stochastic.is_none();
-        let start = self.temperature.filter(|_| anneals).unwrap_or(if anneals {
-            0.2 + 0.0 * clusters as f64
-        } else {
-            0.0
-        });
-        (start
-            * (1.0 - f64::from(pass - 1) / (tune("COOL", 0.85) * f64::from(self.passes())))
-                .max(0.0)
-                .powf(tune("POW", 1.0))) as f32
+        // Fitted to the best starts measured: 0.2 for 100 clusters, and 0.11 for 800.
+        let start = self.temperature.unwrap_or((0.75 * libm::pow(clusters as f64, -0.29)).min(0.3));
+        let left = 1.0 - f64::from(pass) / (COOLING * f64::from(self.passes()));
+        if self.greedy || self.stochastic.is_some() { 0.0 } else { (start * left.max(0.0)) as f32 }
     }
+
+    /// The batches that a pass visits.
+    fn due<'a>(
+        &self,
+        pass: u32,
+        clusters: usize,
+        batches: &'a [Batch],
+    ) -> impl Iterator<Item = &'a Batch> + use<'a> {
+        let is_hot = pass > 1 && self.temperature(pass, clusters) > 0.0;
+        let period = if is_hot { (self.passes() / 6).clamp(1, RAREST_VISITS) } else { 1 };
+        batches
+            .iter()
+            .zip(pass..)
+            .filter(move |(batch, turn)| !batch.is_rare || turn % period == 0)
+            .map(|(batch, _)| batch)
+    }
+}
+
+/// Words that are scored against the same counts.
+struct Batch {
+    words: Range<usize>,
+    effort: u64,
+    is_rare: bool,
 }
 
 /// Clusters the graph's words, of which there must be at least `clusters`. `start` has each word's first class.
@@ -106,9 +126,9 @@ pub fn cluster(
     let gumbel = |_| -libm::log(-libm::log(random.random_range(f64::EPSILON..1.0))) as f32;
     let table: Vec<f32> = (0..NOISE_OFFSETS + classes.stride()).map(gumbel).collect();
     let scratch: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(classes.scratch())).collect();
-    let effort = |words: Range<usize>| words.map(|word| graph.effort(word, clusters)).sum::<u64>();
-    let batches: Vec<_> = batches(graph).map(|batch| (effort(batch.clone()), batch)).collect();
-    let progress = Progress::start("clustering", Some(effort(graph.words()) * u64::from(options.passes())));
+    let batches = batches(graph, clusters);
+    let all_due = (1..=options.passes()).flat_map(|pass| options.due(pass, clusters, &batches));
+    let progress = Progress::start("clustering", Some(all_due.map(|batch| batch.effort).sum()));
     for number in 1..=options.passes() {
         let noise = Noise {
             table: &table,
@@ -119,16 +139,9 @@ pub fn cluster(
         let mut moves = 0;
         // Inside the pool, handing out a batch does not have to wake this thread.
         rayon::scope(|_| {
-            let (rare, period) = (tune("RARE", 0.0) as u64, tune("PER", 4.0) as usize);
-            for (index, (effort, batch)) in batches.iter().enumerate() {
-                let is_due = noise.temperature == 0.0
-                    || number == 1
-                    || graph.unigrams[batch.start] > rare
-                    || (index + number as usize) % period == 0;
-                if is_due {
-                    moves += improve(&mut classes, batch.clone(), &noise, &scratch);
-                }
-                progress.advance(*effort);
+            for batch in options.due(number, clusters, &batches) {
+                moves += improve(&mut classes, batch.words.clone(), &noise, &scratch);
+                progress.advance(batch.effort);
             }
         });
         after_pass(&Pass { number, moves, classes: &classes })?;
@@ -169,12 +182,18 @@ fn first_classes(
 }
 
 /// Batches are short where words are frequent, since those change the counts that their neighbours are scored on.
-fn batches(graph: &Graph) -> impl Iterator<Item = Range<usize>> {
+fn batches(graph: &Graph, clusters: usize) -> Vec<Batch> {
     let end = graph.words().end;
-    let (div, most) = (tune("DIV", 32.0) as usize, tune("MOST", 512.0) as usize);
-    let from =
-        move |start: usize| (start < end).then(|| start..end.min(start + (start / div).clamp(4, most)));
-    std::iter::successors(from(FIXED), move |batch| from(batch.end))
+    let from = move |start: usize| (start < end).then(|| start..end.min(start + (start / 32).clamp(4, 512)));
+    let tokens = |words: Range<usize>| graph.unigrams[words].iter().sum::<u64>() as f64;
+    let total = tokens(graph.words());
+    let mut left = total;
+    let batch = |words: Range<usize>| {
+        let is_rare = left < RARE_SHARE * total;
+        left -= tokens(words.clone());
+        Batch { effort: words.clone().map(|word| graph.effort(word, clusters)).sum(), words, is_rare }
+    };
+    std::iter::successors(from(FIXED), move |batch| from(batch.end)).map(batch).collect()
 }
 
 /// Scores a batch and makes its moves. Returns their number.

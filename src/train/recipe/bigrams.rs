@@ -1,9 +1,10 @@
 //! The recipes that cluster by bigram counts.
 
-use super::{Described, at_most, described, positive};
+use super::{Described, at_most, described};
 use crate::corpus::{Corpus, Vocabulary};
 use crate::counts::Counts;
 use crate::io::Output;
+use crate::settings::positive;
 use crate::table::{Clustering, Labels, Method, Provenance, Table};
 use crate::train::brown::{self, Hierarchy};
 use crate::train::class_bigrams::ClassBigrams;

@@ -10,7 +10,6 @@ use crate::corpus::Corpus;
 use crate::settings::Settings;
 use crate::table::{Clustering, Method, Provenance, Table};
 use crate::{Error, Result, invalid, progress};
-use clap::builder::RangedU64ValueParser;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -47,17 +46,6 @@ type Described = BTreeMap<String, String>;
 /// Leaves out the options that have no value.
 fn described<const N: usize>(options: [(&str, Option<&dyn ToString>); N]) -> Described {
     options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_string()))).collect()
-}
-
-pub(super) fn positive<T: TryFrom<u64> + Clone + Send + Sync + 'static>() -> RangedU64ValueParser<T> {
-    RangedU64ValueParser::new().range(1..=u64::from(u32::MAX))
-}
-
-pub(super) fn fraction(text: &str) -> Result<f64> {
-    text.parse()
-        .ok()
-        .filter(|x| (0.0..=1.0).contains(x))
-        .ok_or_else(|| invalid!("expected a number from 0 to 1"))
 }
 
 /// The number of clusters that this many words can fill.

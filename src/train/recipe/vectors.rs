@@ -1,10 +1,11 @@
 //! The recipe that clusters word vectors.
 
-use super::{Described, at_most, described, positive};
+use super::{Described, at_most, described};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::io::Source;
 use crate::limits::ensure_memory;
+use crate::settings::positive;
 use crate::table::{Clustering, Labels, Method, Provenance};
 use crate::train::brown::number_by_first_word;
 use crate::train::{EmbedOptions, kmeans};

@@ -7,11 +7,11 @@ mod kernel;
 mod rows;
 mod worker;
 
-use super::recipe::fraction;
 use crate::corpus::{BOUNDARY, Corpus, Vocabulary};
 use crate::limits::{MAX_DIMENSIONS, ensure_memory};
 use crate::math::{Matrix, Random};
 use crate::progress::Progress;
+use crate::settings::fraction;
 use crate::vectors::Vectors;
 use crate::{Locate, Result, invalid};
 use clap::builder::RangedU64ValueParser as Ranged;
@@ -55,7 +55,7 @@ pub struct EmbedOptions {
     #[arg(long, value_name = "X", default_value_t = 1e-3, value_parser = fraction)]
     pub sample: f64,
     /// Passes over the corpus
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = super::recipe::positive::<u64>())]
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = crate::settings::positive::<u64>())]
     pub epochs: u64,
     /// The first learning rate [default: 0.025, or 0.05 for CBOW]
     #[arg(long, value_name = "X", value_parser = fraction)]

@@ -1,0 +1,115 @@
+//! Reading a token's values.
+
+use super::{Column, Label, Sentence, Skeleton, Span, Syntax, features};
+use crate::{Result, invalid};
+
+impl Sentence {
+    /// Whether the input has a place for this column.
+    pub fn has(&self, column: Column) -> bool {
+        self.layout().has(column) || !self.supplied[column as usize].is_empty()
+    }
+
+    /// The token's word.
+    #[inline]
+    pub fn form(&self, token: usize) -> &str {
+        self.get(token, Column::Form).unwrap_or_default()
+    }
+
+    /// A value as earlier steps left it, or `None` if it is blank.
+    #[inline]
+    pub fn get(&self, token: usize, column: Column) -> Option<&str> {
+        let outside = |spans: &[Vec<Span>]| self.value(*spans[column as usize].get(token)?, column);
+        match self.layout().has(column) {
+            true => self.in_file(self.cells(), token, column),
+            false => outside(&self.added).or_else(|| outside(&self.supplied)),
+        }
+    }
+
+    /// A value as it was read, or as an annotation file supplied it. Keys are made from these.
+    #[inline]
+    pub fn original(&self, token: usize, column: Column) -> Option<&str> {
+        let supplied = self.supplied[column as usize].get(token).and_then(|&span| self.value(span, column));
+        supplied.or_else(|| self.in_file(&self.skeleton.cells, token, column))
+    }
+
+    /// The token's word as it was read.
+    #[inline]
+    pub fn original_form(&self, token: usize) -> &str {
+        let cell = self.cell(&self.layout().places, token, Column::Form);
+        cell.map_or("", |cell| &self.text[self.skeleton.cells[cell].range()])
+    }
+
+    /// Every token's word as it was read.
+    #[inline(always)]
+    pub fn original_forms(&self) -> impl Iterator<Item = &str> {
+        let Skeleton { layout, cells, tokens, .. } = &self.skeleton;
+        let place = layout.places[Column::Form as usize];
+        tokens.iter().map(move |&first| {
+            place.map_or("", |place| &self.text[cells[first as usize + usize::from(place)].range()])
+        })
+    }
+
+    /// Like [`Sentence::get`], but from the gold column where CoNLL-2009 has both a gold and a predicted one.
+    pub fn gold(&self, token: usize, column: Column) -> Option<&str> {
+        let gold = self.cell(&self.layout().gold_places, token, column);
+        gold.and_then(|cell| self.value(self.cells()[cell], column)).or_else(|| self.get(token, column))
+    }
+
+    /// Like [`Sentence::get`], but never from the gold column of CoNLL-2009.
+    pub fn predicted(&self, token: usize, column: Column) -> Option<&str> {
+        self.value(self.cells()[self.cell(&self.layout().places, token, column)?], column)
+    }
+
+    /// The value of one item in FEATS or MISC.
+    pub fn feature(&self, token: usize, column: Column, name: &str) -> Option<&str> {
+        features::find(self.get(token, column)?, name)
+    }
+
+    /// Fails unless the input has this column. A lone word may lack a value, but not a whole longer sentence.
+    pub fn require(&self, column: Column) -> Result<()> {
+        let filled = || self.tokens().any(|token| self.original(token, column).is_some());
+        if self.is_empty() || (self.has(column) && (self.len() == 1 || filled())) {
+            return Ok(());
+        }
+        Err(invalid!(
+            "this sentence has no {column}, which the key or step needs; fill that column, supply it with \
+             --annotations, or work from the word alone (--key form, suffix rule=last)"
+        ))
+    }
+
+    /// A token's row of input from a cell to the end of the line.
+    pub(crate) fn row_from(&self, token: usize, cell: usize) -> &str {
+        let start = self.skeleton.cells[self.skeleton.tokens[token] as usize + cell].start as usize;
+        self.text[start..].lines().next().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn cells(&self) -> &[Span] {
+        if self.edited.is_empty() { &self.skeleton.cells } else { &self.edited }
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, places: &[Option<u8>], token: usize, column: Column) -> Option<usize> {
+        Some(self.skeleton.tokens[token] as usize + places[column as usize]? as usize)
+    }
+
+    #[inline]
+    fn in_file(&self, cells: &[Span], token: usize, column: Column) -> Option<&str> {
+        let at = |places| self.value(cells[self.cell(places, token, column)?], column);
+        let value = at(&self.layout().places).or_else(|| at(&self.layout().gold_places))?;
+        match (self.layout().syntax, column) {
+            (Syntax::Brackets, Column::Xpos) => Some(Label::split(value).category),
+            _ => Some(value),
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self, span: Span, column: Column) -> Option<&str> {
+        let value = &self.text[span.range()];
+        let blank = match self.layout().syntax {
+            Syntax::Export => value == "--",
+            _ => value == "_",
+        };
+        (!value.is_empty() && (column == Column::Form || !blank)).then_some(value)
+    }
+}

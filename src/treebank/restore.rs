@@ -1,0 +1,184 @@
+//! Puts back what a pipeline and a parser took out.
+
+use crate::format::{Aligned, Format, ReadOptions, Reader};
+use crate::io::Output;
+use crate::sentence::escape::{push_in_tree, unescape_label};
+use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, is_wrapper};
+use crate::{Result, invalid};
+use std::path::PathBuf;
+
+/// A parser's output, and the file that its input was made from.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Restore {
+    /// The parser's output, in UTF-8
+    pub parsed: PathBuf,
+    /// The file that the parser's input was made from; the input options describe this one
+    #[arg(long, value_name = "FILE")]
+    pub original: PathBuf,
+    /// Where a sentence has several roots, attach the others to the one with the most words under it
+    #[arg(long, alias = "repair-roots")]
+    pub single_root: bool,
+    /// Compare only the number of words, for a pipeline that rewrote them in its own way
+    #[arg(long)]
+    pub any_words: bool,
+    /// How to read the original.
+    #[command(flatten)]
+    pub read: ReadOptions,
+}
+
+impl Restore {
+    /// Writes the restored sentences, and returns their number.
+    pub fn run(&self, output: &mut Output) -> Result<u64> {
+        let mut original = Reader::open(&self.original, &self.read)?;
+        let mut parsed = Reader::open(&self.parsed, &ReadOptions::default())?;
+        let is_trees = parsed.format() == Format::Brackets;
+        let separator = if is_trees && self.original_has_hash_functions()? { '#' } else { '-' };
+        let (rule, mut text) = (if self.any_words { Aligned::Length } else { Aligned::Parse }, String::new());
+        while original.advance(|filler| text.extend((!is_trees).then(|| filler.to_string())))? {
+            if original.current().is_empty() {
+                // The parser was never given this tree.
+                text.extend([original.current().to_string().trim(), "\n"]);
+                continue;
+            }
+            parsed.follow(Some(original.current()), || original.place(), rule)?;
+            match is_trees {
+                true => restore_tree(parsed.current_mut(), original.current(), separator, &mut text),
+                false => self.restore_arcs(&mut parsed, &mut original, &mut text)?,
+            }
+            output.write(text.drain(..))?;
+        }
+        parsed.follow(None, || original.place(), rule)?;
+        output.write(text).map(|()| original.count())
+    }
+
+    /// Whether the original's own functions stand behind `#`, so that the parser's should stay there.
+    fn original_has_hash_functions(&self) -> Result<bool> {
+        if !self.original.is_file() {
+            return Ok(false);
+        }
+        let mut reader = Reader::open(&self.original, &self.read)?;
+        while reader.count() < 1000
+            && let Some(tree) = reader.next_sentence()?
+        {
+            if let Some(label) =
+                tree.node_range().filter_map(|node| tree.label(node)).find(|label| !label.function.is_empty())
+            {
+                return Ok(label.function.starts_with('#'));
+            }
+        }
+        Ok(false)
+    }
+
+    fn restore_arcs(&self, parsed: &mut Reader, original: &mut Reader, out: &mut String) -> Result<()> {
+        let parse = parsed.current();
+        let arcs = parse
+            .tokens()
+            .map(|token| parse.arc(token, Origin::Parser).map(|(head, label)| (head, label.to_owned())));
+        let mut arcs: Vec<(usize, String)> =
+            arcs.collect::<Result<_>>().map_err(|error| error.at(parsed.place()))?;
+        if arcs.is_empty() {
+            return Err(
+                invalid!("the parser's output has an empty sentence here; parse it again").at(parsed.place())
+            );
+        } else if self.single_root {
+            join_roots(&mut arcs, original.current());
+        }
+        let restored = if original.current().has(Column::Head) {
+            original.current_mut()
+        } else {
+            // The original has no place for arcs, so its columns go into the parser's file instead.
+            let (parse, original) = (parsed.current_mut(), original.current());
+            for (token, column) in
+                parse.tokens().flat_map(|token| Column::ALL[..5].iter().map(move |&column| (token, column)))
+            {
+                match column {
+                    Column::Form => parse.set(token, column, &crate::key::plain_form(original, token)),
+                    _ if original.has(column) && parse.has(column) => {
+                        parse.set(token, column, original.get(token, column).unwrap_or_default())
+                    }
+                    _ => {}
+                }
+            }
+            parse
+        };
+        arcs.iter().enumerate().for_each(|(token, (head, label))| restored.set_arc(token, *head, label));
+        restored.write(out);
+        Ok(())
+    }
+}
+
+/// Keeps the root with the most words under it. The others become its `dep`, or `punct` if they are punctuation.
+fn join_roots(arcs: &mut [(usize, String)], sentence: &Sentence) {
+    let mut sizes = vec![0; arcs.len()];
+    for token in 0..arcs.len() {
+        let ancestors = std::iter::successors(Some(token), |&token| arcs[token].0.checked_sub(1));
+        ancestors.take(arcs.len()).last().inspect(|&top| sizes[top] += 1);
+    }
+    let is_punctuation = |token| crate::key::is_punctuation(sentence.form(token));
+    let roots: Vec<usize> = (0..arcs.len()).filter(|&token| arcs[token].0 == 0).collect();
+    let Some(&kept) = roots.iter().rev().max_by_key(|&&root| (sizes[root], !is_punctuation(root))) else {
+        return;
+    };
+    for &root in roots.iter().filter(|&&root| root != kept) {
+        let is_root_label = arcs[root].1.eq_ignore_ascii_case("root") || arcs[root].1 == arcs[kept].1;
+        let label = if !is_root_label {
+            &arcs[root].1
+        } else if is_punctuation(root) {
+            "punct"
+        } else {
+            "dep"
+        };
+        arcs[root] = (kept + 1, label.to_owned());
+    }
+}
+
+/// Writes the parser's phrases over the original words and tags, on one line.
+fn restore_tree(parse: &mut Sentence, original: &Sentence, separator: char, out: &mut String) {
+    if parse.is_empty() {
+        return out.push_str("(())\n");
+    }
+    let top = original.nodes().first().filter(|top| original.has_joined_labels() && top.parent == NO_PARENT);
+    let wrapper =
+        top.and_then(|_| original.label(0)).map(|label| label.category).filter(|label| is_wrapper(label));
+    let wrapper = wrapper.or((!original.has_joined_labels()).then_some("ROOT"));
+    let mut outline = parse.outline();
+    let is_wrapping = |node: usize| {
+        parse.token_of(node).is_none() && parse.label(node).is_some_and(|label| is_wrapper(label.category))
+    };
+    outline
+        .drain(..outline.iter().take_while(|top| is_wrapping(top.node) && top.len() == parse.len()).count());
+    let wrapper = wrapper.or((outline[0].len() < parse.len()).then_some("ROOT"));
+
+    let push_label = |Label { category, function }: Label<'_>, out: &mut String| {
+        push_in_tree(out, &unescape_label(category));
+        push_in_tree(out, &unescape_label(&function.replace('#', separator.encode_utf8(&mut [0; 4]))));
+    };
+    let start = out.len();
+    wrapper.inspect(|wrapper| out.extend(["(", wrapper]));
+    parse.write_outline(&outline, out, |node, out| {
+        let label = parse.label(node).unwrap_or_default();
+        let Some(token) = parse.token_of(node) else { return push_label(label, out) };
+        match (
+            original.preterminal(token),
+            original.get(token, Column::Xpos).or_else(|| original.get(token, Column::Upos)),
+        ) {
+            (Some(label), _) if original.has_joined_labels() => {
+                out.extend([label.category, label.function, " ", original.form(token)])
+            }
+            (_, tag) => {
+                match tag {
+                    Some(tag) => push_in_tree(out, tag),
+                    None => push_label(label, out),
+                }
+                out.push(' ');
+                push_in_tree(out, original.form(token));
+            }
+        }
+    });
+    match wrapper {
+        Some(_) => out.push(')'),
+        None => drop(out.remove(start)),
+    }
+    out.push('\n');
+}
