@@ -3,7 +3,7 @@
 use super::statistics::Contingency;
 use super::{ByName, share};
 use crate::format::{ReadOptions, Reader};
-use crate::key::{Key, Tagset, is_punctuation, nfc, plain_form};
+use crate::key::{Key, Tagset, is_punctuation_at, nfc};
 use crate::table::{Cut, Entry};
 use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
@@ -85,7 +85,7 @@ impl Lexicon {
                 let sentence = reader.current();
                 let column = tagset.map(|tagset| tagset.column(sentence));
                 let counted = column.map_or(Ok(()), |column| sentence.require(column)).and_then(|()| {
-                    key.for_each_spelling(sentence, &mut buffer, |token, spelling| {
+                    key.for_each_spelling::<true>(sentence, &mut buffer, |token, spelling| {
                         let tag = column.and_then(|column| sentence.original(token, column)).unwrap_or("_");
                         let (tag, uses) = (
                             tags.intern_within(tag, sentence.block()),
@@ -95,7 +95,7 @@ impl Lexicon {
                             Some((_, count)) => *count += 1,
                             None => {
                                 uses.tags.push((tag, 1));
-                                uses.is_punctuation = is_punctuation(&plain_form(sentence, token));
+                                uses.is_punctuation = is_punctuation_at(sentence, token);
                             }
                         }
                     })

@@ -129,9 +129,10 @@ impl Key {
 
     /// Visits each token that has a key, with a spelling whose NFC is that key.
     ///
-    /// Composing is left to the caller, who needs it only for a spelling that it has not met.
+    /// Composing is left to the caller, who needs it only for a spelling that it has not met. So is unescaping a
+    /// tree's `-LRB-`, unless `UNESCAPE` is set.
     #[inline(always)]
-    pub(crate) fn for_each_spelling(
+    pub(crate) fn for_each_spelling<const UNESCAPE: bool>(
         &self,
         sentence: &Sentence,
         buffer: &mut String,
@@ -144,7 +145,7 @@ impl Key {
         for (token, form) in sentence.original_forms().enumerate() {
             let mut word =
                 if uses_lemma { sentence.original(token, Column::Lemma).unwrap_or(form) } else { form };
-            if !is_verbatim || (is_tree && may_be_escaped(word)) {
+            if !is_verbatim || (UNESCAPE && is_tree && may_be_escaped(word)) {
                 if !self.write(sentence, token, buffer) {
                     continue;
                 }
@@ -164,7 +165,7 @@ impl Key {
         mut visit: impl FnMut(&str),
     ) -> Result<()> {
         if self.unit != Unit::LemmaSuffix {
-            return self.for_each_spelling(
+            return self.for_each_spelling::<true>(
                 sentence,
                 buffer,
                 #[inline(always)]
@@ -172,7 +173,7 @@ impl Key {
             );
         }
         let mut suffix = SUFFIX_MARK.to_owned();
-        self.for_each_spelling(sentence, buffer, |token, lemma| {
+        self.for_each_spelling::<true>(sentence, buffer, |token, lemma| {
             visit(lemma);
             suffix.truncate(SUFFIX_MARK.len());
             if self.suffix_rule.push_suffix(sentence, token, &mut suffix) {
@@ -268,13 +269,21 @@ pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
     if sentence.is_tree() { unescape_leaf(form) } else { form.into() }
 }
 
+/// Whether a token's word, as it was read, is all punctuation.
+#[inline(always)]
+pub fn is_punctuation_at(sentence: &Sentence, token: usize) -> bool {
+    let is_word = sentence.original_form(token).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
+    !is_word && is_punctuation(&plain_form(sentence, token))
+}
+
 /// Whether a word is all punctuation. Signs that are read aloud, such as `%` and `&`, are words.
 #[inline]
 pub fn is_punctuation(word: &str) -> bool {
     word.chars().all(|c| match c {
         '%' | '‰' | '&' | '#' | '@' | '§' | '$' | '+' | '<' | '=' | '>' | '^' | '|' | '~' => false,
         _ if c.is_ascii() => c.is_ascii_punctuation(),
-        _ => c == '´' || c.general_category_group() == GeneralCategoryGroup::Punctuation,
+        '“' | '”' | '‘' | '’' | '„' | '«' | '»' | '–' | '—' | '´' => true,
+        _ => c.general_category_group() == GeneralCategoryGroup::Punctuation,
     })
 }
 

@@ -1,6 +1,6 @@
 //! Finds the bytes that give a text its structure, 64 at a time.
 
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*, u8x32, u8x64};
 
 /// Which positions to mark.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +54,17 @@ fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
         positions.truncate(end);
     }
     positions
+}
+
+/// The place of the first `|` in `text[..length]`, or else `length`. Bytes behind that may be loaded too.
+#[inline(always)]
+pub(crate) fn next_bar(text: &[u8], length: usize) -> usize {
+    // The baseline needs no check at run time, so this is inlined.
+    let near = text.first_chunk().map(|chunk| dispatch!(Level::baseline(), simd => u8x32::load_array_ref(simd, chunk).simd_eq(b'|').to_bitmask()));
+    match near {
+        Some(found) if found != 0 || length <= 32 => length.min(found.trailing_zeros() as usize),
+        _ => memchr::memchr(b'|', &text[..length]).unwrap_or(length),
+    }
 }
 
 #[cfg(test)]

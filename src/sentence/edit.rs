@@ -1,13 +1,51 @@
 //! Changing a token's values.
 
+use super::copy::{WINDOW, push_from};
 use super::{Column, Features, Sentence, Span, Syntax, append, escape};
+
+/// A value that a step sets on many tokens. It is checked for signs that need escaping only once.
+#[derive(Clone, Debug)]
+pub struct Value {
+    /// With room behind it for a whole window.
+    padded: String,
+    is_plain: bool,
+}
+
+impl Value {
+    /// The value as text.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        &self.padded[..self.padded.len() - WINDOW]
+    }
+}
+
+impl<S: AsRef<str>> From<S> for Value {
+    fn from(text: S) -> Self {
+        let text = text.as_ref();
+        Self { padded: format!("{text}{:WINDOW$}", ""), is_plain: !text.is_empty() && escape::is_plain(text) }
+    }
+}
 
 impl Sentence {
     /// Replaces a value; an empty one blanks it. A preterminal keeps its grammatical function.
-    #[inline]
     pub fn set(&mut self, token: usize, column: Column, value: &str) {
-        let value = if value.is_empty() { self.layout().blank() } else { value };
-        let mut span = self.append_escaped(value, column);
+        let span = self.append_escaped(if value.is_empty() { self.layout().blank() } else { value }, column);
+        self.set_appended(token, column, span);
+    }
+
+    /// Like [`Sentence::set`], but faster.
+    #[inline(always)]
+    pub fn set_value(&mut self, token: usize, column: Column, value: &Value) {
+        if !value.is_plain {
+            return self.set(token, column, value.as_str());
+        }
+        let span =
+            append(&mut self.text, |text| push_from(text, &value.padded, 0..value.padded.len() - WINDOW));
+        self.set_appended(token, column, span);
+    }
+
+    #[inline(always)]
+    fn set_appended(&mut self, token: usize, column: Column, mut span: Span) {
         if (self.layout().syntax, column) == (Syntax::Brackets, Column::Xpos) {
             span.end = self.append_function(token);
         }
@@ -17,11 +55,11 @@ impl Sentence {
     /// Merges features into FEATS or MISC. Each goes to its place in name order, and replaces its own old value.
     #[inline]
     pub fn set_features(&mut self, token: usize, column: Column, features: &Features) {
-        let blank = self.layout().blank();
+        let layout = *self.layout();
         self.update(token, column, |text, old| {
-            let is_blank = &text.as_bytes()[old.range()] == blank.as_bytes();
+            let is_blank = layout.is_blank(&text.as_bytes()[old.range()]);
             let new = features.merge(text, if is_blank { 0..0 } else { old.range() });
-            if new.range().is_empty() { append(text, |text| text.push_str(blank)) } else { new }
+            if new.range().is_empty() { append(text, |text| text.push_str(layout.blank())) } else { new }
         });
     }
 
@@ -85,7 +123,7 @@ impl Sentence {
     }
 
     /// Replaces the span of a column, and of its gold twin if it has one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn update(
         &mut self,
         token: usize,
@@ -93,18 +131,34 @@ impl Sentence {
         mut new: impl FnMut(&mut String, Span) -> Span,
     ) {
         self.edited_columns |= 1 << column as u8;
-        let Some(cell) = self.cell(&self.layout().places, token, column) else {
+        match (self.cell(&self.layout().places, token, column), self.layout().gold_places[column as usize]) {
+            (Some(cell), None) => {
+                let old = self.cells_mut()[cell];
+                self.edited[cell] = new(&mut self.text, old);
+            }
+            _ => self.update_twins_or_outside(token, column, &mut new),
+        }
+    }
+
+    #[inline(never)]
+    fn update_twins_or_outside(
+        &mut self,
+        token: usize,
+        column: Column,
+        new: &mut dyn FnMut(&mut String, Span) -> Span,
+    ) {
+        let cells = [&self.layout().places, &self.layout().gold_places]
+            .map(|places| self.cell(places, token, column));
+        for cell in cells.into_iter().flatten() {
+            let old = self.cells_mut()[cell];
+            self.edited[cell] = new(&mut self.text, old);
+        }
+        if cells[0].is_none() {
             self.has_outside_columns = true;
             let added = &mut self.added[column as usize];
             added.extend(self.supplied[column as usize].iter().skip(added.len()));
             added.resize(self.skeleton.tokens.len(), Span::default());
             added[token] = new(&mut self.text, added[token]);
-            return;
-        };
-        let gold = self.cell(&self.layout().gold_places, token, column);
-        for cell in std::iter::once(cell).chain(gold) {
-            let old = self.cells_mut()[cell];
-            self.edited[cell] = new(&mut self.text, old);
         }
     }
 }

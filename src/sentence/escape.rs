@@ -3,11 +3,16 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+/// Whether text needs no escaping in any syntax.
+#[inline]
+pub(super) fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'#')
+}
+
 /// Appends `text` with each character that is `special` written as `%XX`, as in a URL.
 #[inline]
 pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool) {
-    // No syntax gives ASCII letters and digits a meaning.
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    if is_plain(text) {
         return out.push_str(text);
     }
     for character in text.chars() {
@@ -24,7 +29,7 @@ pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) 
 /// Appends a word or label of a tree: parentheses in the Penn Treebank's spelling, and spaces escaped.
 #[inline]
 pub(crate) fn push_in_tree(out: &mut String, text: &str) {
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    if is_plain(text) {
         return out.push_str(text);
     }
     let mut pieces = text.split_inclusive(['(', ')']);

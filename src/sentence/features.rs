@@ -1,8 +1,13 @@
 //! `Name=value` items, and how they are merged into FEATS or MISC.
 
+use super::copy::{WINDOW, push_from, push_within};
 use super::{Span, escape::push_escaped};
+use crate::math::scan::next_bar;
 use std::cmp::Ordering;
 use std::ops::Range;
+
+/// Follows each item, so that it can be copied as a whole window.
+const PADDING: &str = str::split_at("                                ", WINDOW).0;
 
 /// Features to set on a token, or to take off it, with [`Sentence::set_features`](super::Sentence::set_features).
 ///
@@ -19,6 +24,14 @@ struct Item {
     start: usize,
     value_start: usize,
     end: usize,
+    opening: Opening,
+}
+
+/// Up to eight first bytes of a name in lower case, as a number. It settles nearly all comparisons.
+#[derive(Clone, Copy, Debug)]
+struct Opening {
+    bytes: u64,
+    mask: u64,
 }
 
 impl Features {
@@ -30,7 +43,14 @@ impl Features {
         self.text.push('=');
         let value_start = self.text.len();
         push_escaped(&mut self.text, value.unwrap_or_default(), special);
-        let item = Item { start, value_start, end: self.text.len() };
+        let mask = !u64::MAX.checked_shr(8 * (value_start - start) as u32).unwrap_or(0);
+        let item = Item {
+            start,
+            value_start,
+            end: self.text.len(),
+            opening: Opening { bytes: opening(&self.text.as_bytes()[start..]) & mask, mask },
+        };
+        self.text.push_str(PADDING);
         match self.items.binary_search_by(|other| compare(self.prefix(other), self.prefix(&item))) {
             Ok(index) => self.items[index] = item,
             Err(index) => self.items.insert(index, item),
@@ -54,14 +74,16 @@ impl Features {
         // Old items from `kept` on are yet to be copied; a run of them goes in one piece.
         let (mut kept, mut position) = (old.start, old.start);
         while position < old.end {
-            let rest = &text.as_bytes()[position..old.end];
-            let length = rest.iter().position(|&byte| byte == b'|').unwrap_or(rest.len());
-            let item = &rest[..length];
-            let ours = self.items.iter().any(|new| {
-                let prefix = self.prefix(new);
-                item.first() == prefix.first() && item.starts_with(prefix)
-            });
-            let due = waiting.iter().take_while(|new| compare(self.prefix(new), item).is_lt()).count();
+            let ahead = &text.as_bytes()[position..];
+            let length = next_bar(ahead, old.end - position);
+            let item = &ahead[..length];
+            let first = opening(ahead) & !u64::MAX.checked_shr(8 * length as u32).unwrap_or(0);
+            let is_tied = |new: &Item| first & new.opening.mask == new.opening.bytes;
+            let ours = self.items.iter().any(|new| is_tied(new) && item.starts_with(self.prefix(new)));
+            let is_before = |new: &&Item| {
+                if is_tied(new) { compare(self.prefix(new), item).is_lt() } else { new.opening.bytes < first }
+            };
+            let due = waiting.iter().take_while(is_before).count();
             if ours || due > 0 {
                 push_old(text, start, kept..position.saturating_sub(1));
                 kept = if ours { position + length + 1 } else { position };
@@ -81,7 +103,7 @@ impl Features {
     fn push_new(&self, text: &mut String, list_start: usize, items: &[Item]) {
         for item in items.iter().filter(|item| item.value_start < item.end) {
             push_separator(text, list_start);
-            text.push_str(&self.text[item.start..item.end]);
+            push_from(text, &self.text, item.start..item.end);
         }
     }
 }
@@ -90,7 +112,7 @@ impl Features {
 fn push_old(text: &mut String, list_start: usize, run: Range<usize>) {
     if !run.is_empty() {
         push_separator(text, list_start);
-        text.extend_from_within(run);
+        push_within(text, run);
     }
 }
 
@@ -99,6 +121,19 @@ fn push_separator(text: &mut String, list_start: usize) {
     if text.len() > list_start {
         text.push('|');
     }
+}
+
+/// The first eight bytes in lower case, as a number that sorts as they do.
+#[inline(always)]
+fn opening(text: &[u8]) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let bytes = text
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)));
+    let (bytes, high_bits) = (u64::from_be_bytes(bytes), 0x80 * ONES);
+    let at_least = |letter: u8| (bytes | high_bits) - u64::from(letter) * ONES;
+    bytes | (at_least(b'A') & !at_least(b'Z' + 1) & !bytes & high_bits) >> 2
 }
 
 /// The UD validator's order: whole items, without regard to case.
@@ -134,8 +169,8 @@ mod tests {
         #![proptest_config(crate::testing::seeded(500))]
         #[test]
         fn merging_is_removal_then_insertion_before_the_first_later_item(
-            old in prop::collection::vec("[aBcD]{1,2}(=[xy])?", 0..6),
-            new in prop::collection::btree_map("[aBcD]{1,2}", prop::option::of("[01]"), 0..4),
+            old in prop::collection::vec("(aaaaaaa)?[aZ_é1]{1,2}(=x{1,40})?", 0..6),
+            new in prop::collection::btree_map("(aaaaaaa)?[aZ_é1]{1,2}", prop::option::of("[01]"), 0..4),
         ) {
             let mut features = Features::default();
             let mut expected = old.clone();

@@ -82,6 +82,11 @@ impl Layout {
         self.places[column as usize].is_some()
     }
 
+    #[inline(always)]
+    pub fn is_blank(&self, cell: &[u8]) -> bool {
+        if self.syntax == Syntax::Export { matches!(cell, b"--") } else { matches!(cell, b"_") }
+    }
+
     /// What the format writes in a cell that has no value.
     pub fn blank(&self) -> &'static str {
         if self.syntax == Syntax::Export { "--" } else { "_" }

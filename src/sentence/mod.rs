@@ -4,6 +4,7 @@
 //! writing copies whatever no step touched, so nothing is lost and nothing is allocated per token.
 
 mod arcs;
+mod copy;
 mod edit;
 pub(crate) mod escape;
 pub(crate) mod features;
@@ -13,6 +14,7 @@ mod tree;
 mod values;
 
 pub(crate) use arcs::Origin;
+pub use edit::Value;
 pub use features::Features;
 pub use layout::Column;
 pub(crate) use layout::{Layout, Syntax};
@@ -162,8 +164,8 @@ impl Sentence {
         let mut copied = self.skeleton.extent.start as usize;
         for (source, value) in self.skeleton.cells.iter().zip(&self.edited) {
             if source != value {
-                out.push_str(&self.text[copied..source.start as usize]);
-                out.push_str(&self.text[value.range()]);
+                copy::push_from(out, &self.text, copied..source.start as usize);
+                copy::push_from(out, &self.text, value.range());
                 copied = source.end as usize;
             }
         }

@@ -1,5 +1,6 @@
 //! The nodes and labels of a sentence that came with a constituency tree.
 
+use super::copy::push_within;
 use super::{Column, Sentence, Syntax, append, escape};
 
 use std::borrow::Cow;
@@ -25,6 +26,11 @@ pub(crate) struct Node {
     pub parent: u32,
 }
 
+#[inline]
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b'-' | b'=' | b'#')
+}
+
 /// Whether a root's label only wraps the tree.
 pub(crate) fn is_wrapper(label: &str) -> bool {
     matches!(label, "" | "ROOT" | "VROOT" | "TOP")
@@ -45,7 +51,7 @@ impl<'a> Label<'a> {
     pub fn split(label: &'a str) -> Self {
         let bytes = label.as_bytes();
         let mut end = bytes.len().min(1);
-        while end < bytes.len() && !matches!(bytes[end], b'-' | b'=' | b'#') {
+        while end < bytes.len() && !is_separator(bytes[end]) {
             end += 1;
         }
         if end < bytes.len() && bytes[end] == b'-' {
@@ -62,7 +68,16 @@ impl<'a> Label<'a> {
 
     /// The grammatical functions, without separators and without the numbers that link traces.
     pub fn functions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.function.split(['-', '=', '#']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()))
+        let mut rest = self.function;
+        let parts = std::iter::from_fn(move || {
+            let start = rest.bytes().position(|byte| !is_separator(byte))?;
+            let end =
+                rest[start..].bytes().position(is_separator).map_or(rest.len(), |length| start + length);
+            let part;
+            (part, rest) = rest.split_at(end);
+            Some(&part[start..])
+        });
+        parts.filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()))
     }
 }
 
@@ -164,9 +179,7 @@ impl Sentence {
     pub(super) fn append_function(&mut self, token: usize) -> u32 {
         let cell = self.skeleton.tokens[token] as usize;
         let (end, length) = (self.cells()[cell].end as usize, self.label_at(cell).function.len());
-        if length > 0 {
-            self.text.extend_from_within(end - length..end);
-        }
+        push_within(&mut self.text, end - length..end);
         self.text.len() as u32
     }
 }

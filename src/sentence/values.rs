@@ -93,23 +93,22 @@ impl Sentence {
         Some(self.skeleton.tokens[token] as usize + places[column as usize]? as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn in_file(&self, cells: &[Span], token: usize, column: Column) -> Option<&str> {
-        let at = |places| self.value(cells[self.cell(places, token, column)?], column);
-        let value = at(&self.layout().places).or_else(|| at(&self.layout().gold_places))?;
+        let value = match self.value(cells[self.cell(&self.layout().places, token, column)?], column) {
+            Some(value) => value,
+            None => self.value(cells[self.cell(&self.layout().gold_places, token, column)?], column)?,
+        };
         match (self.layout().syntax, column) {
             (Syntax::Brackets, Column::Xpos) => Some(Label::split(value).category),
             _ => Some(value),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, span: Span, column: Column) -> Option<&str> {
         let value = &self.text[span.range()];
-        let blank = match self.layout().syntax {
-            Syntax::Export => value == "--",
-            _ => value == "_",
-        };
-        (!value.is_empty() && (column == Column::Form || !blank)).then_some(value)
+        (!value.is_empty() && (column == Column::Form || !self.layout().is_blank(value.as_bytes())))
+            .then_some(value)
     }
 }

@@ -157,3 +157,76 @@ impl Wordkin for Service {
         .await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transform::{Context, Registry, Transform};
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::time::Duration;
+
+    static NAPS: AtomicUsize = AtomicUsize::new(0);
+
+    #[derive(clap::Args)]
+    struct Moody;
+
+    impl Transform for Moody {
+        fn apply(&self, sentence: &mut crate::Sentence, _: &mut Context) -> crate::Result<()> {
+            assert_ne!(sentence.form(0), "panic");
+            if sentence.form(0) == "nap" {
+                NAPS.fetch_add(1, Relaxed);
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            Ok(())
+        }
+    }
+
+    fn service() -> Service {
+        let config = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&config, "pipelines.p.steps = [{ use = 'moody' }]").unwrap();
+        let loader =
+            Loader::new(config.path(), Registry::default().with("moody", |step: Moody, _| Ok(step)), 9)
+                .unwrap();
+        let workers = Workers::new(1 << 20).unwrap().into();
+        Service {
+            loader: loader.into(),
+            workers,
+            metrics: Metrics::new().into(),
+            streams: Semaphore::new(1).into(),
+        }
+    }
+
+    fn text(text: String) -> Request<proto::AnnotateTextRequest> {
+        Request::new(proto::AnnotateTextRequest { text, ..Default::default() })
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_one_request_small_or_large() {
+        let service = service();
+        for lines in [1, 10_000] {
+            assert_eq!(
+                service.annotate_text(text("panic\n".repeat(lines))).await.unwrap_err().code(),
+                tonic::Code::Internal
+            );
+            assert_eq!(
+                service.annotate_text(text("fine\n".repeat(lines))).await.unwrap().get_ref().sentences,
+                lines as u64
+            );
+        }
+    }
+
+    #[tokio::test]
+    async fn a_cancelled_request_stops_in_mid_work_and_frees_its_budget() {
+        let service = service();
+        let whole_budget = |word: &str| text(format!("{word}\n").repeat(250_000));
+        let started = async {
+            while NAPS.load(Relaxed) == 0 {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+        };
+        tokio::select! { _ = service.annotate_text(whole_budget("nap")) => panic!("it finished"), () = started => {} }
+        while service.annotate_text(whole_budget("new")).await.is_err() {
+            assert!(NAPS.load(Relaxed) < 5000);
+        }
+    }
+}

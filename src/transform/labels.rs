@@ -26,11 +26,17 @@ impl Labels {
     fn rewrite(&self, mut label: Label<'_>, joined: bool, category: &mut String, function: &mut String) {
         category.clear();
         function.clear();
-        // `-LRB-` is a name, not a category with a function.
-        let is_name = label.category.len() > 1 && label.category.ends_with('-');
-        category.extend(label.category.chars().filter(|&c| c != '-' || is_name || label.category.len() == 1));
-        let tails = self.categories.iter().filter_map(|whole| whole.strip_prefix(label.category));
-        for tail in tails.filter(|tail| joined && tail.starts_with('-')) {
+        // A joined category ends at its first dash, unless it is a name such as `-LRB-`.
+        let is_name = label.category.ends_with('-');
+        if joined || is_name {
+            category.push_str(label.category)
+        } else {
+            category.extend(label.category.chars().filter(|&c| c != '-'))
+        }
+        let tails =
+            self.categories.iter().filter(|whole| whole.as_bytes().get(label.category.len()) == Some(&b'-'));
+        let tails = tails.filter_map(|whole| whole.strip_prefix(label.category));
+        for tail in tails.filter(|_| joined) {
             if let Some(rest) = label.function.strip_prefix(tail)
                 && (rest.is_empty() || rest.starts_with(['-', '=', '#']))
             {
@@ -39,9 +45,9 @@ impl Labels {
             }
         }
         if self.functions == Functions::Keep {
-            function.extend(label.functions());
-            if joined && !function.is_empty() {
-                function.insert(0, '#');
+            for part in label.functions() {
+                function.extend((joined && function.is_empty()).then_some('#'));
+                function.push_str(part);
             }
         }
     }

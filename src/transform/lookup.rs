@@ -2,9 +2,10 @@
 
 use super::Setup;
 use crate::key::{nfc, push_lowercase};
+use crate::sentence::escape::unescape_leaf;
 use crate::table::{Finder, GranularityOptions, Table};
 use crate::words::WordSet;
-use crate::{Result, Sentence};
+use crate::{Result, Sentence, Value};
 use std::sync::Arc;
 
 /// Which table a step uses.
@@ -31,10 +32,10 @@ pub struct LabelOptions {
 
 impl LabelOptions {
     /// Opens the table, and returns it with each cluster's label.
-    pub fn open(&self, setup: &mut Setup<'_>) -> Result<(Lookup, Vec<String>)> {
+    pub fn open(&self, setup: &mut Setup<'_>) -> Result<(Lookup, Vec<Value>)> {
         let lookup = setup.lookup(&self.table.table, self.table.fallback)?;
         let labels = lookup.table().labels_at(self.granularity.get())?;
-        Ok((lookup, labels))
+        Ok((lookup, labels.into_iter().map(Value::from).collect()))
     }
 }
 
@@ -87,7 +88,7 @@ impl Lookup {
     ) -> Result<u64> {
         let (finder, mut keyed) = (self.table.finder(), 0);
         out.resize(sentence.len(), None);
-        self.table.key().for_each_spelling(
+        self.table.key().for_each_spelling::<false>(
             sentence,
             buffer,
             #[inline(always)]
@@ -101,21 +102,14 @@ impl Lookup {
         Ok(keyed)
     }
 
-    /// A table's words are in NFC, so only a spelling that is not found can need composing.
+    /// A table's words are in NFC and unescaped, so only a spelling that is not found can need that done.
     #[inline(never)]
     fn second_try(&self, finder: &Finder<'_>, spelling: &str, sentence: &Sentence) -> Option<u32> {
         let find = |word: &str| finder.cluster(word, "");
-        let word = nfc(spelling);
-        let mut other = String::new();
-        // A table from text in the Penn Treebank's style has `-LRB-` where others have `(`.
-        if sentence.is_tree() && word.contains(['(', ')']) {
-            crate::sentence::escape::push_in_tree(&mut other, &word);
-        }
-        let respelled = [&word, other.as_str()]
-            .into_iter()
-            .filter(|word| !word.is_empty() && *word != spelling)
-            .find_map(find);
-        respelled.or_else(|| {
+        let word = if sentence.is_tree() { unescape_leaf(spelling) } else { spelling.into() };
+        let (word, mut other) = (nfc(&word), String::new());
+        let is_respelled = word.as_ptr() != spelling.as_ptr();
+        is_respelled.then(|| find(&word)).flatten().or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
             let bare = self.table.key().without_attachment(&word);

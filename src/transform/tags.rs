@@ -2,8 +2,8 @@
 
 use super::labels::Functions;
 use super::{Context, LabelOptions, Lookup, Setup, Transform};
-use crate::key::{is_punctuation, plain_form};
-use crate::{Column, Result, Sentence, invalid};
+use crate::key::is_punctuation_at;
+use crate::{Column, Result, Sentence, Value, invalid};
 
 /// Put each word's cluster in place of its tag: XPOS, or the preterminal
 #[derive(clap::Args)]
@@ -26,9 +26,9 @@ pub struct Options {
 
 pub struct Tags {
     lookup: Lookup,
-    by_cluster: Vec<String>,
-    unknown: String,
-    punctuation: Option<String>,
+    by_cluster: Vec<Value>,
+    unknown: Value,
+    punctuation: Option<Value>,
     functions: Functions,
 }
 
@@ -36,15 +36,15 @@ impl Tags {
     pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
         let (lookup, by_cluster) = options.labels.open(setup)?;
         setup.writes(Column::Xpos)?;
-        let is_cluster = |tag: &str| by_cluster.iter().any(|label| label == tag);
+        let is_cluster = |tag: &str| by_cluster.iter().any(|label| label.as_str() == tag);
         let unknown = options.unknown.unwrap_or_else(|| if is_cluster("0") { "UNK" } else { "0" }.to_owned());
         if let Some(tag) =
             [&unknown, &options.punct].into_iter().find(|tag| tag.is_empty() || is_cluster(tag))
         {
             return Err(invalid!("`{tag}` is empty or the label of a cluster; choose another marker"));
         }
-        let punctuation = (!options.cluster_punct).then_some(options.punct);
-        Ok(Self { lookup, by_cluster, unknown, punctuation, functions: options.functions })
+        let punctuation = (!options.cluster_punct).then(|| options.punct.into());
+        Ok(Self { lookup, by_cluster, unknown: unknown.into(), punctuation, functions: options.functions })
     }
 }
 
@@ -52,14 +52,14 @@ impl Transform for Tags {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
             let tag = match (&self.punctuation, cluster) {
-                (Some(tag), _) if is_punctuation(&plain_form(sentence, token)) => tag,
+                (Some(tag), _) if is_punctuation_at(sentence, token) => tag,
                 (_, Some(cluster)) => &self.by_cluster[*cluster as usize],
                 (_, None) => &self.unknown,
             };
             if self.functions == Functions::Drop {
                 sentence.drop_function(token);
             }
-            sentence.set(token, Column::Xpos, tag);
+            sentence.set_value(token, Column::Xpos, tag);
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! The `terminals` step: clusters in place of words.
 
 use super::{Context, LabelOptions, Lookup, Setup, Transform};
-use crate::key::{is_punctuation, plain_form};
-use crate::{Column, Result, Sentence};
+use crate::key::is_punctuation_at;
+use crate::{Column, Result, Sentence, Value};
 
 /// Put each word's cluster in place of the word; punctuation stays
 #[derive(clap::Args)]
@@ -22,8 +22,8 @@ pub struct Options {
 
 pub struct Terminals {
     lookup: Lookup,
-    by_cluster: Vec<String>,
-    unknown: Option<String>,
+    by_cluster: Vec<Value>,
+    unknown: Option<Value>,
     cluster_punct: bool,
 }
 
@@ -31,7 +31,7 @@ impl Terminals {
     pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
         let (lookup, by_cluster) = options.labels.open(setup)?;
         setup.writes(Column::Form)?;
-        let unknown = (!options.keep_unknown).then_some(options.unknown);
+        let unknown = (!options.keep_unknown).then(|| options.unknown.into());
         Ok(Self { lookup, by_cluster, unknown, cluster_punct: options.cluster_punct })
     }
 }
@@ -41,9 +41,9 @@ impl Transform for Terminals {
         for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
             let word = cluster.map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref());
             if let Some(word) = word
-                && (self.cluster_punct || !is_punctuation(&plain_form(sentence, token)))
+                && (self.cluster_punct || !is_punctuation_at(sentence, token))
             {
-                sentence.set(token, Column::Form, word);
+                sentence.set_value(token, Column::Form, word);
             }
         }
         Ok(())

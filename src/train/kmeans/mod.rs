@@ -18,19 +18,17 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rivals::Rivals;
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The points per cluster in the first rounds, which move centroids so far that a sample is enough.
+const SAMPLES: [usize; 2] = [12, 40];
+const SWEEPS_PER_ROUND: usize = 4;
 
 /// Each point's cluster. The rows must have length 1 or 0, and there must be at least `clusters`.
 pub fn cluster(rows: &Matrix, dimensions: usize, clusters: usize, rounds: usize, seed: u64) -> Vec<u32> {
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
     order.shuffle(&mut Random::seed_from_u64(seed));
-    // The first rounds move centroids far, and a sample is enough for that.
-    let samples = [tune("S1", 12.0) as usize, tune("S2", 40.0) as usize]
-        .map(|per_cluster| per_cluster * clusters)
-        .into_iter()
-        .filter(|&size| 2 * size < rows.len());
+
+    let samples =
+        SAMPLES.map(|per_cluster| per_cluster * clusters).into_iter().filter(|&size| 2 * size < rows.len());
     let sizes: Vec<usize> = samples.chain(std::iter::repeat_n(rows.len(), rounds)).collect();
     let progress = Progress::start("clustering", Some(sizes.iter().sum::<usize>() as u64));
     let mut partition = Partition::seeded(rows, &order[..clusters]);
@@ -40,7 +38,7 @@ pub fn cluster(rows: &Matrix, dimensions: usize, clusters: usize, rounds: usize,
             order[..size].sort_unstable();
             let rivals = Rivals::of_all(rows, &order[..size], &partition.centroids(dimensions), clusters);
             partition.assign(&order[..size], &rivals);
-            for _ in 0..tune("SW", 4.0) as usize {
+            for _ in 0..SWEEPS_PER_ROUND {
                 if partition.sweep(&order[..size], &rivals) == 0 {
                     break;
                 }

@@ -1,0 +1,69 @@
+"""Exchange clustering, beside MarLiN, ClusterCat and mkcls.
+
+The peers' clusters take over an hour in all, and are kept in the work folder. For times, a peer runs again
+right after wordkin, and is ended once it has passed the ratio that is to be shown.
+"""
+
+from pathlib import Path
+
+from .harness import THREADS, WORK, Run, corpus, data, heading, measures, peer, ratio, row, seconds, sh, timed
+
+HELD_OUT = {"en-1m": "ud/en-ewt/*train*", "de-large": "ud/de-udt-2.0/*train*", "hu-large": "text/hu-nerkor*"}
+SHOWN_RATIO = 21
+
+
+def marlin(name: str, clusters: int, output: str) -> str:
+    """Without its counting, which is a slow script."""
+    files = f"--words {name}.words --bigrams {name}.bigrams"
+    if not (WORK / f"{name}.bigrams").exists():
+        sh(f"{peer('marlin_count')} --text {corpus(name)} {files} --rank-limit -1")
+    return f"{peer('marlin_cluster')} {files} --c {clusters} --steps 10 --rand 1 --output {output}"
+
+
+def clustercat(name: str, clusters: int, output: str) -> str:
+    return f"{peer('clustercat')} --in {corpus(name)} --classes {clusters} --min-count 1 --threads {THREADS} --out {output}"
+
+
+def kept_clusters(name: str, clusters: int) -> list[Path]:
+    paths = [WORK / f"{name}.{tool}-k{clusters}.classes" for tool in ("marlin", "clustercat")]
+    for path, command in zip(paths, (marlin, clustercat), strict=True):
+        if not path.exists():
+            sh(f"{command(name, clusters, 'draft')}; mv draft {path}")
+    return paths + ([data(f"golden/en-1m.mkcls-k{clusters}.classes.zst")] if name == "en-1m" else [])
+
+
+def build(name: str, clusters: int, flags: str = "") -> Run:
+    return timed(f"wordkin build exchange {corpus(name)} -k {clusters} {flags} -o ours.kin", fresh="ours.kin")
+
+
+def main() -> None:
+    heading("Corpus, k", "Time", "AMI", "MarLiN", "ClusterCat", "mkcls", "Perplexity", "MarLiN", "ClusterCat")
+    goals, defaults = {}, {}
+    for name, clusters in [(name, clusters) for name in HELD_OUT for clusters in (100, 800)]:
+        tables = ["ours.kin"]
+        for index, path in enumerate(kept_clusters(name, clusters)):
+            sh(f"wordkin import {path} --format classes -o {index}.kin")
+            tables.append(f"{index}.kin")
+        defaults[name, clusters] = build(name, clusters)
+        held_out = data(f"data/{HELD_OUT[name]}")
+        scores = measures(f"clusters {' '.join(tables)} --corpus {corpus(name)} --held-out {held_out}")["tables"]
+        ami = [*(f"{table['ami']:.4f}" for table in scores), ""][:4]
+        perplexities = [f"{table['held_out']['perplexity']:.0f}" for table in scores[:3]]
+        row(f"`{name}`, {clusters}", seconds(defaults[name, clusters]), *ami, *perplexities)
+        goals[name] = scores[1]["ami"]
+
+    heading("Work", "wordkin", "Peer", "Its time", "Ratio")
+    for name, goal in goals.items():
+        for passes in range(3, 50):
+            ours = build(name, 800, f"--passes {passes}")
+            if measures(f"clusters ours.kin --corpus {corpus(name)}")["ami"] > goal:
+                break
+        theirs = timed(marlin(name, 800, "draft"), limit=SHOWN_RATIO * ours.seconds)
+        work = f"Passing MarLiN's AMI, `{name}`, k = 800, with `--passes {passes}`"
+        row(work, seconds(ours), "MarLiN", seconds(theirs), ratio(theirs, ours))
+    for clusters in (100, 800):
+        ours = build("en-1m", clusters)
+        mkcls = f"{peer('mkcls')} -c{clusters} -n1 -r1 -p{corpus('en-1m')} -Vdraft opt"
+        for tool, command, shown in [("mkcls", mkcls, SHOWN_RATIO), ("MarLiN", marlin("en-1m", clusters, "draft"), 3)]:
+            theirs = timed(command, limit=shown * ours.seconds)
+            row(f"Defaults, `en-1m`, k = {clusters}", seconds(ours), tool, seconds(theirs), ratio(theirs, ours))

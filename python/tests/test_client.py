@@ -1,0 +1,106 @@
+import os
+import subprocess
+from pathlib import Path
+
+import conllu
+import pytest
+
+import wordkin
+
+CONFIG = "examples/wordkin.toml"
+
+
+@pytest.fixture
+def client(folder):
+    with wordkin.serve(CONFIG, pipeline="features") as client:
+        yield client
+
+
+@pytest.fixture
+def treebank(folder):
+    return Path("examples/treebank.conllu").read_text()
+
+
+@pytest.fixture
+def expected(sh):
+    return sh(f"wordkin apply examples/treebank.conllu -c {CONFIG} --pipeline features")
+
+
+@pytest.mark.parametrize("copies", [1, 5000])
+def test_strings_and_files_give_the_programs_bytes(client, treebank, expected, copies):
+    assert client.annotate_text(treebank * copies) == expected * copies
+    Path("-my file").write_text(treebank * copies, "utf-16")
+    assert "coverage of words" in client.annotate_file("-my file", "out")
+    assert Path("out").read_text() == expected * copies
+
+
+def test_token_lists_come_back_as_annotated_copies(client, treebank, expected):
+    with_range = "1-2\tThe dog\t_\t_\t_\t_\t_\t_\t_\t_\n1\tThe\t"
+    sentences = conllu.parse(treebank.replace("1\tThe\t", with_range))
+    before = [sentence.serialize() for sentence in sentences]
+    found = "".join(sentence.serialize() for sentence in client.annotate(sentences * 300))
+    assert found == expected.replace("1\tThe\t", with_range) * 300
+    assert [sentence.serialize() for sentence in sentences] == before
+
+
+def test_plain_words_and_dicts_are_sentences_too(folder):
+    with wordkin.serve(CONFIG, pipeline="malt") as client:
+        entry, missing = client.lookup(["Dog", "zebra"])
+        words, tokens = client.annotate([["Dog"], [{"form": "zebra", "feats": "A=1"}]])
+    assert (entry.key, missing) == ("dog", None)
+    assert words == [{"form": "Dog", "feats": {"ClusterF": entry.cluster, "ClusterS": entry.cluster[:4], "Shape": "Xx"}}]
+    assert tokens == [{"form": "zebra", "feats": "A=1|Shape=x"}]
+
+
+def test_a_bad_sentence_raises_or_takes_its_place(client):
+    good, bad = [{"form": "dogs", "lemma": "dog"}], ["no", "lemmas"]
+    first, error, last = client.annotate_each([good, bad, good])
+    assert first == last and error.index == 1
+    with pytest.raises(wordkin.SentenceError, match="index 1: .*no LEMMA"):
+        list(client.annotate([good, bad]))
+    with pytest.raises(wordkin.WordkinError, match="line 1: expected 10"):
+        client.annotate_text("1\ta\n", "conllu")
+
+
+def test_the_callers_own_exception_is_not_swallowed(client):
+    def sentences():
+        yield [{"form": "dogs", "lemma": "dog"}]
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        list(client.annotate(sentences()))
+    with pytest.raises(TypeError, match="annotate_text"):
+        list(client.annotate(["a string"]))
+
+
+def test_a_version_is_insisted_on_through_a_reload(client, treebank, expected):
+    version = client.describe()["pipelines"][0]["version"]
+    with wordkin.Client(client.address, pipeline="features", version=version) as strict:
+        assert strict.annotate_text(treebank) == expected
+        Path(CONFIG).write_text(Path(CONFIG).read_text().replace('use = "suffix"', 'use = "suffix", rule = "last"'))
+        assert client.reload()["pipelines"][0]["version"] != version
+        with pytest.raises(wordkin.WordkinError, match="FAILED_PRECONDITION"):
+            strict.annotate_text(treebank)
+
+
+def test_a_private_daemon_says_why_it_cannot_start_and_leaves_nothing_behind(folder):
+    with pytest.raises(wordkin.WordkinError, match="missing.toml"), wordkin.serve("missing.toml"):
+        pass
+    with wordkin.serve(CONFIG) as client:
+        socket = client.address.removeprefix("unix:")
+        assert os.stat(os.path.dirname(socket)).st_mode & 0o077 == 0
+    assert not os.path.exists(socket)
+
+
+def test_tls_and_a_token(sh, tool, treebank, expected):
+    sh(
+        f"{tool('openssl')} req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost "
+        "-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE; echo secret > token"
+    )
+    flags = f"-c {CONFIG} --listen unix:socket --tls-cert cert --tls-key key --token-file token --exit-with-stdin"
+    with subprocess.Popen(["wordkin", "serve", *flags.split()], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as daemon:
+        assert b"listening" in daemon.stderr.readline()
+        with wordkin.Client("unix:socket", pipeline="features", tls_ca="cert", token_file="token") as client:
+            assert client.annotate_text(treebank) == expected
+        with wordkin.Client("unix:socket", tls_ca="cert") as client, pytest.raises(wordkin.WordkinError, match="UNAUTH"):
+            client.describe()

@@ -1,0 +1,37 @@
+"""The messages and calls of `wordkin.v1`, taken from the program so that the two cannot drift apart."""
+
+from functools import cache
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from .program import run
+
+PACKAGE = "wordkin.v1"
+
+
+@cache
+def _pool() -> Any:
+    pool: Any = descriptor_pool.DescriptorPool()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(run(["proto", "--descriptors"]).stdout).file:
+        pool.Add(file)
+    return pool
+
+
+def message(name: str) -> Any:
+    """A message's class."""
+    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"{PACKAGE}.{name}"))
+
+
+def calls(channel: grpc.Channel) -> dict[str, Any]:
+    """Each call by its name."""
+    service = _pool().FindServiceByName(f"{PACKAGE}.Wordkin")
+    return {
+        method.name: (channel.stream_stream if method.name.endswith("Stream") else channel.unary_unary)(
+            f"/{service.full_name}/{method.name}",
+            request_serializer=message(method.input_type.name).SerializeToString,
+            response_deserializer=message(method.output_type.name).FromString,
+        )
+        for method in service.methods
+    }

@@ -1,0 +1,183 @@
+//! Counting, Brown and Exchange.
+
+use crate::support::{Folder, column, example, patterned_corpus};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The words of each cluster.
+pub fn clusters(folder: &Folder, table: &str) -> BTreeSet<BTreeSet<String>> {
+    let mut members: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for line in folder.ok(&format!("export {table} --format classes")).lines() {
+        let (word, class) = line.split_once('\t').unwrap();
+        members.entry(class.to_owned()).or_default().insert(word.to_owned());
+    }
+    members.into_values().collect()
+}
+
+pub fn has_one_kind_each(clusters: &BTreeSet<BTreeSet<String>>) -> bool {
+    clusters.iter().all(|words| words.first().unwrap()[..1] == words.last().unwrap()[..1])
+}
+
+fn ngrams(text: &str) -> BTreeMap<String, u64> {
+    text.lines()
+        .map(|line| line.split_once('\t').unwrap())
+        .map(|(words, count)| (words.to_owned(), count.parse().unwrap()))
+        .collect()
+}
+
+#[test]
+fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
+    let lines = patterned_corpus(30_000, 300);
+    let files = [lines.replace("d1\n", "an-uncommonly-long-word\n"), lines.replace('\n', " ") + "\n\nlast\n"];
+    let folder = Folder::new();
+    folder.write("a", &files[0]).write("b", &files[1]);
+    for stream in [false, true] {
+        let mut expected: BTreeMap<String, u64> = BTreeMap::new();
+        let sequences = files.iter().flat_map(|file| match stream {
+            true => vec![file.clone()],
+            false => {
+                file.lines().filter(|line| !line.is_empty()).map(|line| format!("<s> {line} </s>")).collect()
+            }
+        });
+        for sequence in sequences {
+            let words: Vec<&str> = sequence.split_whitespace().collect();
+            let grams = words
+                .iter()
+                .filter(|word| !word.starts_with('<'))
+                .map(ToString::to_string)
+                .chain(words.windows(2).map(|pair| pair.join(" ")));
+            grams.for_each(|gram| *expected.entry(gram).or_default() += 1);
+        }
+        assert!(
+            ngrams(&folder.ok(&format!("count a b --to-ngrams {}", if stream { "--stream" } else { "" })))
+                == expected
+        );
+    }
+}
+
+#[test]
+fn odd_tokens_are_ordinary_words_and_survive_ngram_text() {
+    let folder = Folder::new();
+    folder
+        .write("a", "costs $ 5 </s>\na\u{a0}b c\u{2028}d \\x20 cafe\u{301} café\n")
+        .ok("count a -o a.counts");
+    let text = folder.ok("count a.counts --to-ngrams");
+    let words: Vec<(String, u64)> =
+        ngrams(&text).into_iter().filter(|(gram, _)| !gram.contains(' ')).collect();
+    let expected = [
+        ("$", 1),
+        ("5", 1),
+        (r"\x3c/s>", 1),
+        (r"\x5cx20", 1),
+        ("a\u{a0}b", 1),
+        ("café", 2),
+        ("costs", 1),
+        ("c\u{2028}d", 1),
+    ];
+    assert_eq!(words, expected.map(|(word, count)| (word.to_owned(), count)));
+    folder.write("a.ngrams", text).ok("count a.ngrams --from-ngrams -o b.counts");
+    assert_eq!(folder.bytes("a.counts"), folder.bytes("b.counts"));
+}
+
+#[test]
+fn a_treebank_gives_its_tokens_whatever_its_name() {
+    let folder = Folder::new();
+    folder.write("a.txt", example("treebank.conllu")).write("b.txt", example("trees.ptb"));
+    let counts = folder.ok("count a.txt --to-ngrams");
+    assert_eq!(counts, folder.ok("count b.txt --to-ngrams"));
+    assert!(counts.starts_with(".\t5\nthe\t4\n"));
+    assert_eq!(ngrams(&folder.ok("count a.txt --key lemma+suffix --to-ngrams"))["bird ##s"], 1);
+    assert_eq!(ngrams(&folder.ok("count a.txt --drop-punctuation --to-ngrams"))["birds </s>"], 1);
+}
+
+#[test]
+fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
+    let (folder, text) = (Folder::new(), patterned_corpus(2000, 80));
+    let (first, second) = text.split_at(text[..9000].rfind('\n').unwrap() + 1);
+    folder.write("all", &text).write("1", first).write("2", second);
+    for command in [
+        "all -o all.counts",
+        "1 -o 1.counts",
+        "2 -o 2.counts",
+        "2.counts 1.counts -o merged",
+        "1.counts 2 -o mixed",
+    ] {
+        folder.ok(&format!("count {command} --lowercase"));
+    }
+    assert!(
+        folder.bytes("merged") == folder.bytes("all.counts")
+            && folder.bytes("mixed") == folder.bytes("all.counts")
+    );
+    assert!(
+        folder.run("build brown merged -k 9 -o -").stdout
+            == folder.run("build brown all --lowercase -k 9 -o -").stdout
+    );
+    folder.ok("count 2 -o cased.counts");
+    folder.fails("count 1.counts cased.counts -o out", &["cased.counts", "--lowercase"]);
+    folder.fails("build brown cased.counts --key lemma -o out", &["--key lemma"]);
+    folder.fails("build brown cased.counts --stream -o out", &["without --stream"]);
+}
+
+#[test]
+fn counts_are_exact_past_32_bits_and_limited_at_48() {
+    let folder = Folder::new();
+    folder.write("n", "a b\t4294967295\nb a 3000000001\na b c\t5\n").ok("count n --from-ngrams -o n.counts");
+    let doubled = ngrams(&folder.ok("count n.counts n.counts --to-ngrams"));
+    assert_eq!((doubled["a b"], doubled["b a"], doubled["a"]), (8_589_934_590, 6_000_000_002, 8_589_934_590));
+    folder.write("n", "a b\t999999999999999999\n").fails("count n --from-ngrams -o out", &["n:1:", "2^48"]);
+}
+
+#[test]
+fn each_method_finds_the_word_classes_with_the_same_bytes_on_any_threads() {
+    let folder = Folder::new();
+    folder.write("c", patterned_corpus(20_000, 500));
+    for method in ["brown", "exchange"] {
+        folder.ok(&format!("build {method} c -k 12 -o t.kin"));
+        let found = clusters(&folder, "t.kin --clusters 4");
+        assert!(found.len() == 4 && has_one_kind_each(&found), "{method}");
+        let [one, many] = [1, 5].map(|threads| {
+            folder.run(&format!("build {method} c -k 90 --min-count 2 --threads {threads} -o -")).stdout
+        });
+        assert!(!one.is_empty() && one == many, "{method}");
+    }
+    let baseline =
+        folder.command("build brown c -k 90 -o -").env("WORDKIN_SIMD", "baseline").output().unwrap();
+    assert!(baseline.stdout == folder.run("build brown c -k 90 -o -").stdout);
+}
+
+#[test]
+fn tiny_corpora_give_usable_tables_or_clear_errors() {
+    let folder = Folder::new();
+    folder.write("empty", " \n").write("one", "word\n").write("three", "a b c a\n");
+    for method in ["brown", "exchange", "kmeans --min-count 1"] {
+        folder.fails(&format!("build {method} empty -o t.kin"), &["no words"]);
+        folder.ok(&format!("build {method} one -o t.kin"));
+        assert_eq!(folder.ok("export t.kin --format classes"), "word\t1\n");
+        assert!(folder.both(&format!("build {method} three -o t.kin")).1.contains("has 3 clusters"));
+        assert_eq!(clusters(&folder, "t.kin").len(), 3);
+    }
+    folder.fails("build brown three --min-count 9 -o u.kin", &["lower --min-count to 2"]);
+    folder.fails("build exchange missing -k 3000000 -o u.kin", &["memory", "lower -k"]);
+}
+
+#[test]
+fn exchange_logs_keeps_and_continues_its_passes() {
+    let folder = Folder::new();
+    folder.write("c", example("corpus.txt")).ok("build brown c -k 8 -o brown.kin");
+    let ami =
+        |table: &str| folder.json(&format!("eval clusters {table} --corpus c"))["ami"].as_f64().unwrap();
+    folder.ok("build exchange c -k 8 --init brown.kin --greedy --passes 0 -o same.kin");
+    assert_eq!(clusters(&folder, "same.kin"), clusters(&folder, "brown.kin"));
+    folder.fails("build exchange c -k 7 --init brown.kin -o out", &["-k 8"]);
+    folder.ok("build exchange c -k 8 --greedy --log log --keep-passes kept -o t.kin");
+    let log = folder.read("log");
+    let logged: Vec<f64> = column(&log, 1)[1..].iter().map(|ami| ami.parse().unwrap()).collect();
+    assert!(logged.is_sorted() && column(&log, 2).last() == Some(&"0"));
+    assert_eq!(clusters(&folder, &format!("kept/pass-{:03}.kin", logged.len())), clusters(&folder, "t.kin"));
+    assert!((ami("t.kin") - logged[logged.len() - 1]).abs() < 0.01);
+    folder.ok("build exchange c -k 8 --stochastic 0.5 --passes 9 --log log -o t.kin");
+    assert!(column(&folder.read("log"), 2)[1..].iter().filter(|moves| **moves != "0").count() == 9);
+    assert!(
+        folder.run("build exchange c -k 20 --seed 2 -o -").stdout
+            != folder.run("build exchange c -k 20 -o -").stdout
+    );
+}

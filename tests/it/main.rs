@@ -1,0 +1,18 @@
+//! The program as its users call it. One binary, since linking is slow.
+
+mod annotating;
+mod building;
+mod conll;
+mod daemon;
+mod daemon_faults;
+mod files;
+mod hostile;
+mod importing;
+mod measuring;
+mod real_data;
+mod scoring;
+mod scripts;
+mod support;
+mod targets;
+mod trees;
+mod vectors;
