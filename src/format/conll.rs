@@ -154,7 +154,7 @@ fn read_row(text: &[u8], start: usize, ends: &[u32], sentence: &mut Skeleton) ->
 
 #[inline]
 fn is_number(id: &[u8], number: usize) -> bool {
-    id == itoa::Buffer::new().format(number).as_bytes()
+    super::number(id) == Some(number as u32)
 }
 
 /// Accepts the IDs of rows that are not words: `1-2` and `5.1`.

@@ -1,6 +1,6 @@
 //! NEGRA export: a line for each word and phrase, between `#BOS` and `#EOS`.
 
-use super::{Cursor, Fault, line_end};
+use super::{Cursor, Fault, line_end, number};
 use crate::error::excerpt;
 use crate::limits::MAX_TREE_DEPTH;
 use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
@@ -53,12 +53,6 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
 
 fn field_text<'a>(text: &'a [u8], &[start, end]: &[u32; 2]) -> &'a [u8] {
     &text[start as usize..end as usize]
-}
-
-#[inline]
-fn number(digits: &[u8]) -> Option<u32> {
-    let digit = |byte: &u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));
-    digits.iter().try_fold(0u32, |sum, byte| sum.checked_mul(10)?.checked_add(digit(byte)?))
 }
 
 /// Records a word or phrase. Its parent stays a phrase number until the sentence ends.

@@ -1,6 +1,6 @@
 //! Finds the bytes that give a text its structure, 64 at a time.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x32, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 /// Which positions to mark.
 #[derive(Clone, Copy, Debug)]
@@ -56,15 +56,30 @@ fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
     positions
 }
 
-/// The place of the first `|` in `text[..length]`, or else `length`. Bytes behind that may be loaded too.
+/// In the `|`-separated list `text[..length]`, where the first item begins whose first two letters come after
+/// `opening` without regard to case, or else `length`. `None` if an item begins with `opening`, or to be quick.
 #[inline(always)]
-pub(crate) fn next_bar(text: &[u8], length: usize) -> usize {
-    // The baseline needs no check at run time, so this is inlined.
-    let near = text.first_chunk().map(|chunk| dispatch!(Level::baseline(), simd => u8x32::load_array_ref(simd, chunk).simd_eq(b'|').to_bitmask()));
-    match near {
-        Some(found) if found != 0 || length <= 32 => length.min(found.trailing_zeros() as usize),
-        _ => memchr::memchr(b'|', &text[..length]).unwrap_or(length),
-    }
+pub(crate) fn first_later_item(text: &[u8], length: usize, opening: [u8; 2]) -> Option<usize> {
+    dispatch!(super::level(), simd => {
+        let (mut place, mut after_bar) = (length, 1);
+        for start in (0..length.max(1)).step_by(64) {
+            let window: &[u8; 65] = text.get(start..)?.first_chunk()?;
+            let [first, second] = [0, 1].map(|offset| u8x64::from_slice(simd, &window[offset..offset + 64]));
+            let lower = |bytes: u8x64<_>| (bytes - b'A').simd_le(b'Z' - b'A').select(bytes | 0x20, bytes);
+            let (bars, first, second) = (first.simd_eq(b'|').to_bitmask(), lower(first), lower(second));
+            let inside = !u64::MAX.checked_shl((length - start) as u32).unwrap_or(0);
+            let starts = (bars << 1 | std::mem::replace(&mut after_bar, bars >> 63)) & inside;
+            // An item of one letter, or of none, would be compared by what stands behind it.
+            let too_short = starts & (bars | bars >> 1 | !(inside >> 1));
+            let ties = starts & first.simd_eq(opening[0]).to_bitmask();
+            if too_short | (ties & second.simd_eq(opening[1]).to_bitmask()) != 0 {
+                return None;
+            }
+            let later = (starts & first.simd_gt(opening[0]).to_bitmask()) | (ties & second.simd_gt(opening[1]).to_bitmask());
+            place = place.min(if later == 0 { length } else { start + later.trailing_zeros() as usize });
+        }
+        Some(place)
+    })
 }
 
 #[cfg(test)]

@@ -5,39 +5,50 @@
 
 use std::ops::Range;
 
-pub(super) const WINDOW: usize = 32;
+pub(super) const WINDOW: usize = 96;
+/// Follows a piece of text, so that a whole window can be read from anywhere in it.
+pub(super) const PADDING: &str = match std::str::from_utf8(&[b' '; WINDOW]) {
+    Ok(spaces) => spaces,
+    Err(_) => unreachable!(),
+};
 
 /// `out.push_str(&text[range])`
 #[inline(always)]
 pub(super) fn push_from(out: &mut String, text: &str, range: Range<usize>) {
-    let piece = &text[range.clone()];
-    match text.as_bytes()[range.start..].first_chunk() {
-        // SAFETY: the window begins with `piece`.
-        Some(window) if piece.len() <= WINDOW => unsafe { push_window(out, *window, piece.len()) },
-        _ => out.push_str(piece),
+    match window(text, &range) {
+        // SAFETY: see `window`.
+        Some(window) => unsafe { push_window(out, window, range.len()) },
+        None => out.push_str(&text[range]),
     }
 }
 
 /// `text.extend_from_within(range)`
 #[inline(always)]
 pub(super) fn push_within(text: &mut String, range: Range<usize>) {
-    let length = text[range.clone()].len();
-    match text.as_bytes()[range.start..].first_chunk() {
-        // SAFETY: the window begins with `text[range]`.
-        Some(&window) if length <= WINDOW => unsafe { push_window(text, window, length) },
-        _ => text.extend_from_within(range),
+    match window(text, &range) {
+        // SAFETY: see `window`.
+        Some(&window) => unsafe { push_window(text, &window, range.len()) },
+        None => text.extend_from_within(range),
     }
+}
+
+/// A window that begins with `text[range]`, if there is one and that is whole characters.
+#[inline(always)]
+fn window<'a>(text: &'a str, range: &Range<usize>) -> Option<&'a [u8; WINDOW]> {
+    let window: &[u8; WINDOW] = text.as_bytes().get(range.start..)?.first_chunk()?;
+    let begins_character = |byte: u8| byte & 0xC0 != 0x80;
+    (begins_character(window[0]) & begins_character(*window.get(range.len())?)).then_some(window)
 }
 
 /// # Safety
 ///
 /// `window[..length]` must be UTF-8.
 #[inline(always)]
-unsafe fn push_window(out: &mut String, window: [u8; WINDOW], length: usize) {
+unsafe fn push_window(out: &mut String, window: &[u8; WINDOW], length: usize) {
     // SAFETY: what the caller does not vouch for is cut off before the string can be seen again.
     let bytes = unsafe { out.as_mut_vec() };
     let end = bytes.len() + length;
-    bytes.extend_from_slice(&window);
+    bytes.extend_from_slice(window);
     bytes.truncate(end);
 }
 
@@ -49,7 +60,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(200))]
         #[test]
-        fn both_equal_a_plain_copy(before in "[aé]{0,5}", piece in "[aé]{0,30}", after in "[aé]{0,30}") {
+        fn both_equal_a_plain_copy(before in "[aé]{0,5}", piece in "[aé]{0,80}", after in "[aé]{0,80}") {
             let (mut text, mut out) = ([&*before, &piece, &after].concat(), before.clone());
             push_from(&mut out, &text, before.len()..before.len() + piece.len());
             push_within(&mut text, before.len()..before.len() + piece.len());

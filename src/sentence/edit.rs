@@ -1,6 +1,6 @@
 //! Changing a token's values.
 
-use super::copy::{WINDOW, push_from};
+use super::copy::{PADDING, WINDOW, push_from};
 use super::{Column, Features, Sentence, Span, Syntax, append, escape};
 
 /// A value that a step sets on many tokens. It is checked for signs that need escaping only once.
@@ -22,7 +22,7 @@ impl Value {
 impl<S: AsRef<str>> From<S> for Value {
     fn from(text: S) -> Self {
         let text = text.as_ref();
-        Self { padded: format!("{text}{:WINDOW$}", ""), is_plain: !text.is_empty() && escape::is_plain(text) }
+        Self { padded: [text, PADDING].concat(), is_plain: !text.is_empty() && escape::is_plain(text) }
     }
 }
 
@@ -53,14 +53,23 @@ impl Sentence {
     }
 
     /// Merges features into FEATS or MISC. Each goes to its place in name order, and replaces its own old value.
-    #[inline]
+    #[inline(always)]
     pub fn set_features(&mut self, token: usize, column: Column, features: &Features) {
         let layout = *self.layout();
-        self.update(token, column, |text, old| {
-            let is_blank = layout.is_blank(&text.as_bytes()[old.range()]);
-            let new = features.merge(text, if is_blank { 0..0 } else { old.range() });
-            if new.range().is_empty() { append(text, |text| text.push_str(layout.blank())) } else { new }
-        });
+        self.update(
+            token,
+            column,
+            #[inline(always)]
+            |text, old| {
+                let is_blank = layout.is_blank(&text.as_bytes()[old.range()]);
+                let new = features
+                    .merge(text, old.start as usize..if is_blank { old.start } else { old.end } as usize);
+                match (new.range().is_empty(), is_blank) {
+                    (true, false) => append(text, |text| text.push_str(layout.blank())),
+                    (is_empty, _) => std::hint::select_unpredictable(is_empty, old, new),
+                }
+            },
+        );
     }
 
     /// The bytes that edits take up so far.
@@ -96,14 +105,32 @@ impl Sentence {
         self.edited_columns >> column as u8 & 1 == 1
     }
 
+    /// The place among a token's cells, if all edits are to one such place. Writing then need not search for them.
+    pub(super) fn only_edited_place(&self) -> Option<usize> {
+        let column =
+            self.edited_columns.is_power_of_two().then(|| self.edited_columns.trailing_zeros() as usize)?;
+        self.layout()
+            .places
+            .get(column)?
+            .filter(|_| self.layout().gold_places[column].is_none())
+            .map(usize::from)
+    }
+
     /// The columns that a step has set although the format lacks them.
     pub(crate) fn added_columns(&self) -> impl Iterator<Item = Column> + '_ {
         let candidates = if self.has_outside_columns { &Column::ALL[..] } else { &[] };
         candidates.iter().copied().filter(|&column| !self.added[column as usize].is_empty())
     }
 
+    /// For edits that are not simply to a column of a token.
     #[inline]
     pub(super) fn cells_mut(&mut self) -> &mut [Span] {
+        self.edited_columns |= 1 << Column::ALL.len();
+        self.column_cells_mut()
+    }
+
+    #[inline]
+    fn column_cells_mut(&mut self) -> &mut [Span] {
         if self.edited.is_empty() {
             self.edited.extend_from_slice(&self.skeleton.cells);
         }
@@ -133,7 +160,7 @@ impl Sentence {
         self.edited_columns |= 1 << column as u8;
         match (self.cell(&self.layout().places, token, column), self.layout().gold_places[column as usize]) {
             (Some(cell), None) => {
-                let old = self.cells_mut()[cell];
+                let old = self.column_cells_mut()[cell];
                 self.edited[cell] = new(&mut self.text, old);
             }
             _ => self.update_twins_or_outside(token, column, &mut new),

@@ -1,145 +1,118 @@
 //! `Name=value` items, and how they are merged into FEATS or MISC.
 
-use super::copy::{WINDOW, push_from, push_within};
+use super::copy::{PADDING, WINDOW, push_from, push_within};
 use super::{Span, escape::push_escaped};
-use crate::math::scan::next_bar;
+use crate::math::scan::first_later_item;
 use std::cmp::Ordering;
 use std::ops::Range;
-
-/// Follows each item, so that it can be copied as a whole window.
-const PADDING: &str = str::split_at("                                ", WINDOW).0;
 
 /// Features to set on a token, or to take off it, with [`Sentence::set_features`](super::Sentence::set_features).
 ///
 /// Building the set does the escaping and sorting, so a step can do both once and use the set on many tokens.
 #[derive(Clone, Debug, Default)]
 pub struct Features {
-    text: String,
-    items: Vec<Item>,
-}
-
-/// `Name=value` in the set's text, or `Name=` alone for a feature to take off.
-#[derive(Clone, Copy, Debug)]
-struct Item {
-    start: usize,
-    value_start: usize,
-    end: usize,
-    opening: Opening,
-}
-
-/// Up to eight first bytes of a name in lower case, as a number. It settles nearly all comparisons.
-#[derive(Clone, Copy, Debug)]
-struct Opening {
-    bytes: u64,
-    mask: u64,
+    /// In order: `Name=value`, or `Name=` alone for a feature to take off.
+    items: Vec<String>,
+    /// The items that have a value, with a bar around each, and then [`PADDING`].
+    joined: String,
+    /// The first two letters of all the names in lower case, if they share them.
+    opening: Option<[u8; 2]>,
+    spare: String,
 }
 
 impl Features {
-    /// Adds a feature. With no value, or an empty one, it removes that name from the token.
+    /// Adds or replaces a feature. With no value, or an empty one, it removes that name from the token.
     pub fn insert(&mut self, name: &str, value: Option<&str>) {
         let special = |c: char| matches!(c, '|' | '=' | ',' | '%') || c.is_whitespace() || c.is_control();
-        let start = self.text.len();
-        push_escaped(&mut self.text, name, special);
-        self.text.push('=');
-        let value_start = self.text.len();
-        push_escaped(&mut self.text, value.unwrap_or_default(), special);
-        let mask = !u64::MAX.checked_shr(8 * (value_start - start) as u32).unwrap_or(0);
-        let item = Item {
-            start,
-            value_start,
-            end: self.text.len(),
-            opening: Opening { bytes: opening(&self.text.as_bytes()[start..]) & mask, mask },
-        };
-        self.text.push_str(PADDING);
-        match self.items.binary_search_by(|other| compare(self.prefix(other), self.prefix(&item))) {
-            Ok(index) => self.items[index] = item,
-            Err(index) => self.items.insert(index, item),
+        let mut item = std::mem::take(&mut self.spare);
+        item.clear();
+        push_escaped(&mut item, name, special);
+        item.push('=');
+        let same = self.items.iter().position(|other| other.starts_with(&item));
+        push_escaped(&mut item, value.unwrap_or_default(), special);
+        match same {
+            Some(index) => self.spare = std::mem::replace(&mut self.items[index], item),
+            None => {
+                self.items.insert(self.items.partition_point(|other| compare(other, &item).is_lt()), item);
+                let opening = |item: &String| {
+                    item.as_bytes()
+                        .first_chunk()
+                        .map(|two: &[u8; 2]| two.map(|byte| byte.to_ascii_lowercase()))
+                };
+                let shared = opening(&self.items[0])
+                    .filter(|first| self.items.iter().all(|item| opening(item) == Some(*first)));
+                self.opening = shared.filter(|letters| letters.iter().all(u8::is_ascii_lowercase));
+            }
         }
+        self.joined.clear();
+        self.items
+            .iter()
+            .filter(|item| !item.ends_with('='))
+            .for_each(|item| self.joined.extend(["|", item]));
+        self.joined.extend((!self.joined.is_empty()).then_some('|'));
+        self.joined.push_str(PADDING);
     }
 
-    /// Empties the set and keeps its memory.
+    /// Empties the set.
     pub fn clear(&mut self) {
-        self.text.clear();
-        self.items.clear();
-    }
-
-    fn prefix(&self, item: &Item) -> &[u8] {
-        &self.text.as_bytes()[item.start..item.value_start]
+        self.spare = self.items.drain(..).next().unwrap_or_default();
+        self.opening = None;
     }
 
     /// Appends the list at `old` to `text`, less the items with our names and with our items in their places.
+    #[inline(always)]
     pub(super) fn merge(&self, text: &mut String, old: Range<usize>) -> Span {
         let start = text.len();
-        let mut waiting = self.items.as_slice();
-        // Old items from `kept` on are yet to be copied; a run of them goes in one piece.
-        let (mut kept, mut position) = (old.start, old.start);
-        while position < old.end {
-            let ahead = &text.as_bytes()[position..];
-            let length = next_bar(ahead, old.end - position);
-            let item = &ahead[..length];
-            let first = opening(ahead) & !u64::MAX.checked_shr(8 * length as u32).unwrap_or(0);
-            let is_tied = |new: &Item| first & new.opening.mask == new.opening.bytes;
-            let ours = self.items.iter().any(|new| is_tied(new) && item.starts_with(self.prefix(new)));
-            let is_before = |new: &&Item| {
-                if is_tied(new) { compare(self.prefix(new), item).is_lt() } else { new.opening.bytes < first }
-            };
-            let due = waiting.iter().take_while(is_before).count();
-            if ours || due > 0 {
-                push_old(text, start, kept..position.saturating_sub(1));
-                kept = if ours { position + length + 1 } else { position };
+        // Nearly always, no old item begins like ours, and so ours all go in at one place.
+        match self
+            .opening
+            .and_then(|opening| first_later_item(&text.as_bytes()[old.start..], old.len(), opening))
+        {
+            Some(place) => {
+                let (is_last, length) = (place == old.len(), self.joined.len() - WINDOW);
+                let bars = usize::from(!is_last | old.is_empty())..length.saturating_sub(is_last.into());
+                push_within(text, old.start..old.start + place);
+                push_from(text, &self.joined, bars.start.min(length)..bars.end);
+                push_within(text, old.start + place..old.end);
             }
-            if !ours {
-                self.push_new(text, start, &waiting[..due]);
-                waiting = &waiting[due..];
-            }
-            position += length + 1;
+            None => self.merge_item_by_item(text, old),
         }
-        push_old(text, start, kept..old.end);
-        self.push_new(text, start, waiting);
         Span::new(start, text.len())
     }
 
-    #[inline]
-    fn push_new(&self, text: &mut String, list_start: usize, items: &[Item]) {
-        for item in items.iter().filter(|item| item.value_start < item.end) {
-            push_separator(text, list_start);
-            push_from(text, &self.text, item.start..item.end);
+    #[inline(never)]
+    fn merge_item_by_item(&self, text: &mut String, old: Range<usize>) {
+        let (start, mut next) = (text.len(), old.start);
+        let mut waiting = self.items.iter().filter(|item| !item.ends_with('=')).peekable();
+        let separate = |text: &mut String| text.extend((text.len() > start).then_some('|'));
+        while next < old.end || waiting.peek().is_some() {
+            let item = next.min(old.end)
+                ..text[next.min(old.end)..old.end].find('|').map_or(old.end, |length| next + length);
+            let name = text[item.clone()].split_inclusive('=').next().filter(|name| name.ends_with('='));
+            if item.is_empty() && next < old.end
+                || name.is_some_and(|name| self.items.iter().any(|ours| ours.starts_with(name)))
+            {
+                next = item.end + 1;
+                continue;
+            }
+            let ours = waiting.next_if(|ours| next >= old.end || compare(ours, &text[item.clone()]).is_lt());
+            separate(text);
+            match ours {
+                Some(ours) => text.push_str(ours),
+                None => {
+                    next = item.end + 1;
+                    push_within(text, item);
+                }
+            }
         }
     }
 }
 
-#[inline]
-fn push_old(text: &mut String, list_start: usize, run: Range<usize>) {
-    if !run.is_empty() {
-        push_separator(text, list_start);
-        push_within(text, run);
-    }
-}
-
-#[inline]
-fn push_separator(text: &mut String, list_start: usize) {
-    if text.len() > list_start {
-        text.push('|');
-    }
-}
-
-/// The first eight bytes in lower case, as a number that sorts as they do.
-#[inline(always)]
-fn opening(text: &[u8]) -> u64 {
-    const ONES: u64 = u64::MAX / 255;
-    let bytes = text
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)));
-    let (bytes, high_bits) = (u64::from_be_bytes(bytes), 0x80 * ONES);
-    let at_least = |letter: u8| (bytes | high_bits) - u64::from(letter) * ONES;
-    bytes | (at_least(b'A') & !at_least(b'Z' + 1) & !bytes & high_bits) >> 2
-}
-
 /// The UD validator's order: whole items, without regard to case.
-#[inline]
-fn compare(left: &[u8], right: &[u8]) -> Ordering {
-    left.iter().map(u8::to_ascii_lowercase).cmp(right.iter().map(u8::to_ascii_lowercase))
+fn compare(left: &str, right: &str) -> Ordering {
+    left.bytes()
+        .map(|byte| byte.to_ascii_lowercase())
+        .cmp(right.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
 /// The value of the item called `name` in a list.
@@ -153,7 +126,7 @@ mod tests {
     use proptest::prelude::*;
 
     fn merged(list: &str, features: &Features) -> String {
-        let mut text = list.to_owned();
+        let mut text = format!("{list}|Mx{PADDING}");
         let span = features.merge(&mut text, 0..list.len());
         text[span.range()].to_owned()
     }
@@ -166,11 +139,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(500))]
+        #![proptest_config(crate::testing::seeded(2000))]
         #[test]
         fn merging_is_removal_then_insertion_before_the_first_later_item(
-            old in prop::collection::vec("(aaaaaaa)?[aZ_é1]{1,2}(=x{1,40})?", 0..6),
-            new in prop::collection::btree_map("(aaaaaaa)?[aZ_é1]{1,2}", prop::option::of("[01]"), 0..4),
+            old in prop::collection::vec("[aM_é1]{1,3}(=x{1,40})?", 0..6),
+            new in prop::collection::btree_map("(aM|Ma|[aM_é1])[aM]?", prop::option::of("[01]"), 0..4),
         ) {
             let mut features = Features::default();
             let mut expected = old.clone();

@@ -82,7 +82,7 @@ pub struct Sentence {
     /// Columns that the format lacks and a step has set, one span a token.
     added: [Vec<Span>; Column::ALL.len()],
     has_outside_columns: bool,
-    /// A bit for each column.
+    /// A bit for each column, and one more for any other edit.
     edited_columns: u16,
 }
 
@@ -162,12 +162,17 @@ impl Sentence {
     /// Appends the sentence in the format that it was read in.
     pub(crate) fn write(&self, out: &mut String) {
         let mut copied = self.skeleton.extent.start as usize;
-        for (source, value) in self.skeleton.cells.iter().zip(&self.edited) {
-            if source != value {
-                copy::push_from(out, &self.text, copied..source.start as usize);
-                copy::push_from(out, &self.text, value.range());
-                copied = source.end as usize;
-            }
+        let mut write_cell = |cell: usize| {
+            let source = self.skeleton.cells[cell];
+            copy::push_from(out, &self.text, copied..source.start as usize);
+            copy::push_from(out, &self.text, self.edited[cell].range());
+            copied = source.end as usize;
+        };
+        match self.only_edited_place() {
+            Some(place) => self.skeleton.tokens.iter().for_each(|&first| write_cell(first as usize + place)),
+            None => (0..self.edited.len())
+                .filter(|&cell| self.edited[cell] != self.skeleton.cells[cell])
+                .for_each(write_cell),
         }
         out.push_str(&self.text[copied..self.skeleton.extent.end as usize]);
         out.push_str(self.skeleton.ending);

@@ -190,7 +190,7 @@ impl Table {
 
     /// The cluster of a key.
     pub fn cluster(&self, key: &str) -> Option<u32> {
-        self.finder().cluster(key, "")
+        self.finder().cluster(key)
     }
 
     /// The entry of a key.
@@ -269,10 +269,19 @@ pub(crate) struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// See [`Query::within`] for `text`.
     #[inline(always)]
-    pub fn cluster(&self, key: &str, text: &str) -> Option<u32> {
-        let word = Query::within(key, text).find(key, self.slots, self.keys).ok()?;
+    pub fn prefetch(&self, query: &Query) {
+        query.prefetch(self.slots);
+    }
+
+    pub fn cluster(&self, key: &str) -> Option<u32> {
+        self.answer(&Query::new(key), key)
+    }
+
+    /// See [`Query::find`].
+    #[inline(always)]
+    pub fn answer(&self, query: &Query, key: &str) -> Option<u32> {
+        let word = query.find(key, self.slots, self.keys).ok()?;
         self.clusters.get(word as usize).copied().filter(|&cluster| cluster < self.cluster_count)
     }
 }

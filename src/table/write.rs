@@ -55,7 +55,8 @@ impl Table {
         let has_paths = !matches!(labels, Labels::Classes(_));
         let description = Description { provenance: provenance.clone(), has_paths };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
-        let index = words::index(words, words.len());
+        // A sparse index ends the search for an unknown word sooner, where the room costs little.
+        let index = words::index(words, words.len() + words.len().min(1 << 16));
         let (keys, names) = (words.view(), names.view());
         Self::verified(CONTAINER.assemble([
             &description,

@@ -1,6 +1,6 @@
 //! One worker's memory while it runs a pipeline.
 
-use super::Lookup;
+use super::lookup::{Lookup, Room};
 use crate::{Result, Sentence};
 
 /// How many tokens a table knew.
@@ -30,7 +30,7 @@ struct Found {
 #[derive(Default)]
 pub struct Context {
     found: Vec<Found>,
-    key: String,
+    room: Room,
 }
 
 impl Context {
@@ -46,7 +46,7 @@ impl Context {
         let found = &mut self.found[lookup.index];
         if !found.is_current {
             found.clusters.clear();
-            let tokens = lookup.find_all(sentence, &mut self.key, &mut found.clusters)?;
+            let tokens = lookup.find_all(sentence, &mut self.room, &mut found.clusters)?;
             found.coverage += Coverage { tokens, known: found.clusters.iter().flatten().count() as u64 };
             found.is_current = true;
         }

@@ -4,7 +4,7 @@ use super::Setup;
 use crate::key::{nfc, push_lowercase};
 use crate::sentence::escape::unescape_leaf;
 use crate::table::{Finder, GranularityOptions, Table};
-use crate::words::WordSet;
+use crate::words::{Query, WordSet};
 use crate::{Result, Sentence, Value};
 use std::sync::Arc;
 
@@ -37,6 +37,13 @@ impl LabelOptions {
         let labels = lookup.table().labels_at(self.granularity.get())?;
         Ok((lookup, labels.into_iter().map(Value::from).collect()))
     }
+}
+
+/// Memory that look-ups reuse.
+#[derive(Default)]
+pub(super) struct Room {
+    key: String,
+    waiting: Vec<(Query, usize)>,
 }
 
 /// A table as one pipeline uses it.
@@ -80,32 +87,48 @@ impl Lookup {
     }
 
     /// Fills `out` with each token's cluster, and returns how many tokens have a key.
-    pub(crate) fn find_all(
+    pub(super) fn find_all(
         &self,
         sentence: &Sentence,
-        buffer: &mut String,
+        room: &mut Room,
         out: &mut Vec<Option<u32>>,
     ) -> Result<u64> {
-        let (finder, mut keyed) = (self.table.finder(), 0);
+        let (finder, Room { key, waiting }, mut keyed) = (self.table.finder(), room, 0);
         out.resize(sentence.len(), None);
+        waiting.clear();
+        // Short words wait while their slots are fetched from memory.
         self.table.key().for_each_spelling::<false>(
             sentence,
-            buffer,
+            key,
             #[inline(always)]
             |token, word| {
+                let query = Query::within(word, sentence.block());
                 keyed += 1;
-                out[token] = finder
-                    .cluster(word, sentence.block())
-                    .or_else(|| self.second_try(&finder, word, sentence));
+                if query.is_whole() {
+                    finder.prefetch(&query);
+                    waiting.push((query, token));
+                } else {
+                    out[token] =
+                        finder.answer(&query, word).or_else(|| self.second_try(&finder, word, sentence));
+                }
             },
         )?;
+        let ascii_is_final = !self.has_fallback() && !sentence.is_tree();
+        for (query, token) in waiting {
+            out[*token] = match finder.answer(query, "") {
+                None if !(ascii_is_final && query.is_ascii()) => {
+                    self.second_try(&finder, query.word(&mut [0; 16]), sentence)
+                }
+                found => found,
+            };
+        }
         Ok(keyed)
     }
 
     /// A table's words are in NFC and unescaped, so only a spelling that is not found can need that done.
     #[inline(never)]
     fn second_try(&self, finder: &Finder<'_>, spelling: &str, sentence: &Sentence) -> Option<u32> {
-        let find = |word: &str| finder.cluster(word, "");
+        let find = |word: &str| finder.cluster(word);
         let word = if sentence.is_tree() { unescape_leaf(spelling) } else { spelling.into() };
         let (word, mut other) = (nfc(&word), String::new());
         let is_respelled = word.as_ptr() != spelling.as_ptr();

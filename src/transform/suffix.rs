@@ -44,7 +44,7 @@ impl Transform for Suffix {
         for token in sentence.tokens() {
             suffix.clear();
             self.rule.push_suffix(sentence, token, &mut suffix);
-            features.clear();
+
             features.insert(&self.name, Some(&suffix));
             sentence.set_features(token, self.column, &features);
         }

@@ -62,8 +62,25 @@ impl Query {
 
     /// Whether the query holds all of its word.
     #[inline(always)]
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.neck >> 24 <= INLINE_BYTES as u32 + 1
+    }
+
+    /// The word of a whole query.
+    pub fn word<'a>(&self, room: &'a mut [u8; 16]) -> &'a str {
+        *room = (u128::from(self.head) | u128::from(self.neck) << 64).to_le_bytes();
+        std::str::from_utf8(&room[..(self.neck >> 24) as usize - 1]).unwrap_or_default()
+    }
+
+    /// Whether the word of a whole query is all ASCII.
+    #[inline(always)]
+    pub fn is_ascii(&self) -> bool {
+        (self.head | u64::from(self.neck)) & 0x8080_8080_8080_8080 == 0
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, slots: &[Slot]) {
+        crate::math::prefetch(slots.as_ptr().wrapping_add(self.home(slots)));
     }
 
     #[inline(always)]
@@ -169,7 +186,7 @@ impl WordStream {
         if !query.is_whole() {
             return numbers.push(self.set.intern(word));
         }
-        self.set.slots.get(query.home(&self.set.slots)).inspect(|slot| crate::math::prefetch::<Slot>(*slot));
+        query.prefetch(&self.set.slots);
         self.waiting.push((query, numbers.len()));
         numbers.push(0);
         if self.waiting.len() == 128 {
@@ -181,15 +198,9 @@ impl WordStream {
     #[inline(never)]
     pub fn settle(&mut self, numbers: &mut [u32]) -> &Words {
         for (query, place) in self.waiting.drain(..) {
-            numbers[place] =
-                query.find("", &self.set.slots, self.set.words.view()).unwrap_or_else(|vacancy| {
-                    let bytes = (u128::from(query.head) | u128::from(query.neck) << 64).to_le_bytes();
-                    self.set.insert(
-                        &String::from_utf8_lossy(&bytes[..(query.neck >> 24) as usize - 1]),
-                        vacancy,
-                        query,
-                    )
-                });
+            numbers[place] = query
+                .find("", &self.set.slots, self.set.words.view())
+                .unwrap_or_else(|vacancy| self.set.insert(query.word(&mut [0; 16]), vacancy, query));
         }
         &self.set.words
     }

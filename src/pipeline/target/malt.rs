@@ -3,7 +3,8 @@
 const TAGGED: [&str; 6] = ["Stack[1]", "Stack[0]", "Input[0]", "Input[1]", "Input[2]", "Input[3]"];
 const WORDED: [&str; 4] = ["head(Stack[0])", "Stack[0]", "Input[0]", "Input[1]"];
 const ATTACHED: [&str; 4] = ["Stack[0]", "ldep(Stack[0])", "rdep(Stack[0])", "ldep(Input[0])"];
-const WITH_FEATURES: [&str; 3] = ["Stack[0]", "Input[0]", "Input[1]"];
+/// Clusters at more places than these lowered LAS on development data.
+const WITH_FEATURES: [&str; 2] = ["Stack[0]", "Input[0]"];
 
 pub fn feature_model() -> String {
     let tag = |token: &str| format!("InputColumn(POSTAG, {token})");
