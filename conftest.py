@@ -6,14 +6,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 import wordkin
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """A current folder with a copy of `examples`, and the program on PATH."""
-    shutil.copytree(Path(__file__).parent / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("*.kin"))
+    shutil.copytree(
+        Path(__file__).parent / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("*.kin")
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{wordkin.program().parent}{os.pathsep}{os.environ['PATH']}")
     return tmp_path
@@ -24,7 +25,9 @@ def sh(folder):
     """Runs shell commands that must succeed, and returns their standard output."""
 
     def run(commands):
-        done = subprocess.run(["bash", "-euo", "pipefail", "-c", commands], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", commands], capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, f"{commands}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
         return done.stdout
 

@@ -3,7 +3,23 @@
 import sys
 from pathlib import Path
 
-from .harness import BASELINE, ROOT, VERSUS, WORK, Run, corpus, data, heading, made, peer, row, serving, timed, unpacked, versus
+from .harness import (
+    BASELINE,
+    ROOT,
+    VERSUS,
+    WORK,
+    Run,
+    corpus,
+    data,
+    heading,
+    made,
+    peer,
+    row,
+    serving,
+    timed,
+    unpacked,
+    versus,
+)
 
 MAWK_PROGRAM = (
     'BEGIN{FS=OFS="\\t"} NR==FNR{t[$2]="ClusterF=" $1 "|ClusterS=" substr($1,1,4);next} '
@@ -37,15 +53,36 @@ def interfaces() -> None:
     awk, loop = mawk(paths, treebank), to_file(f"{BASELINE} feats {paths} {treebank}", 1)
     versus("`feats` on 200 MB of CoNLL-U", to_file(f"wordkin apply {treebank} -c {config}"), "mawk", awk)
     with serving(config) as address:
-        versus("The same through `apply --server`", to_file(f"wordkin apply {treebank} --server {address}"), "mawk", awk)
+        versus(
+            "The same through `apply --server`",
+            to_file(f"wordkin apply {treebank} --server {address}"),
+            "mawk",
+            awk,
+        )
         client = f"import wordkin; wordkin.Client('{address}').annotate_file('{treebank}', 'out')"
-        versus("The same through the Python client", timed(f'{sys.executable} -c "{client}"', 3, fresh="out"), "a Python loop", loop)
+        versus(
+            "The same through the Python client",
+            timed(f'{sys.executable} -c "{client}"', 3, fresh="out"),
+            "a Python loop",
+            loop,
+        )
     script = f"--step 'script file={ROOT}/examples/scripts/neighbours.rhai table=eu.kin'"
     loop = to_file(f"{BASELINE} neighbours {paths} {treebank}", 1)
-    versus("`neighbours.rhai` on the same", to_file(f"wordkin apply {treebank} {script}", 3), "a Python loop", loop)
+    versus(
+        "`neighbours.rhai` on the same",
+        to_file(f"wordkin apply {treebank} {script}", 3),
+        "a Python loop",
+        loop,
+    )
 
-    many = made("5m.paths", lambda: "".join(f"{n % 1024:010b}\tword{n * 7919:x}\t{10**7 - n}\n" for n in range(5_000_000)))
-    large, one = made("5m.kin", f"wordkin import {many} --key lemma -o -"), made("one.conllu", f"sed '/^$/q' {treebank}")
+    many = made(
+        "5m.paths",
+        lambda: "".join(f"{n % 1024:010b}\tword{n * 7919:x}\t{10**7 - n}\n" for n in range(5_000_000)),
+    )
+    large, one = (
+        made("5m.kin", f"wordkin import {many} --key lemma -o -"),
+        made("one.conllu", f"sed '/^$/q' {treebank}"),
+    )
     ours = to_file(f"wordkin apply {one} --step 'feats table={large}'")
     versus("One sentence, a table of 5 million words", ours, "mawk", mawk(many, one))
 
@@ -68,9 +105,15 @@ def steps() -> None:
         source = unpacked(path, copies) if path else corpus("en-large")
         words = table(source.name, unpacked(path) if path else corpus("en-1m"))
         options = {"suffix": "rule=last" if name in ("CoNLL-X", "NEGRA export") else "", "labels": ""}
-        runs = {step: to_file(f"wordkin apply {source} --step '{step} {options.get(step, f'table={words}')}'", 3) for step in names}
+        runs = {
+            step: to_file(f"wordkin apply {source} --step '{step} {options.get(step, f'table={words}')}'", 3)
+            for step in names
+        }
         speeds = {step: source.stat().st_size / run.seconds for step, run in runs.items()}
-        cells = (f"{speeds[step] / 1e6:.0f} ({speeds[step] / reference:.2f})" if step in speeds else "" for step in [*columns, "labels"])
+        cells = (
+            f"{speeds[step] / 1e6:.0f} ({speeds[step] / reference:.2f})" if step in speeds else ""
+            for step in [*columns, "labels"]
+        )
         row(name, *cells)
     (WORK / "out").unlink()
 

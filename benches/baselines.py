@@ -46,7 +46,13 @@ def neighbours(paths: str, treebank: str) -> None:
 def cbow(corpus: str, output: str, dimensions: str, threads: str) -> None:
     from gensim.models import Word2Vec
 
-    options = {"vector_size": int(dimensions), "workers": int(threads), "sample": 1e-4, "epochs": 1, "alpha": 0.05}
+    options = {
+        "vector_size": int(dimensions),
+        "workers": int(threads),
+        "sample": 1e-4,
+        "epochs": 1,
+        "alpha": 0.05,
+    }
     Word2Vec(corpus_file=corpus, **options).wv.save_word2vec_format(output, binary=True)
 
 

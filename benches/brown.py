@@ -21,8 +21,14 @@ def wcluster(name: str, clusters: int, min_count: int, limit: float | None) -> t
 
 def main() -> None:
     heading(*VERSUS)
-    for name, clusters, min_count, limit in [("en-1m", 200, 1, None), ("en-1m", 800, 1, 30), ("en-large", 800, 5, 45)]:
-        build = f"wordkin build brown {corpus(name)} -k {clusters} --min-count {min_count} --stream -o brown.kin"
+    for name, clusters, min_count, limit in [
+        ("en-1m", 200, 1, None),
+        ("en-1m", 800, 1, 30),
+        ("en-large", 800, 5, 45),
+    ]:
+        build = (
+            f"wordkin build brown {corpus(name)} -k {clusters} --min-count {min_count} --stream -o brown.kin"
+        )
         ours = timed(build, 3, fresh="brown.kin")
         whole, reading = wcluster(name, clusters, min_count, limit)
         work = f"Brown, `{name}`, k = {clusters}, minimum count {min_count}"

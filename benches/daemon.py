@@ -13,8 +13,19 @@ def main() -> None:
     heading("Call", "Median", "99th percentile")
     row("Health check", *(f"{time:.0f} µs" for time in found["health"]))
     for name, key in [("One sentence", "call"), ("One sentence beside a bulk stream", "beside_bulk")]:
-        row(name, *(f"{time:.0f} µs ({time / health:.2f}×)" for time, health in zip(found[key], found["health"], strict=True)))
+        row(
+            name,
+            *(
+                f"{time:.0f} µs ({time / health:.2f}×)"
+                for time, health in zip(found[key], found["health"], strict=True)
+            ),
+        )
     rate, memory = found["tokens_per_second"], found["soak_megabytes"]
     print(f"\nStructured sentences: {rate / 1e6:.2f}M tokens a second, {rate / awk:.1f}× mawk")
-    print(f"Soak: {found['soak_sentences']:,} sentences in {found['soak_seconds']:.0f} s, over {len(memory)} reloads")
-    print("Peak resident MB in each fifth of it:", [round(max(memory[start : start + 20])) for start in range(0, 100, 20)])
+    print(
+        f"Soak: {found['soak_sentences']:,} sentences in {found['soak_seconds']:.0f} s, over {len(memory)} reloads"
+    )
+    print(
+        "Peak resident MB in each fifth of it:",
+        [round(max(memory[start : start + 20])) for start in range(0, 100, 20)],
+    )

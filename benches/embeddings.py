@@ -17,7 +17,9 @@ def quality(name: str) -> str:
     """Analogy accuracy among the commonest 30,000 words, and Spearman's ρ on WordSim-353 and SimLex-999."""
     vectors = load(name)
     analogies = vectors.evaluate_word_analogies(datapath("questions-words.txt"), restrict_vocab=30_000)[0]
-    similarities = [vectors.evaluate_word_pairs(datapath(pairs))[1][0] for pairs in ("wordsim353.tsv", "simlex999.txt")]
+    similarities = [
+        vectors.evaluate_word_pairs(datapath(pairs))[1][0] for pairs in ("wordsim353.tsv", "simlex999.txt")
+    ]
     return f"{100 * analogies:.1f}%, {similarities[0]:.2f}, {similarities[1]:.2f}"
 
 
@@ -39,7 +41,14 @@ def main() -> None:
         ]:
             ours = timed(f"{embed} --model {model} --epochs 1 -o ours.bin", fresh="ours.bin")
             theirs = timed(command, fresh="theirs.bin")
-            cells = [seconds(ours), quality("ours.bin"), name, seconds(theirs), quality("theirs.bin"), ratio(theirs, ours)]
+            cells = [
+                seconds(ours),
+                quality("ours.bin"),
+                name,
+                seconds(theirs),
+                quality("theirs.bin"),
+                ratio(theirs, ours),
+            ]
             row(f"{model}, {dimensions} dimensions", *cells)
 
         trained = f"trained-{dimensions}.bin"
@@ -50,7 +59,10 @@ def main() -> None:
         ours = timed(f"wordkin build kmeans --vectors {trained} -k 500 -o kmeans.kin", 3, fresh="kmeans.kin")
         theirs = timed(f"{BASELINE} kmeans rows.npy clusters.npy", 3)
         classes = dict(line.split("\t") for line in sh("wordkin export kmeans.kin").rstrip("\n").split("\n"))
-        clusters = [np.array([int(classes[word]) for word in vectors.index_to_key]), np.load(WORK / "clusters.npy")]
+        clusters = [
+            np.array([int(classes[word]) for word in vectors.index_to_key]),
+            np.load(WORK / "clusters.npy"),
+        ]
         cosines = [mean_cosine(rows, found) for found in clusters]
         cells = [seconds(ours), cosines[0], "faiss", seconds(theirs), cosines[1], ratio(theirs, ours)]
         row(f"K-means, {len(rows):,} × {dimensions}", *cells)

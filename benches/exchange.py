@@ -6,9 +6,24 @@ right after wordkin, and is ended once it has passed the ratio that is to be sho
 
 from pathlib import Path
 
-from .harness import THREADS, WORK, Run, corpus, data, heading, measures, peer, ratio, row, seconds, sh, timed
+from .harness import (
+    THREADS,
+    WORK,
+    Run,
+    corpus,
+    data,
+    heading,
+    made,
+    measures,
+    peer,
+    ratio,
+    row,
+    seconds,
+    sh,
+    timed,
+)
 
-HELD_OUT = {"en-1m": "ud/en-ewt/*train*", "de-large": "ud/de-udt-2.0/*train*", "hu-large": "text/hu-nerkor*"}
+OTHER_DOMAIN = {"de-large": "ud/de-udt-2.0/*train*", "hu-large": "text/hu-nerkor*"}
 SHOWN_RATIO = 21
 
 
@@ -32,6 +47,13 @@ def kept_clusters(name: str, clusters: int) -> list[Path]:
     return paths + ([data(f"golden/en-1m.mkcls-k{clusters}.classes.zst")] if name == "en-1m" else [])
 
 
+def held_out_text(name: str) -> Path:
+    """Only `en-1m` has more text of its own kind."""
+    if name in OTHER_DOMAIN:
+        return data(f"data/{OTHER_DOMAIN[name]}")
+    return made("en-held-out.txt", f"grep -vxFf {corpus(name)} {corpus('en-large')} | awk 'NR % 20 == 0'")
+
+
 def build(name: str, clusters: int, flags: str = "") -> Run:
     return timed(f"wordkin build exchange {corpus(name)} -k {clusters} {flags} -o ours.kin", fresh="ours.kin")
 
@@ -39,14 +61,16 @@ def build(name: str, clusters: int, flags: str = "") -> Run:
 def main() -> None:
     heading("Corpus, k", "Time", "AMI", "MarLiN", "ClusterCat", "mkcls", "Perplexity", "MarLiN", "ClusterCat")
     goals, defaults = {}, {}
-    for name, clusters in [(name, clusters) for name in HELD_OUT for clusters in (100, 800)]:
+    for name, clusters in [(name, clusters) for name in ("en-1m", *OTHER_DOMAIN) for clusters in (100, 800)]:
         tables = ["ours.kin"]
         for index, path in enumerate(kept_clusters(name, clusters)):
             sh(f"wordkin import {path} --format classes -o {index}.kin")
             tables.append(f"{index}.kin")
         defaults[name, clusters] = build(name, clusters)
-        held_out = data(f"data/{HELD_OUT[name]}")
-        scores = measures(f"clusters {' '.join(tables)} --corpus {corpus(name)} --held-out {held_out}")["tables"]
+        held_out = held_out_text(name)
+        scores = measures(f"clusters {' '.join(tables)} --corpus {corpus(name)} --held-out {held_out}")[
+            "tables"
+        ]
         ami = [*(f"{table['ami']:.4f}" for table in scores), ""][:4]
         perplexities = [f"{table['held_out']['perplexity']:.0f}" for table in scores[:3]]
         row(f"`{name}`, {clusters}", seconds(defaults[name, clusters]), *ami, *perplexities)
@@ -64,6 +88,15 @@ def main() -> None:
     for clusters in (100, 800):
         ours = build("en-1m", clusters)
         mkcls = f"{peer('mkcls')} -c{clusters} -n1 -r1 -p{corpus('en-1m')} -Vdraft opt"
-        for tool, command, shown in [("mkcls", mkcls, SHOWN_RATIO), ("MarLiN", marlin("en-1m", clusters, "draft"), 3)]:
+        for tool, command, shown in [
+            ("mkcls", mkcls, SHOWN_RATIO),
+            ("MarLiN", marlin("en-1m", clusters, "draft"), 3),
+        ]:
             theirs = timed(command, limit=shown * ours.seconds)
-            row(f"Defaults, `en-1m`, k = {clusters}", seconds(ours), tool, seconds(theirs), ratio(theirs, ours))
+            row(
+                f"Defaults, `en-1m`, k = {clusters}",
+                seconds(ours),
+                tool,
+                seconds(theirs),
+                ratio(theirs, ours),
+            )

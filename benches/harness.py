@@ -96,7 +96,9 @@ def timed(command: str, repeats: int = 1, limit: float | None = None, fresh: str
             # Measured from here, a child's peak would include this interpreter's memory.
             wrapped = [peer("time"), "-f", "%M", "-o", memory.name, "bash", "-ec", command]
             start = time.perf_counter()
-            process = subprocess.Popen(wrapped, cwd=WORK, stdout=messages, stderr=messages, start_new_session=True)
+            process = subprocess.Popen(
+                wrapped, cwd=WORK, stdout=messages, stderr=messages, start_new_session=True
+            )
             try:
                 status = process.wait(limit)
             except subprocess.TimeoutExpired:

@@ -15,5 +15,8 @@ def main() -> None:
         text = made(f"made-up-{tokens}.txt", f"cd {ROOT}; cargo bench -q --bench corpus -- {tokens}")
         counting = timed(f"wordkin count {text} -o /dev/null 2> scale.log")
         words, bigrams = re.findall(r"(\d+) words, (\d+) distinct", (WORK / "scale.log").read_text())[0]
-        builds = [timed(f"wordkin build {method} {text} -o scale.kin", fresh="scale.kin") for method in ("brown", "exchange")]
+        builds = [
+            timed(f"wordkin build {method} {text} -o scale.kin", fresh="scale.kin")
+            for method in ("brown", "exchange")
+        ]
         row(f"{tokens:,}", f"{int(words):,}", f"{int(bigrams):,}", *map(cost, [counting, *builds]))

@@ -38,7 +38,10 @@ def main() -> None:
     ours = timed(f"wordkin eval deps {gold} {parses[0]} --convention conll2018", 3)
     versus("`eval deps`", ours, "udeval", timed(f"{peer('udeval')} {gold} {parses[0]}"))
 
-    source, parameters = unpacked("data/trees/en-gum/gum-train.ptb.zst", 8), made("evalb.prm", "wordkin companion berkeley")
+    source, parameters = (
+        unpacked("data/trees/en-gum/gum-train.ptb.zst", 8),
+        made("evalb.prm", "wordkin companion berkeley"),
+    )
     trees = made("gold.ptb", f"wordkin apply {source} --for berkeley")
     parsed = made("parsed.ptb", f"sed 's/(PP /(ADVP /' {trees}")
     ours = timed(f"wordkin eval trees {trees} {parsed} --evalb -p {parameters}", 3)

@@ -55,11 +55,15 @@ def parses(treebank: Treebank, key: str | None, clusters: int) -> dict[str, Path
         commands.append(f"wordkin apply {trees} {lemmas} {steps} --for berkeley -o {part}")
         if part == "train":
             trainer = "edu.berkeley.nlp.PCFGLA.GrammarTrainer -treebank SINGLEFILE"
-            commands.append(f"{JAVA} -cp {jar} {trainer} -path train -out grammar -SMcycles {SPLIT_MERGE_CYCLES}")
+            commands.append(
+                f"{JAVA} -cp {jar} {trainer} -path train -out grammar -SMcycles {SPLIT_MERGE_CYCLES}"
+            )
             continue
         for mode, source in [("words", "sentences"), ("tags", "tags -useGoldPOS")][: 2 if key else 1]:
             files.append(f"{part}-{mode}")
-            commands.append(f"{JAVA} -jar {jar} -gr grammar -inputFile {part}.{source} -outputFile {files[-1]}")
+            commands.append(
+                f"{JAVA} -jar {jar} -gr grammar -inputFile {part}.{source} -outputFile {files[-1]}"
+            )
     return outputs(name, "; ".join(commands), files)
 
 
@@ -70,15 +74,26 @@ def compare(treebank: Treebank, systems: list[tuple[str | None, int]]) -> None:
     for part, mode in columns:
         files = " ".join(str(found.get(f"{part}-{mode}", found[f"{part}-words"])) for found in all_parses)
         scores.append(measures(f"trees {treebank.parts[part]} {files}")["systems"])
-    heading(f"`{treebank.name}`", *(f"{part}, {'own tagging' if mode == 'words' else 'clusters supplied'}" for part, mode in columns))
+    heading(
+        f"`{treebank.name}`",
+        *(f"{part}, {'own tagging' if mode == 'words' else 'clusters supplied'}" for part, mode in columns),
+    )
     for (key, clusters), cells in zip(systems, zip(*scores, strict=True), strict=True):
         label = f"{clusters} clusters of {key}s" if key else "The treebank's tags, own tagging"
-        row(label, *(with_gain(cell, "f1") + (f", {cell['failed']} failed" if cell["failed"] else "") for cell in cells))
+        row(
+            label,
+            *(
+                with_gain(cell, "f1") + (f", {cell['failed']} failed" if cell["failed"] else "")
+                for cell in cells
+            ),
+        )
 
 
 def main() -> None:
     parts = {part: unpacked(f"data/trees/en-gum/gum-{part}.ptb.zst") for part in ("train", "dev", "test")}
-    compare(Treebank("en-gum", corpus("en-large"), parts), [(None, 0), ("form", 50), ("form", 100), ("form", 200)])
+    compare(
+        Treebank("en-gum", corpus("en-large"), parts), [(None, 0), ("form", 50), ("form", 100), ("form", 200)]
+    )
 
     sh(f"wordkin split {data('data/trees/de-pcc/pcc.brackets')} --folds 0 -o pcc")
     parts = {part: WORK / f"pcc/{part}.brackets" for part in ("train", "test")}

@@ -29,10 +29,19 @@ def treebank(language: str, part: str, morphology: bool = False) -> Path:
     """The words alone, with the coarse tag in both tag columns."""
 
     def prepare() -> str:
-        sentences = sh(f"wordkin apply {data('data/ud/' + TREEBANKS[language].format(part))} --for malt").split("\n\n")[:-1]
-        kept = "".join(f"{sentence}\n\n" for sentence in sentences[: TRAINING_SENTENCES if part == "train" else None])
+        sentences = sh(
+            f"wordkin apply {data('data/ud/' + TREEBANKS[language].format(part))} --for malt"
+        ).split("\n\n")[:-1]
+        kept = "".join(
+            f"{sentence}\n\n" for sentence in sentences[: TRAINING_SENTENCES if part == "train" else None]
+        )
         rows = (line.split("\t") for line in kept.split("\n"))
-        rewritten = (cells[:4] + [cells[3], cells[5] if morphology else "_"] + cells[6:8] + ["_", "_"] if cells[0] else [] for cells in rows)
+        rewritten = (
+            cells[:4] + [cells[3], cells[5] if morphology else "_"] + cells[6:8] + ["_", "_"]
+            if cells[0]
+            else []
+            for cells in rows
+        )
         return "\n".join("\t".join(cells) for cells in rewritten)
 
     return made(f"{language}-{part}-{'morphology' if morphology else 'bare'}.conllu", prepare)
@@ -62,10 +71,15 @@ def prepared(language: str, steps: list[str], target: str, morphology: bool) -> 
     """Commands that write `train`, `dev` and `test` for a parser."""
     flags = " ".join(f"--step '{step}'" for step in steps)
     parts = ("train", "dev", "test")
-    return "; ".join(f"wordkin apply {treebank(language, part, morphology)} {flags} --for {target} -o {part}" for part in parts)
+    return "; ".join(
+        f"wordkin apply {treebank(language, part, morphology)} {flags} --for {target} -o {part}"
+        for part in parts
+    )
 
 
-def malt(language: str, name: str, steps: list[str], algorithm: str = ALGORITHMS[0], morphology: bool = False) -> Path:
+def malt(
+    language: str, name: str, steps: list[str], algorithm: str = ALGORITHMS[0], morphology: bool = False
+) -> Path:
     parser = f"{JAVA} -jar {setting('WORDKIN_MALT_JAR')} -c model"
     commands = f"""{prepared(language, steps, "malt", morphology)}
         {parser} -m learn -i train -a {algorithm} -grl root -F train.features.xml
@@ -109,25 +123,40 @@ def features() -> None:
 def votes() -> None:
     heading("LAS", "Vote of plain parsers", "Vote of enriched parsers", "MaltBlender on the enriched")
     for language in LANGUAGES:
-        voted = []
+        voted: list[Path] = []
         for name in ("Baseline", "Exchange and suffix"):
             jobs = [(language, name, systems(language)[name], algorithm) for algorithm in ALGORITHMS]
             files = " ".join(map(str, on_all_cores(lambda job: malt(*job), jobs)))
             voted.append(made(f"{language}-vote{len(voted)}.conllu", f"wordkin vote {files}"))
         blend = f"{JAVA} -jar {setting('WORDKIN_MALTBLENDER_JAR')} -w 2 -l 3 -o parsed -F {files}"
-        plain, enriched, blended = scored(language, [*voted, outputs(f"{language}-blend", blend, ["parsed"])["parsed"]])
+        plain, enriched, blended = scored(
+            language, [*voted, outputs(f"{language}-blend", blend, ["parsed"])["parsed"]]
+        )
         row(language, with_gain(plain, "las"), with_gain(enriched, "las"), f"{blended['las']:.2f}")
 
 
 def with_morphology() -> None:
     heading("LAS with gold morphology", "Baseline", "Suffix only", "Lemma + suffix clusters and suffix")
     hungarian = " ".join(str(unpacked(f"data/text/hu-{name}.conllu.zst")) for name in ("nerkor", "eltec"))
-    texts = {"hu": f"{hungarian} {treebank('hu', 'train')}", "eu": data("data/ud/" + TREEBANKS["eu"].format("train"))}
+    texts = {
+        "hu": f"{hungarian} {treebank('hu', 'train')}",
+        "eu": data("data/ud/" + TREEBANKS["eu"].format("train")),
+    }
     for language, text in texts.items():
         lemmas = made(f"{language}-lemmas.kin", f"wordkin build brown {text} --key lemma+suffix -k 800 -o -")
-        steps = {"Morphology": [], "Morphology and suffix": ["suffix"], "Morphology and lemmas": [f"feats table={lemmas}", "suffix"]}
+        steps = {
+            "Morphology": [],
+            "Morphology and suffix": ["suffix"],
+            "Morphology and lemmas": [f"feats table={lemmas}", "suffix"],
+        }
         jobs = [(language, *system, ALGORITHMS[0], True) for system in steps.items()]
-        row(f"MaltParser, {language}", *(with_gain(cell, "las") for cell in scored(language, on_all_cores(lambda job: malt(*job), jobs))))
+        row(
+            f"MaltParser, {language}",
+            *(
+                with_gain(cell, "las")
+                for cell in scored(language, on_all_cores(lambda job: malt(*job), jobs))
+            ),
+        )
         for name, parser in [("Mate", mate), ("MaltOptimizer", malt_optimizer)] if language == "hu" else []:
             pair = [(parser, language, *system) for system in list(steps.items())[::2]]
             plain, enriched = scored(language, on_all_cores(lambda job: job[0](*job[1:]), pair))

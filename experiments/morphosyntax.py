@@ -6,20 +6,42 @@ LANGUAGES = {"English": "en-*", "French": "fr-*", "Czech": "cs-*"}
 
 
 def main() -> None:
-    heading("Language", "Tokens", "Purity", "Baseline", "From 5", "Pearson", "Spearman", "Several tags", "Strict, bound")
+    heading(
+        "Language",
+        "Tokens",
+        "Purity",
+        "Baseline",
+        "From 5",
+        "Pearson",
+        "Without the start",
+        "Spearman",
+        "Several tags",
+        "Strict, bound",
+    )
     for language, folders in LANGUAGES.items():
         files = data(f"data/ud/{folders}/*.zst")
         build = f"wordkin build exchange {files} -k 18 --lowercase --placeholders"
         sh(f"{build} --key form+tag -o tagged.kin; {build} -o forms.kin; rm -rf passes")
         sh(f"{build} --key form+tag --stochastic --passes 50 --keep-passes passes -o /dev/null")
-        every, frequent = (measures(f"clusters tagged.kin --tagged {files} --threshold {least}") for least in (1, 5))
-        correlations = measures(f"clusters passes/*.kin --corpus {files} --tagged {files} --threshold 5")["correlations"]
+        sh(f"{build} --key form+tag --passes 0 -o start.kin")
+        every, frequent = (
+            measures(f"clusters tagged.kin --tagged {files} --threshold {least}") for least in (1, 5)
+        )
+        with_start, without = (
+            measures(f"clusters {start} passes/*.kin --corpus {files} --tagged {files} --threshold 5")[
+                "correlations"
+            ]
+            for start in ("start.kin", "")
+        )
         forms = measures(f"clusters forms.kin --tagged {files} --threshold 5")
         row(
             language,
             f"{measures(f'coverage forms.kin {files} --punctuation')['tokens']:,}",
             *(f"{share:.1%}" for share in (every["purity"], every["purity_baseline"], frequent["purity"])),
-            *(f"{correlations['purity'][kind]:.3f}, {correlations['adjusted_mi'][kind]:.3f}" for kind in ("pearson", "spearman")),
+            *(
+                f"{found['purity'][kind]:.2f}, {found['adjusted_mi'][kind]:.2f}"
+                for found, kind in [(with_start, "pearson"), (without, "pearson"), (with_start, "spearman")]
+            ),
             f"{forms['polysemous']:.1%}",
             f"{forms['strict_purity']:.1%}, {forms['strict_upper_bound']:.1%}",
         )

@@ -184,15 +184,24 @@ impl Tally {
 }
 
 impl Vocabulary {
+    /// Fails if there are no words.
+    pub fn ensure_has_words(&self) -> Result<()> {
+        if self.words.is_empty() {
+            Err(invalid!("the corpus has no words; check the files and their --format"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The words that occur at least `min_count` times, of which there must be one.
     pub fn frequent(&self, min_count: u64) -> Result<Self> {
-        let kept = self.counts.partition_point(|&count| count >= min_count);
-        match self.counts.first() {
-            None => Err(invalid!("the corpus has no words; check the files and their --format")),
-            Some(most) if kept == 0 => {
-                Err(invalid!("no word occurs {min_count} times; lower --min-count to {most} or less"))
-            }
-            Some(_) => Ok(Self {
+        self.ensure_has_words()?;
+        match self.counts.partition_point(|&count| count >= min_count) {
+            0 => Err(invalid!(
+                "no word occurs {min_count} times; lower --min-count to {} or less",
+                self.counts[0]
+            )),
+            kept => Ok(Self {
                 words: self.words.iter().take(kept).collect(),
                 counts: self.counts[..kept].to_vec(),
             }),

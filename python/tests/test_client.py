@@ -4,7 +4,6 @@ from pathlib import Path
 
 import conllu
 import pytest
-
 import wordkin
 
 CONFIG = "examples/wordkin.toml"
@@ -48,7 +47,9 @@ def test_plain_words_and_dicts_are_sentences_too(folder):
         entry, missing = client.lookup(["Dog", "zebra"])
         words, tokens = client.annotate([["Dog"], [{"form": "zebra", "feats": "A=1"}]])
     assert (entry.key, missing) == ("dog", None)
-    assert words == [{"form": "Dog", "feats": {"ClusterF": entry.cluster, "ClusterS": entry.cluster[:4], "Shape": "Xx"}}]
+    assert words == [
+        {"form": "Dog", "feats": {"ClusterF": entry.cluster, "ClusterS": entry.cluster[:4], "Shape": "Xx"}}
+    ]
     assert tokens == [{"form": "zebra", "feats": "A=1|Shape=x"}]
 
 
@@ -77,7 +78,9 @@ def test_a_version_is_insisted_on_through_a_reload(client, treebank, expected):
     version = client.describe()["pipelines"][0]["version"]
     with wordkin.Client(client.address, pipeline="features", version=version) as strict:
         assert strict.annotate_text(treebank) == expected
-        Path(CONFIG).write_text(Path(CONFIG).read_text().replace('use = "suffix"', 'use = "suffix", rule = "last"'))
+        Path(CONFIG).write_text(
+            Path(CONFIG).read_text().replace('use = "suffix"', 'use = "suffix", rule = "last"')
+        )
         assert client.reload()["pipelines"][0]["version"] != version
         with pytest.raises(wordkin.WordkinError, match="FAILED_PRECONDITION"):
             strict.annotate_text(treebank)
@@ -97,10 +100,17 @@ def test_tls_and_a_token(sh, tool, treebank, expected):
         f"{tool('openssl')} req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost "
         "-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE; echo secret > token"
     )
-    flags = f"-c {CONFIG} --listen unix:socket --tls-cert cert --tls-key key --token-file token --exit-with-stdin"
-    with subprocess.Popen(["wordkin", "serve", *flags.split()], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as daemon:
+    flags = (
+        f"-c {CONFIG} --listen unix:socket --tls-cert cert --tls-key key --token-file token --exit-with-stdin"
+    )
+    with subprocess.Popen(
+        ["wordkin", "serve", *flags.split()], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as daemon:
         assert b"listening" in daemon.stderr.readline()
         with wordkin.Client("unix:socket", pipeline="features", tls_ca="cert", token_file="token") as client:
             assert client.annotate_text(treebank) == expected
-        with wordkin.Client("unix:socket", tls_ca="cert") as client, pytest.raises(wordkin.WordkinError, match="UNAUTH"):
+        with (
+            wordkin.Client("unix:socket", tls_ca="cert") as client,
+            pytest.raises(wordkin.WordkinError, match="UNAUTH"),
+        ):
             client.describe()

@@ -67,7 +67,10 @@ class Client:
             run(["apply", *self._flags])
         token = Path(token_file).read_text("utf-8-sig").strip() if token_file else None
         self._metadata = [("authorization", f"Bearer {token}")] if token else []
-        options: list[tuple[str, Any]] = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
+        options: list[tuple[str, Any]] = [
+            ("grpc.max_receive_message_length", -1),
+            ("grpc.enable_http_proxy", 0),
+        ]
         if address.startswith("unix:"):
             options.append(("grpc.default_authority", "localhost"))
         if tls_ca:
@@ -77,7 +80,7 @@ class Client:
             self._channel = grpc.insecure_channel(address, options)
         self._calls = schema.calls(self._channel)
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> "Client":  # noqa: PYI034 (Python 3.10 has no Self)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -117,7 +120,12 @@ class Client:
     def annotate_each(self, sentences: Iterable[Sentence]) -> Iterator[Any]:
         """Like `annotate`, but yields a `SentenceError` in the place of a bad sentence and goes on."""
         pipelines = self.describe()["pipelines"]
-        columns = {name for one in pipelines if self._choice["pipeline"] in ("", one["name"]) for name in one["reads"]}
+        columns = {
+            name
+            for one in pipelines
+            if self._choice["pipeline"] in ("", one["name"])
+            for name in one["reads"]
+        }
         waiting: deque[Sentence] = deque()
         failures: list[Exception] = []
         requests = self._requests(sentences, columns, waiting, failures)
@@ -127,7 +135,11 @@ class Client:
                 for index, result in enumerate(result for reply in replies for result in reply.results):
                     sentence = waiting.popleft()
                     failed = result.HasField("error")
-                    yield SentenceError(result.error.message, index) if failed else with_columns(sentence, result.sentence)
+                    yield (
+                        SentenceError(result.error.message, index)
+                        if failed
+                        else with_columns(sentence, result.sentence)
+                    )
         finally:
             replies.cancel()
         if failures:
@@ -149,14 +161,22 @@ class Client:
         return self._described("Reload")
 
     def _described(self, call: str) -> dict[str, Any]:
-        return {"pipelines": [], "tables": [], **MessageToDict(self._call(call), preserving_proto_field_name=True)}
+        return {
+            "pipelines": [],
+            "tables": [],
+            **MessageToDict(self._call(call), preserving_proto_field_name=True),
+        }
 
     def _call(self, call: str, **fields: Any) -> Any:
         with _translated_errors():
             return self._calls[call](schema.message(f"{call}Request")(**fields), metadata=self._metadata)
 
     def _requests(
-        self, sentences: Iterable[Sentence], columns: set[str], waiting: deque[Sentence], failures: list[Exception]
+        self,
+        sentences: Iterable[Sentence],
+        columns: set[str],
+        waiting: deque[Sentence],
+        failures: list[Exception],
     ) -> Iterator[Any]:
         """Batches of sentences. gRPC reads these on a thread that would swallow exceptions, so they are kept."""
         new_request = schema.message("AnnotateRequest")
@@ -169,7 +189,7 @@ class Client:
                 if tokens >= _BATCH_TOKENS:
                     yield request
                     request, tokens = new_request(**self._choice), 0
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             failures.append(error)
         yield request
 
@@ -181,7 +201,9 @@ def serve(config: PathLike = "wordkin.toml", *, pipeline: str = "", version: str
         address = f"unix:{folder}/socket"
         command = [os.fspath(program()), "serve", "--quiet", "--exit-with-stdin", "--drain-seconds=0"]
         command += flags(config=config, listen=address)
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as daemon:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+        ) as daemon:
             assert daemon.stderr is not None
             first = daemon.stderr.readline().decode(errors="replace")
             if not first.startswith("{") or json.loads(first)["message"] != "listening":

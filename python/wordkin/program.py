@@ -19,9 +19,13 @@ def program() -> Path:
     return Path(str(script.locate())).resolve()
 
 
-def run(arguments: Sequence[PathLike], standard_input: bytes = b"", folder: PathLike | None = None) -> subprocess.CompletedProcess[bytes]:
+def run(
+    arguments: Sequence[PathLike], standard_input: bytes = b"", folder: PathLike | None = None
+) -> subprocess.CompletedProcess[bytes]:
     """Runs the program, and turns its failure into an exception."""
-    done = subprocess.run([program(), *arguments], input=standard_input, cwd=folder, capture_output=True, check=False)
+    done = subprocess.run(
+        [program(), *arguments], input=standard_input, cwd=folder, capture_output=True, check=False
+    )
     if done.returncode != 0:
         message = done.stderr.decode(errors="replace").strip().removeprefix("error: ")
         raise WordkinError(message or f"wordkin ended with status {done.returncode}")

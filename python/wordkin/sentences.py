@@ -23,16 +23,24 @@ def _cell(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, Mapping):
-        return "|".join(name if item == "" else f"{name}={_cell(item) or '_'}" for name, item in value.items())
+        return "|".join(
+            name if item == "" else f"{name}={_cell(item) or '_'}" for name, item in value.items()
+        )
     if isinstance(value, list):
-        return "|".join(f"{''.join(map(str, head)) if isinstance(head, tuple) else head}:{label}" for label, head in value)
+        return "|".join(
+            f"{''.join(map(str, head)) if isinstance(head, tuple) else head}:{label}" for label, head in value
+        )
     return "" if value is None else str(value)
 
 
 def to_columns(sentence: Sentence, names: Iterable[str]) -> dict[str, list[str]]:
     """The named columns that the sentence has."""
     words = _words(_as_tokens(sentence))
-    return {name: [_cell(word.get(name)) for word in words] for name in names if any(name in word for word in words)}
+    return {
+        name: [_cell(word.get(name)) for word in words]
+        for name in names
+        if any(name in word for word in words)
+    }
 
 
 def _value(name: str, cell: str, old: Any) -> Any:

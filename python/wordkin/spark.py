@@ -34,17 +34,19 @@ def _merged(shards: Iterable[bytes], target: PathLike = "-") -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         for index, shard in enumerate(shards):
             Path(folder, f"{index}.counts").write_bytes(shard)
-        return run(["count", *Path(folder).iterdir(), "--output", target]).stdout
+        return run(["count", *Path(folder).iterdir(), "--allow-empty", "--output", target]).stdout
 
 
 def count(sentences: "RDD[str]", target: PathLike, *, format: str = "text", key: Sequence[str] = ()) -> None:
     """Counts each partition, and merges the counts into one file on the driver. `key` takes `count`'s flags."""
     if "--stream" in key:
         raise ValueError("with --stream, the bigrams between partitions would be lost")
-    command = ["count", "-", "--output", "-", "--format", format, *key]
+    command = ["count", "-", "--allow-empty", "--output", "-", "--format", format, *key]
 
     def count_partition(partition: Iterable[str]) -> Iterator[bytes]:
-        yield _merged([run(command).stdout, *(run(command, text).stdout for _, text in _runs(partition, format))])
+        yield _merged(
+            [run(command).stdout, *(run(command, text).stdout for _, text in _runs(partition, format))]
+        )
 
     _merged([sentences.mapPartitions(count_partition).treeReduce(lambda a, b: _merged([a, b]))], target)
 

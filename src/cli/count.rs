@@ -23,6 +23,9 @@ pub struct Count {
     /// Write n-gram text, to standard output unless -o is given
     #[arg(long)]
     to_ngrams: bool,
+    /// Accept a shard that has no words
+    #[arg(long)]
+    allow_empty: bool,
     #[command(flatten)]
     corpus: Corpus,
 }
@@ -32,6 +35,9 @@ impl Count {
         let mut output = Output::create(self.output.as_deref(), &self.corpus.files)?;
         let counts =
             if self.from_ngrams { Counts::from_ngrams } else { Counts::of }(&self.corpus, self.stream)?;
+        if !self.allow_empty {
+            counts.vocabulary().ensure_has_words()?;
+        }
         if self.to_ngrams { counts.write_ngrams(&mut output) } else { counts.write(&mut output) }?;
         output.commit()?;
         let words = &counts.vocabulary().counts;

@@ -5,7 +5,7 @@ use super::{Counts, Edge, ensure_countable};
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
-use crate::key::nfc;
+
 use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
@@ -24,6 +24,7 @@ impl Counts {
     /// A word's count is at least that of its bigrams on either side, so lines for single words may be missing.
     pub fn from_ngrams(corpus: &Corpus, stream: bool) -> Result<Self> {
         corpus.ensure_named()?;
+        let key = corpus.key.key()?;
         let (mut tally, counter, mut pending) = (Tally::default(), Counter::default(), Pending::default());
         let (mut margins, mut total): (Vec<[u64; 2]>, u64) = Default::default();
         for source in Source::with_progress(&corpus.files, corpus.read.encoding, "reading")? {
@@ -38,7 +39,7 @@ impl Counts {
                 };
                 let mut number = |word, count| match MARKERS.contains(&word) {
                     true => BOUNDARY,
-                    false => tally.add(&nfc(&from_field(word)), count),
+                    false => tally.add(&key.of_word(&from_field(word)), count),
                 };
                 let pair = match second {
                     _ if count == 0 || fields.next().is_some() => return Ok(()),
@@ -64,7 +65,7 @@ impl Counts {
         }
         counter.flush(pending);
         tally.raise(margins.iter().map(|&[left, right]| left.max(right)));
-        Self::finish(corpus.key.key()?, stream, tally, counter)
+        Self::finish(key, stream, tally, counter)
     }
 
     /// Writes every word and then every bigram.

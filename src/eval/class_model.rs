@@ -53,7 +53,7 @@ impl Text {
     /// Counts a corpus with a table's key.
     pub fn count(corpus: &Corpus, key: &Key, stream: bool) -> Result<Self> {
         let counts = Counts::with_key(corpus, Some(key.clone()), stream)?;
-        counts.vocabulary().frequent(0)?;
+        counts.vocabulary().ensure_has_words()?;
         let slots = index(&counts.vocabulary().words, counts.vocabulary().words.len());
         let mut text = Self { counts, slots, first: None };
         let path = &corpus.files[0];

@@ -3,7 +3,7 @@
 use super::evalb::Parameters;
 use super::{ByName, Matches, count_label, share};
 use crate::format::{Aligned, Lockstep, ReadOptions};
-use crate::sentence::{Label, NO_PARENT, is_wrapper};
+use crate::sentence::{Label, is_wrapper};
 use crate::words::WordSet;
 use crate::{Result, Sentence, invalid};
 use serde::Serialize;
@@ -132,9 +132,10 @@ impl Scorer<'_> {
     fn flatten(&mut self, tree: &Sentence, gold_tags: Option<&[Meaning]>, flat: &mut Flat) {
         flat.tags.clear();
         flat.brackets.clear();
+        let mut is_root = true;
         for constituent in tree.outline() {
             let meaning = self.meaning(tree, constituent.node);
-            let is_root = meaning.is_wrapper && tree.nodes()[constituent.node].parent == NO_PARENT;
+            is_root &= meaning.is_wrapper && constituent.len() == tree.len();
             match (tree.token_of(constituent.node), meaning.bracket) {
                 (Some(_), _) => flat.tags.push(meaning),
                 (None, Some(name)) if self.options.evalb || !is_root => {

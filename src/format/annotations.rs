@@ -1,14 +1,18 @@
 //! Lemmas, tags and morphology for a treebank, from a second file with the same tokens.
 
 use super::{Aligned, Block, ReadOptions, Reader, Sentences};
-use crate::Result;
 use crate::sentence::{Column, Sentence};
+use crate::{Place, Result};
 use std::path::Path;
 
 const COLUMNS: [Column; 4] = [Column::Lemma, Column::Upos, Column::Xpos, Column::Feats];
 
 /// An annotation file, read as far as the treebank has been.
-pub(crate) struct Annotations(Reader);
+pub(crate) struct Annotations {
+    reader: Reader,
+    /// Trees with no words since the last match. The file may or may not have a sentence for each.
+    wordless: usize,
+}
 
 /// The annotation of one block: the values of its tokens, column by column and sentence by sentence.
 #[derive(Debug, Default)]
@@ -20,7 +24,8 @@ pub(crate) struct Supplied {
 
 impl Annotations {
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Reader::open(path, &ReadOptions { encoding: options.encoding, ..ReadOptions::default() }).map(Self)
+        Reader::open(path, &ReadOptions { encoding: options.encoding, ..ReadOptions::default() })
+            .map(|reader| Self { reader, wordless: 0 })
     }
 
     /// Takes the annotation of the treebank's next block, and checks that it lines up.
@@ -30,10 +35,11 @@ impl Annotations {
             Sentences::new(Block { bytes: block.bytes.clone(), start: block.start.clone(), ..*block })?;
         while sentences.advance()? {
             if sentences.current.is_empty() {
+                self.wordless += usize::from(!sentences.current.is_filler());
                 continue;
             }
-            self.0.follow(Some(&sentences.current), || sentences.place(), Aligned::Words)?;
-            let annotated = self.0.current();
+            self.follow(Some(&sentences.current), || sentences.place())?;
+            let annotated = self.reader.current();
             for (column, token) in COLUMNS.into_iter().flat_map(|c| annotated.tokens().map(move |t| (c, t))) {
                 supplied.text.push_str(annotated.get(token, column).unwrap_or_default());
                 supplied.ends.push(supplied.text.len());
@@ -44,7 +50,14 @@ impl Annotations {
 
     /// Fails if sentences are left over.
     pub fn finish(mut self) -> Result<()> {
-        self.0.follow(None, || "the input".to_owned().into(), Aligned::Words)
+        self.follow(None, || "the input".to_owned().into())
+    }
+
+    fn follow(&mut self, expected: Option<&Sentence>, place: impl Fn() -> Place) -> Result<()> {
+        let spare = std::mem::take(&mut self.wordless);
+        let mut next = || self.reader.follow(expected, &place, Aligned::Words);
+        next()
+            .or_else(|first_fault| if (0..spare).any(|_| next().is_ok()) { Ok(()) } else { Err(first_fault) })
     }
 }
 

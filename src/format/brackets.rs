@@ -10,13 +10,18 @@ use memchr::{memchr_iter, memmem};
 
 pub const LAYOUT: Layout = Layout::new(Syntax::Brackets, 0, &[Column::Xpos, Column::Form]);
 
+/// What begins a line of comment between trees.
+pub const COMMENT_MARKS: [&str; 3] = ["%%", ";;", "*x*"];
+
 /// A place between two trees.
 pub fn boundary(text: &[u8]) -> Option<usize> {
     // Nearly always, a line that begins with a parenthesis begins a tree, and counting proves it.
     if let Some(line_feed) = memmem::rfind(text, b"\n(") {
         let before = &text[..line_feed];
         let balanced = memchr_iter(b'(', before).count() == memchr_iter(b')', before).count();
-        if balanced && memmem::find(before, b"$(").is_none() && memmem::find(before, b"%%").is_none() {
+        if balanced
+            && ["$("].iter().chain(&COMMENT_MARKS).all(|mark| memmem::find(before, mark.as_bytes()).is_none())
+        {
             return Some(line_feed + 1);
         }
     }
@@ -76,7 +81,7 @@ pub fn read(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> Result<boo
                 read_tree(text, root, cursor, tree)?;
                 break;
             }
-            (_, at) if text[at..].starts_with(b"%%") || text[at..].starts_with(b"*x*") => {
+            (_, at) if COMMENT_MARKS.iter().any(|mark| text[at..].starts_with(mark.as_bytes())) => {
                 cursor.skip_to(line_end(text, at));
             }
             (Piece::Atom, at) if text[at..cursor.pass_atom()] == *BYTE_ORDER_MARK => {}
@@ -119,7 +124,11 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                         (_, at) => return Err(mixed(at)),
                     }
                     node.kind = NodeKind::Silent;
-                    if !is_silent(&text[label.range()], &text[word.range()]) {
+                    let ancestors = std::iter::successors(tree.nodes.get(parent as usize), |node| {
+                        tree.nodes.get(node.parent as usize)
+                    });
+                    let above = ancestors.map(|node| &text[tree.cells[node.label as usize].range()]);
+                    if !is_silent(&text[label.range()], &text[word.range()], above) {
                         node.kind = NodeKind::Word(tree.tokens.len() as u32);
                         tree.tokens.push(node.label);
                         tree.cells.push(word);
@@ -189,14 +198,19 @@ fn read_word(text: &[u8], label: Span, nested: bool, cursor: &mut Cursor) -> Opt
 
 /// Whether a leaf is an empty element or metadata, in the style of the Penn Treebank or its historical corpora.
 #[inline(always)]
-fn is_silent(label: &[u8], word: &[u8]) -> bool {
+fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterator<Item = &'a [u8]>) -> bool {
     const EMPTY: [&[u8]; 9] = [b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP"];
     const PHRASES: [&[u8]; 7] = [b"NP", b"PP", b"ADJP", b"ADVP", b"QP", b"IP", b"CP"];
-    let category = || label.split(|byte| matches!(byte, b'-' | b'=' | b'#')).next().unwrap_or_default();
+    let category =
+        |label: &'a [u8]| label.split(|byte| matches!(byte, b'-' | b'=' | b'#')).next().unwrap_or_default();
     match word {
         _ if matches!(label, b"-NONE-" | b"ID" | b"CODE") => true,
-        b"0" => PHRASES.contains(&category()) || matches!(category(), b"C" | b"P" | b"TO" | [b'W', ..]),
-        b"*" => PHRASES.contains(&category()),
+        b"0" => match category(label) {
+            // Only the historical corpora have these clauses, and only they leave such words empty.
+            b"C" | b"P" | b"TO" => labels_above.any(|above| matches!(category(above), b"IP" | b"CP")),
+            category => PHRASES.contains(&category.strip_prefix(b"W").unwrap_or(category)),
+        },
+        b"*" => PHRASES.contains(&category(label)),
         [b'*', b'-', index @ ..] => index.first().is_some_and(u8::is_ascii_digit),
         [b'*', rest @ ..] => {
             EMPTY.iter().any(|name| rest.strip_prefix(*name).is_some_and(|after| after.starts_with(b"*")))

@@ -1,6 +1,6 @@
 //! Tells a file's format from its extension or, failing that, its first lines.
 
-use super::{Format, conll};
+use super::{Format, brackets, conll};
 
 /// `head` is the start of the file. `.txt` and `.conll` are used for several formats, so they decide little.
 pub fn detect(extension: Option<&str>, head: &[u8]) -> Format {
@@ -23,7 +23,7 @@ fn from_lines(head: &[u8]) -> Option<Format> {
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     while let Some(comment) =
-        lines.next_if(|line| ["#", "%%", "*x*"].iter().any(|mark| line.starts_with(mark)))
+        lines.next_if(|line| ["#"].iter().chain(&brackets::COMMENT_MARKS).any(|mark| line.starts_with(mark)))
     {
         match comment.split_whitespace().collect::<Vec<_>>()[..] {
             ["#BOS" | "#FORMAT" | "#BOT", ..] => return Some(Format::Export),
@@ -34,7 +34,7 @@ fn from_lines(head: &[u8]) -> Option<Format> {
         }
     }
     let rows: Vec<&str> = lines.take(2).collect();
-    if begins_tree(&rows.join(" ")) {
+    if begins_tree(&rows.join(" ")) || rows.first().is_some_and(|row| is_lone_preterminal(row)) {
         return Some(Format::Brackets);
     }
     let cells: Vec<&str> = rows.first()?.split('\t').collect();
@@ -47,6 +47,27 @@ fn from_lines(head: &[u8]) -> Option<Format> {
         // Tabs that an editor turned into spaces: the reader will say so, where text would count the columns.
         _ => is_spaced_row(rows[0]).then_some(Format::Conllu),
     }
+}
+
+/// As in `(NN dog)`.
+fn is_lone_preterminal(line: &str) -> bool {
+    let inside = line
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'))
+        .and_then(|inside| inside.split_once(' '));
+    inside.is_some_and(|(tag, word)| {
+        tag.len() > 1 && tag.bytes().all(|byte| byte.is_ascii_uppercase()) && !word.contains(' ')
+    })
+}
+
+/// Whether the first lines each end in a tab and a number, as in n-gram counts and cluster files.
+pub fn is_list_of_counts(head: &[u8]) -> bool {
+    let has_count = |line: &&[u8]| {
+        line.rsplit(|&byte| byte == b'\t')
+            .next()
+            .is_some_and(|last| last.len() < line.len() && super::number(last).is_some() && !last.is_empty())
+    };
+    head.split(|&byte| byte == b'\n').take(5).filter(has_count).count() == 5
 }
 
 fn is_spaced_row(line: &str) -> bool {
@@ -76,6 +97,7 @@ mod tests {
             ("%% note\n( (S (NN x)))\n", Format::Brackets),
             ("(ROOT\n  (NP (NN x)))\n", Format::Brackets),
             ("(())\n", Format::Brackets),
+            (";; note\n(NN dog)\n", Format::Brackets),
             ("%% note\n#BOS 1\n", Format::Export),
             ("# note\n1-2\tau\t_\t_\t_\t_\t_\t_\t_\t_\n", Format::Conllu),
             ("1\tx\t_\t_\t_\t_\t0\troot\t0\troot\n", Format::Conllx),

@@ -45,6 +45,17 @@ impl Reader {
         Ok(Self { blocks, sentences: None, file: source.place(), count: 0 })
     }
 
+    /// Like [`Reader::open`], for a job that reads the file more than once.
+    pub(crate) fn open_again(path: &Path, options: &ReadOptions) -> Result<Self> {
+        if path.as_os_str() == "-" || path.metadata().is_ok_and(|file| !file.is_file()) {
+            return Err(crate::invalid!(
+                "this input is read twice, so it cannot be a pipe; save it as a file first"
+            )
+            .at(path));
+        }
+        Self::open(path, options)
+    }
+
     /// Like [`Reader::open`], but a very long line of text may come in several parts.
     pub(crate) fn of_corpus(path: &Path, options: &ReadOptions) -> Result<Self> {
         Self::open(path, options).map(|reader| Self { blocks: reader.blocks.cutting_lines(true), ..reader })

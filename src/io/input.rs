@@ -149,7 +149,13 @@ pub(crate) fn into_text(bytes: Vec<u8>, start: &Place) -> Result<String> {
 
 fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
     if let Some(offset) = memchr::memchr(0, bytes) {
-        let cause = "found a NUL byte, so this is not text; if it is UTF-16, give --encoding utf-16le";
+        let cause = match bytes.first_chunk() {
+            Some(b"wordkinT") => "this is a wordkin table, not text; `wordkin export` writes it as text",
+            Some(b"wordkinC") => {
+                "this is a count file, not text; only count, build and eval take one, and not from a pipe"
+            }
+            _ => "found a NUL byte, so this is not text; if it is UTF-16, give --encoding utf-16le",
+        };
         return Err((offset, invalid!("{cause}")));
     }
     simdutf8::compat::from_utf8(bytes).map_err(|error| {

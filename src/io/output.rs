@@ -31,22 +31,27 @@ pub struct Output {
 impl Output {
     /// Opens `path`, or standard output for `None` or `-`. A path that is one of the job's `inputs` is refused.
     pub fn create<'a>(path: Option<&Path>, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
-        let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
-            let stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-            let place = "standard output".to_owned().into();
+        let stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let path = path.filter(|path| path.as_os_str() != "-");
+        let place = path.map_or_else(|| "standard output".to_owned().into(), Place::from);
+        let old = path.map_or_else(|| stdout.metadata(), Path::metadata).ok();
+        if old
+            .as_ref()
+            .is_some_and(|old| old.is_file() && inputs.into_iter().any(|input| is_same_file(input, old)))
+        {
+            return Err(invalid!("this file is also an input; write to another").at(place));
+        }
+        // Replacing the file behind /dev/stdout would lose what a shell's `>>` meant to keep.
+        let Some(path) = path.filter(|path| *path != "/dev/stdout") else {
             return Ok(Self { writer: Compressor::Plain(BufWriter::new(stdout)), draft: None, place });
         };
-        let old = path.metadata().ok();
         let (file, draft) = match &old {
             // A device or a pipe cannot be replaced, only written to.
             Some(old) if !old.is_file() => (File::options().write(true).open(path).at(path)?, None),
-            Some(old) if inputs.into_iter().any(|input| is_same_file(input, old)) => {
-                return Err(invalid!("this file is also an input; give -o another name").at(path));
-            }
             _ => Draft::beside(path, old).map(|(file, draft)| (file, Some(draft))).at(path)?,
         };
         let writer = Compressor::for_path(path, BufWriter::with_capacity(1 << 16, file)).at(path)?;
-        Ok(Self { writer, draft, place: path.into() })
+        Ok(Self { writer, draft, place })
     }
 
     /// Whether this is a regular file, and not a stream or a device.

@@ -5,21 +5,24 @@
 mod morphology;
 mod options;
 mod placeholders;
+mod punctuation;
+mod spelling;
 mod suffix;
 
 pub use morphology::MorphRule;
 pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
+pub use punctuation::{is_punctuation, is_punctuation_at};
+pub use spelling::plain_form;
+pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
 
-use crate::sentence::{Column, Sentence, escape::may_be_escaped, escape::unescape_leaf};
+use crate::sentence::{Column, Sentence, escape::may_be_escaped};
+use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 use std::fmt;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
-use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// Stands before a suffix in a `lemma+suffix` corpus, so that the suffix `a` is not the word `a`.
 pub const SUFFIX_MARK: &str = "##";
@@ -210,6 +213,35 @@ impl Key {
         key + &typed[word.len()..]
     }
 
+    /// Brings another tool's words into this key's case and placeholders, since look-ups could not find them otherwise.
+    ///
+    /// Returns the keys, and the index of the word behind each: the one that was so already, or else the first.
+    pub(crate) fn conform(&self, words: Words) -> (Words, Vec<usize>) {
+        if !self.lowercase && !self.placeholders {
+            let all = (0..words.len()).collect();
+            return (words, all);
+        }
+        let (mut keys, mut sources) = (WordSet::default(), Vec::new());
+        for (index, word) in words.iter().enumerate() {
+            let is_marker = word.starts_with('<') && word.ends_with('>');
+            let key = if is_marker { word.to_owned() } else { self.of_word(word) };
+            match sources.get_mut(keys.intern(&key) as usize) {
+                None => sources.push(index),
+                Some(source) if key == word => *source = index,
+                Some(_) => {}
+            }
+        }
+        (keys.into_words(), sources)
+    }
+
+    /// Fails if rules for morphology have left no mark on a corpus's words, as a mistyped one would.
+    pub(crate) fn ensure_used(&self, words: &Words) -> Result<()> {
+        if self.morph.is_empty() || words.iter().any(|word| self.without_attachment(word) != word) {
+            return Ok(());
+        }
+        Err(invalid!("`{self}` attaches nothing in this corpus; check the names of its features and tags"))
+    }
+
     /// Whether keys carry a tag or morphology.
     #[inline]
     pub fn has_attachment(&self) -> bool {
@@ -259,53 +291,6 @@ impl fmt::Display for Key {
         ];
         flags.iter().filter(|(given, _)| *given).try_for_each(|(_, flag)| write!(f, " --{flag}"))?;
         self.morph.iter().try_for_each(|rule| write!(f, " --morph {rule}"))
-    }
-}
-
-/// A token's word as it was read, with a tree's `-LRB-` and the like turned back into brackets.
-#[inline]
-pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
-    let form = sentence.original_form(token);
-    if sentence.is_tree() { unescape_leaf(form) } else { form.into() }
-}
-
-/// Whether a token's word, as it was read, is all punctuation.
-#[inline(always)]
-pub fn is_punctuation_at(sentence: &Sentence, token: usize) -> bool {
-    let is_word = sentence.original_form(token).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
-    !is_word && is_punctuation(&plain_form(sentence, token))
-}
-
-/// Whether a word is all punctuation. Signs that are read aloud, such as `%` and `&`, are words.
-#[inline]
-pub fn is_punctuation(word: &str) -> bool {
-    word.chars().all(|c| match c {
-        '%' | '‰' | '&' | '#' | '@' | '§' | '$' | '+' | '<' | '=' | '>' | '^' | '|' | '~' => false,
-        _ if c.is_ascii() => c.is_ascii_punctuation(),
-        '“' | '”' | '‘' | '’' | '„' | '«' | '»' | '–' | '—' | '´' => true,
-        _ => c.general_category_group() == GeneralCategoryGroup::Punctuation,
-    })
-}
-
-#[inline]
-fn is_nfc(word: &str) -> bool {
-    // Nothing below U+0300, whose first byte is 0xCC, is changed by composition.
-    word.bytes().all(|byte| byte < 0xCC) || is_nfc_quick(word.chars()) == IsNormalized::Yes
-}
-
-#[inline]
-pub(crate) fn nfc(word: &str) -> Cow<'_, str> {
-    if is_nfc(word) { word.into() } else { word.nfc().collect::<String>().into() }
-}
-
-#[inline]
-pub(crate) fn push_lowercase(word: &str, out: &mut String) {
-    let start = out.len();
-    if word.is_ascii() || (is_nfc(word) && word.chars().all(|c| c.is_ascii() || c.is_lowercase())) {
-        out.push_str(word);
-        out[start..].make_ascii_lowercase();
-    } else {
-        out.push_str(&nfc(&nfc(word).to_lowercase()));
     }
 }
 

@@ -91,15 +91,12 @@ impl Report {
 
     /// Plain text can still show coverage.
     fn has_tags(&self) -> Result<bool> {
-        let formats = self
-            .treebank
-            .iter()
-            .filter(|path| path.is_file())
-            .map(|path| Ok(Reader::open(path, &self.read)?.format()));
-        Ok(formats
-            .collect::<Result<Vec<Format>>>()?
-            .iter()
-            .all(|format| !matches!(format, Format::Text | Format::Raw)))
+        let mut all_tagged = true;
+        for path in &self.treebank {
+            let reader = Reader::open_again(path, &self.read)?;
+            all_tagged &= !matches!(reader.format(), Format::Text | Format::Raw);
+        }
+        Ok(all_tagged)
     }
 
     fn points(&self, table: &Table, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {

@@ -72,8 +72,8 @@ impl Sentence {
             return Ok(());
         }
         Err(invalid!(
-            "this sentence has no {column}, which the key or step needs; fill that column, supply it with \
-             --annotations, or work from the word alone (--key form, suffix rule=last)"
+            "this sentence has no {column}; use input that has it (`apply` can take it from --annotations), \
+             or a key or step that does without"
         ))
     }
 

@@ -8,7 +8,7 @@ use crate::format::Block;
 use crate::io::{Output, into_text};
 use crate::pipeline::{Batch, Summary, TableCoverage};
 use crate::transform::Coverage;
-use crate::{Locate, Place, Result, invalid};
+use crate::{Locate, Place, Result, invalid, progress};
 use std::time::Duration;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::{Channel, Endpoint};
@@ -33,60 +33,38 @@ impl Remote {
     /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
     pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
         let mut output = Output::create(batch.output.as_deref(), &batch.inputs)?;
-        let opening = AnnotateTextRequest {
-            pipeline: pipeline.unwrap_or_default().to_owned(),
-            version: self.expect_version.clone().unwrap_or_default(),
-            ..Default::default()
-        };
-        let (requests, queued) = tokio::sync::mpsc::channel(2);
-        // For each request its file, or else the error that ended the reading.
-        let (origins, owed) = std::sync::mpsc::channel();
-        let sent = [Ok((Place::from(server.to_string()), opening))]
-            .into_iter()
-            .chain(batch.blocks(true)?.map(|block| request(block?)));
-        std::thread::spawn(move || {
-            for next in sent {
-                let (origin, request) = next
-                    .map_or_else(|error| (Err(error), None), |(place, request)| (Ok(place), Some(request)));
-                if origins.send(origin).is_err()
-                    || request.is_none_or(|request| requests.blocking_send(request).is_err())
-                {
-                    break;
-                }
-            }
-        });
-
         let failed =
             |status: Status| invalid!("{} ({:?})", status.message(), status.code()).at(server.to_string());
-        let summary =
-            tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-                let mut client = WordkinClient::new(self.connect(server).await.at(server.to_string())?)
-                    .max_decoding_message_size(usize::MAX);
-                let tables = client
-                    .describe(self.authorized(proto::DescribeRequest {})?)
-                    .await
-                    .map_err(failed)?
-                    .into_inner()
-                    .tables;
-                let replies =
-                    client.annotate_text_stream(self.authorized(ReceiverStream::new(queued))?).await;
-                let (mut replies, mut summary) = (replies.map_err(failed)?.into_inner(), Summary::default());
-                while let Some(reply) = replies.message().await.map_err(failed)? {
-                    let file: Place =
-                        owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
-                    if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
-                        return Err(
-                            invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file })
-                        );
-                    }
-                    output.write(&reply.text)?;
-                    add_reply(&mut summary, reply, &tables);
+        let summary = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let mut client = WordkinClient::new(self.connect(server).await.at(server.to_string())?).max_decoding_message_size(usize::MAX);
+            let loaded = client.describe(self.authorized(proto::DescribeRequest {})?).await.map_err(failed)?.into_inner();
+            let chosen = loaded.pipelines.iter().find(|other| pipeline.is_none_or(|name| name == other.name));
+            if output.is_file() && chosen.is_some_and(|chosen| !chosen.companion.is_empty()) {
+                progress::note("note: a daemon sends no companions; get them from `wordkin companion` or a local run");
+            }
+            // The first request has no text, so that a wrong pipeline or version fails even for empty input.
+            let opening = AnnotateTextRequest {
+                pipeline: pipeline.unwrap_or_default().to_owned(),
+                version: self.expect_version.clone().unwrap_or_default(),
+                ..Default::default()
+            };
+            let blocks = batch.blocks(chosen.is_none_or(|chosen| chosen.target.is_empty()))?.map(|block| request(block?));
+            let (requests, owed) = send_from_thread([Ok((Place::from(server.to_string()), opening))].into_iter().chain(blocks));
+            let mut replies = client.annotate_text_stream(self.authorized(requests)?).await.map_err(failed)?.into_inner();
+            let mut summary = Summary::default();
+            while let Some(reply) = replies.message().await.map_err(failed)? {
+                let file = owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
+                if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
+                    return Err(invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file }));
                 }
-                match owed.try_recv() {
-                    Ok(origin) => Err(invalid!("the daemon ended the stream early").at(origin?)),
-                    Err(_) => Ok(summary),
-                }
-            })?;
+                output.write(&reply.text)?;
+                add_reply(&mut summary, reply, &loaded.tables);
+            }
+            match owed.try_recv() {
+                Ok(origin) => Err(invalid!("the daemon ended the stream early").at(origin?)),
+                Err(_) => Ok(summary),
+            }
+        })?;
         output.commit().map(|()| summary)
     }
 
@@ -120,6 +98,26 @@ impl Remote {
         }
         Ok(request)
     }
+}
+
+/// Reads requests beside the network's work. The receiver has each one's file, or the error that ended the reading.
+fn send_from_thread(
+    requests: impl Iterator<Item = Result<(Place, AnnotateTextRequest)>> + Send + 'static,
+) -> (ReceiverStream<AnnotateTextRequest>, std::sync::mpsc::Receiver<Result<Place>>) {
+    let ((queue, queued), (origins, owed)) = (tokio::sync::mpsc::channel(2), std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        for next in requests {
+            match next {
+                Ok((place, request)) => {
+                    if origins.send(Ok(place)).is_err() || queue.blocking_send(request).is_err() {
+                        return;
+                    }
+                }
+                Err(error) => return drop(origins.send(Err(error))),
+            }
+        }
+    });
+    (ReceiverStream::new(queued), owed)
 }
 
 fn request(Block { bytes, dialect, start, .. }: Block) -> Result<(Place, AnnotateTextRequest)> {

@@ -94,15 +94,12 @@ impl Table {
 
         let mut order: Vec<usize> = (0..rows.lines.len()).collect();
         order.sort_by_key(|&row| Reverse(rows.counts[row]));
-        let (mut words, mut labels) = (WordSet::default(), WordSet::default());
-        let (mut kept, mut clusters, mut respelled) = (Vec::new(), Vec::new(), 0);
+        let mut words = WordSet::default();
+        let (mut kept, mut respelled) = (Vec::new(), 0);
         for row in order {
             let (spelling, name) = (spellings.get(row), names.get(row));
             match kept.get(words.intern(&nfc(&from_field(spelling))) as usize).copied() {
-                None => {
-                    kept.push(row);
-                    clusters.push(labels.intern(name));
-                }
+                None => kept.push(row),
                 Some(other) if names.get(other) == name => {}
                 Some(other) if spellings.get(other) != spelling => respelled += 1,
                 Some(other) => {
@@ -120,16 +117,18 @@ impl Table {
                 "{respelled} words are other Unicode spellings of a commoner word, and take its cluster"
             ));
         }
-        let source =
-            digest([words.words().view().text, labels.words().view().text, bytemuck::cast_slice(&clusters)]);
-        let labels =
-            if format == ImportFormat::Paths { Labels::Paths } else { Labels::Classes }(labels.into_words());
+        let (words, sources) = key.conform(words.into_words());
+        let mut used = WordSet::default();
+        let clusters: Vec<u32> = sources.iter().map(|&word| used.intern(names.get(kept[word]))).collect();
+        let source = digest([words.view().text, used.words().view().text, bytemuck::cast_slice(&clusters)]);
         Self::new(&Clustering {
             provenance: Provenance { method: Method::Import, key, options: Default::default(), source },
-            words: words.into_words(),
-            counts: kept.iter().map(|&row| rows.counts[row]).collect(),
+            words,
+            counts: sources.iter().map(|&word| rows.counts[kept[word]]).collect(),
             clusters,
-            labels,
+            labels: if format == ImportFormat::Paths { Labels::Paths } else { Labels::Classes }(
+                used.into_words(),
+            ),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::format::{Aligned, Format, ReadOptions, Reader};
 use crate::io::Output;
+use crate::math::arborescence::is_tree;
 use crate::sentence::escape::{push_in_tree, unescape_label};
 use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, is_wrapper};
 use crate::{Result, invalid};
@@ -83,6 +84,12 @@ impl Restore {
             );
         } else if self.single_root {
             join_roots(&mut arcs, original.current());
+            if !is_tree(&[0].into_iter().chain(arcs.iter().map(|arc| arc.0)).collect::<Vec<_>>()) {
+                return Err(invalid!(
+                    "this parse has a cycle; `wordkin vote` with this one file makes it a tree"
+                )
+                .at(parsed.place()));
+            }
         }
         let restored = if original.current().has(Column::Head) {
             original.current_mut()
@@ -159,22 +166,21 @@ fn restore_tree(parse: &mut Sentence, original: &Sentence, separator: char, out:
     parse.write_outline(&outline, out, |node, out| {
         let label = parse.label(node).unwrap_or_default();
         let Some(token) = parse.token_of(node) else { return push_label(label, out) };
-        match (
-            original.preterminal(token),
-            original.get(token, Column::Xpos).or_else(|| original.get(token, Column::Upos)),
-        ) {
+        let tag = original.get(token, Column::Xpos).or_else(|| original.get(token, Column::Upos));
+        match (original.preterminal(token), tag) {
             (Some(label), _) if original.has_joined_labels() => {
-                out.extend([label.category, label.function, " ", original.form(token)])
+                return out.extend([label.category, label.function, " ", original.form(token)]);
             }
-            (_, tag) => {
-                match tag {
-                    Some(tag) => push_in_tree(out, tag),
-                    None => push_label(label, out),
-                }
-                out.push(' ');
-                push_in_tree(out, original.form(token));
-            }
+            // Brackets can hold this one STTS tag as it is.
+            (_, Some("$(")) => out.push_str("$("),
+            (_, Some(tag)) => push_in_tree(out, tag),
+            (_, None) => push_label(label, out),
         }
+        if let Some(label) = original.preterminal(token).filter(|label| !label.function.is_empty()) {
+            push_in_tree(out, &format!("-{}", label.function));
+        }
+        out.push(' ');
+        push_in_tree(out, original.form(token));
     });
     match wrapper {
         Some(_) => out.push(')'),

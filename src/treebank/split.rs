@@ -36,16 +36,25 @@ struct Part {
 impl Split {
     /// Writes the parts, and returns each one's path and number of sentences.
     pub fn run(&self) -> Result<Vec<(PathBuf, u64)>> {
-        let mut reader = Reader::open(&self.treebank, &self.read)?;
-        if !self.treebank.is_file() {
-            return Err(invalid!("split reads its input twice; save it as a file first").at(reader.place()));
-        }
+        let mut reader = Reader::open_again(&self.treebank, &self.read)?;
         while reader.next_sentence()?.is_some() {}
         let parts = self.parts(reader.count()).at(self.treebank.as_path())?;
         let extension = content_extension(&self.treebank).unwrap_or_else(|| reader.format().to_string());
         let paths: Vec<PathBuf> =
             parts.iter().map(|part| self.output.join(&part.name).with_extension(&extension)).collect();
         std::fs::create_dir_all(&self.output).at(self.output.as_path())?;
+        let is_part = |path: &PathBuf| {
+            path.file_stem()
+                .and_then(|stem| stem.to_str())
+                .is_some_and(|stem| stem == "test" || (stem.starts_with("fold") && stem.ends_with("-test")))
+        };
+        let present = self.output.read_dir().at(self.output.as_path())?.flatten().map(|entry| entry.path());
+        if let Some(stale) = present
+            .filter(|path| path.extension() == paths[0].extension() && is_part(path))
+            .find(|path| !paths.contains(path))
+        {
+            return Err(invalid!("an earlier split left this part, which would overlap the new ones; remove it, or name another folder").at(stale.as_path()));
+        }
         let mut outputs = paths
             .iter()
             .map(|path| Output::create(Some(path), [&self.treebank]))

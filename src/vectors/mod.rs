@@ -5,7 +5,7 @@ mod write;
 
 pub use write::VectorFormat;
 
-use crate::key::nfc;
+use crate::key::{Key, nfc};
 use crate::math::Matrix;
 use crate::math::dense::{dot, normalise};
 use crate::words::Words;
@@ -32,6 +32,17 @@ impl Vectors {
     /// The vector of the word at an index.
     pub fn vector(&self, index: usize) -> &[f32] {
         &self.rows.row(index)[..self.dimensions]
+    }
+
+    /// See [`Key::conform`].
+    pub(crate) fn conformed_to(self, key: &Key) -> Self {
+        let (words, sources) = key.conform(self.words);
+        if words.len() == self.rows.len() {
+            return Self { words, ..self };
+        }
+        let mut rows = Matrix::zeros(0, self.dimensions);
+        sources.into_iter().for_each(|source| rows.push_row(self.rows.row(source)));
+        Self { words, rows, ..self }
     }
 
     /// Scales every vector to length 1. One of zeros stays as it is.

@@ -200,8 +200,14 @@ fn parse_numbers<'a>(row: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8]> {
             fast_float2::parse(field).ok().filter(|_| !before.is_empty()).ok_or_else(|| misfit(field))?;
         rest = before.trim_ascii_end();
     }
+    // A number at the word's end is one too many, unless the word is itself a number such as `10 000`.
+    let is_spaced_number = rest.iter().all(|byte| byte.is_ascii_digit() || *byte == b' ');
     match last_field(rest) {
-        ([_, ..], field) if field.contains(&b'.') && fast_float2::parse::<f32, _>(field).is_ok() => {
+        ([_, ..], field)
+            if !is_spaced_number
+                && field.last().is_some_and(u8::is_ascii_digit)
+                && fast_float2::parse::<f32, _>(field).is_ok() =>
+        {
             Err(misfit(field))
         }
         _ => Ok(rest),

@@ -13,7 +13,9 @@ EXPECTED = ["ClusterF=10100|ClusterS=1010|Suffix=ra", "ClusterF=111111|ClusterS=
 
 @pytest.fixture
 def address(sh):
-    Path("wordkin.toml").write_text("pipelines.p.steps = [{ use = 'feats', table = 't.kin' }, { use = 'suffix' }]")
+    Path("wordkin.toml").write_text(
+        "pipelines.p.steps = [{ use = 'feats', table = 't.kin' }, { use = 'suffix' }]"
+    )
     sh(r"printf '10100 Donostia\n111111 gau\n' | wordkin import - --key lemma+suffix -o t.kin")
     command = ["wordkin", "serve", "--listen", "127.0.0.1:0", "--exit-with-stdin"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as daemon:

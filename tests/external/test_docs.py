@@ -12,8 +12,12 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"(?:<!-- needs (\S+) -->\n)?```(sh|console|python)\n(.*?)```", re.DOTALL)
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())]
-CASES = [(page, need) for page in PAGES for need in sorted({block[0] for block in BLOCK.findall(page.read_text())})]
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())
+]
+CASES = [
+    (page, need) for page in PAGES for need in sorted({block[0] for block in BLOCK.findall(page.read_text())})
+]
 
 
 @pytest.mark.parametrize(("page", "need"), CASES, ids=[f"{page.name} {need}".strip() for page, need in CASES])

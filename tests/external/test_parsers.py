@@ -28,7 +28,9 @@ def test_maltparser_reads_every_sentence_and_uses_the_features(sh, french, setti
     malt = f"java -jar {setting('WORDKIN_MALT_JAR')} -c model"
     for name, steps in [("plain", ""), ("clustered", FEATS)]:
         sh(f"for part in train test; do wordkin apply $part.conllu {steps} --for malt -o $part.conll; done")
-        sh(f"{malt} -m learn -i train.conll -grl root -F train.conll.features.xml; {malt} -m parse -i test.conll -o out")
+        sh(
+            f"{malt} -m learn -i train.conll -grl root -F train.conll.features.xml; {malt} -m parse -i test.conll -o out"
+        )
         sh(f"wordkin restore out --original test.conllu --single-root -o {name}.conllu")
         assert scores(sh, f"deps test.conllu {name}.conllu")["las"] > 65
     assert rows("plain.conllu") != rows("clustered.conllu")
@@ -47,23 +49,42 @@ def test_mate_reads_every_sentence_even_with_many_features(sh, french, setting):
 @pytest.fixture
 def udpipe_parse(sh, french):
     udpipe = pytest.importorskip("ufal.udpipe")
-    sh(f"for part in train test; do wordkin apply $part.conllu {FEATS} --step suffix --for udpipe -o $part.in; done")
-    reader, sentences, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences(), udpipe.ProcessingError()
+    sh(
+        f"for part in train test; do wordkin apply $part.conllu {FEATS} --step suffix --for udpipe -o $part.in; done"
+    )
+    reader, sentences, error = (
+        udpipe.InputFormat.newConlluInputFormat(),
+        udpipe.Sentences(),
+        udpipe.ProcessingError(),
+    )
     reader.setText(Path("train.in").read_text())
     while reader.nextSentence(sentence := udpipe.Sentence(), error):
         sentences.push_back(sentence)
-    options = Path("train.in.options").read_text().strip() + ";iterations=2;hidden_layer=30;structured_interval=0"
-    Path("model").write_bytes(udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", options, error))
+    options = (
+        Path("train.in.options").read_text().strip() + ";iterations=2;hidden_layer=30;structured_interval=0"
+    )
+    Path("model").write_bytes(
+        udpipe.Trainer.train(
+            "morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", options, error
+        )
+    )
     model = udpipe.Model.load("model")
-    Path("out.conllu").write_text(udpipe.Pipeline(model, "conllu", "none", "", "conllu").process(Path("test.in").read_text(), error))
+    Path("out.conllu").write_text(
+        udpipe.Pipeline(model, "conllu", "none", "", "conllu").process(Path("test.in").read_text(), error)
+    )
     assert not error.occurred(), error.message
     assert len(sentences) == Path("train.conllu").read_text().count("\n\n")
     sh("wordkin restore out.conllu --original test.conllu -o parsed.conllu")
 
 
 def test_udpipe_reads_every_sentence_and_udeval_gives_our_scores(sh, udpipe_parse, tool):
-    assert [row[:6] + row[8:] for row in rows("parsed.conllu")] == [row[:6] + row[8:] for row in rows("test.conllu")]
-    ours, theirs = scores(sh, "deps test.conllu parsed.conllu --convention conll2018"), sh(f"{tool('udeval')} -v test.conllu parsed.conllu")
+    assert [row[:6] + row[8:] for row in rows("parsed.conllu")] == [
+        row[:6] + row[8:] for row in rows("test.conllu")
+    ]
+    ours, theirs = (
+        scores(sh, "deps test.conllu parsed.conllu --convention conll2018"),
+        sh(f"{tool('udeval')} -v test.conllu parsed.conllu"),
+    )
     assert 40 < ours["las"] < 100
     for name in ("las", "uas"):
         assert re.search(rf"^{name.upper()} *\| *(\S+)", theirs, re.MULTILINE)[1] == f"{ours[name]:.2f}"
@@ -79,23 +100,39 @@ def test_eval07_gives_our_scores(sh, tool, request, flag, convention):
     assert theirs == [f"{ours[name]:.2f}" for name in ("las", "uas", "label_accuracy")]
 
 
-@pytest.mark.parametrize(("language", "treebank"), [("hu", "hu-szeged/hu_szeged-ud-dev"), ("eu", "eu-bdt/eu_bdt-ud-dev")])
+@pytest.mark.parametrize(
+    ("language", "treebank"), [("hu", "hu-szeged/hu_szeged-ud-dev"), ("eu", "eu-bdt/eu_bdt-ud-dev")]
+)
 def test_features_in_misc_pass_the_validator_where_the_input_did(sh, data, tool, language, treebank):
-    sh(f"wordkin apply data/ud/{treebank}.conllu.zst -o in.conllu; wordkin build brown in.conllu -k 40 -o t.kin")
-    sh("wordkin apply in.conllu --step 'feats table=t.kin column=misc' --step 'suffix column=misc' -o out.conllu")
+    sh(
+        f"wordkin apply data/ud/{treebank}.conllu.zst -o in.conllu; wordkin build brown in.conllu -k 40 -o t.kin"
+    )
+    sh(
+        "wordkin apply in.conllu --step 'feats table=t.kin column=misc' --step 'suffix column=misc' -o out.conllu"
+    )
     validate = f"{tool('udvalidate')} --lang {language} --max-err 0"
     before, after = (sh(f"{validate} < {name}.conllu 2>&1 || true") for name in ("in", "out"))
-    assert "***" in after and re.findall(r"^\[Line .*?\]: \[.*?\]|.*\*\*\*.*", before, re.M) == re.findall(r"^\[Line .*?\]: \[.*?\]|.*\*\*\*.*", after, re.M)
+    assert "***" in after and re.findall(
+        r"^\[Line .*?\]: \[.*?\]|.*\*\*\*.*", before, re.MULTILINE
+    ) == re.findall(r"^\[Line .*?\]: \[.*?\]|.*\*\*\*.*", after, re.MULTILINE)
     sh(f"{validate} --level 2 out.conllu")
 
 
-@pytest.mark.parametrize("treebank", ["en-gum/gum-dev.ptb.zst", "../formats/negra/pcc.export.zst", "is-icepahc/icepahc.psd.zst"])
-def test_berkeley_reads_every_tree_and_keeps_every_tag_and_evalb_gives_our_scores(sh, data, setting, tool, treebank):
+@pytest.mark.parametrize(
+    "treebank", ["en-gum/gum-dev.ptb.zst", "../formats/negra/pcc.export.zst", "is-icepahc/icepahc.psd.zst"]
+)
+def test_berkeley_reads_every_tree_and_keeps_every_tag_and_evalb_gives_our_scores(
+    sh, data, setting, tool, treebank
+):
     jar = setting("WORDKIN_BERKELEY_JAR")
     sh(f"wordkin build exchange data/trees/{treebank} -k 12 --passes 5 -o t.kin")
     sh(f"wordkin apply data/trees/{treebank} --step 'tags table=t.kin functions=drop' --for berkeley > all")
-    sh("sed -n 1,300p all > train; sed -n 1,40p all > gold.ptb; wordkin apply gold.ptb --for berkeley -o test")
-    trainer = "edu.berkeley.nlp.PCFGLA.GrammarTrainer -path train -out grammar -treebank SINGLEFILE -SMcycles 1"
+    sh(
+        "sed -n 1,300p all > train; sed -n 1,40p all > gold.ptb; wordkin apply gold.ptb --for berkeley -o test"
+    )
+    trainer = (
+        "edu.berkeley.nlp.PCFGLA.GrammarTrainer -path train -out grammar -treebank SINGLEFILE -SMcycles 1"
+    )
     assert "There are 300 trees in the training set" in sh(f"java -cp {jar} {trainer}")
     sh(f"java -jar {jar} -gr grammar -inputFile test.tags -outputFile out -useGoldPOS")
     ours = scores(sh, "trees test out")
@@ -103,7 +140,10 @@ def test_berkeley_reads_every_tree_and_keeps_every_tag_and_evalb_gives_our_score
 
     sh("wordkin restore out --original test -o restored")
     for parsed in ("out", "restored"):
-        ours, theirs = scores(sh, f"trees test {parsed} --evalb -p test.prm"), sh(f"{tool('evalb')} -p test.prm test {parsed}")
+        ours, theirs = (
+            scores(sh, f"trees test {parsed} --evalb -p test.prm"),
+            sh(f"{tool('evalb')} -p test.prm test {parsed}"),
+        )
         for name, key in [("Recall", "recall"), ("Precision", "precision"), ("FMeasure", "f1")]:
             assert re.search(rf"{name} += +(\S+)", theirs)[1] == f"{ours[key]:.2f}"
     assert ours["f1"] == scores(sh, "trees test out --functions")["f1"]

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import pytest
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture
@@ -39,8 +45,16 @@ def test_browsing_searching_and_plots(sh, show):
 
 @pytest.mark.parametrize("row", ["0{}\t{}\n", "{1}\t{0}\n"])
 def test_words_stay_text_in_trees_and_flat_tables(sh, show, row):
-    words = ["</script><script>throw(1)</script>", "<!--", "<img/src=x/onerror=throw(1)>", "&amp;", "\u2028\\"]
-    Path("clusters").write_text("".join(row.format("1" * (index + 1), word) for index, word in enumerate(words)))
+    words = [
+        "</script><script>throw(1)</script>",
+        "<!--",
+        "<img/src=x/onerror=throw(1)>",
+        "&amp;",
+        "\u2028\\",
+    ]
+    Path("clusters").write_text(
+        "".join(row.format("1" * (index + 1), word) for index, word in enumerate(words))
+    )
     sh("wordkin import clusters -o '<b>.kin'")
     page = show("'<b>.kin'")
     for word in words[:4]:
@@ -50,7 +64,9 @@ def test_words_stay_text_in_trees_and_flat_tables(sh, show, row):
 
 
 def test_a_million_words_make_few_elements(sh, show):
-    Path("paths").write_text("".join(f"{word % 1024:010b}\tw{word}\t{2_000_000 - word}\n" for word in range(1_000_000)))
+    Path("paths").write_text(
+        "".join(f"{word % 1024:010b}\tw{word}\t{2_000_000 - word}\n" for word in range(1_000_000))
+    )
     sh("wordkin import paths -o t.kin")
     page = show("t.kin")
     page.fill("#search", "w999999")

@@ -155,6 +155,14 @@ fn tiny_corpora_give_usable_tables_or_clear_errors() {
         assert!(folder.both(&format!("build {method} three -o t.kin")).1.contains("has 3 clusters"));
         assert_eq!(clusters(&folder, "t.kin").len(), 3);
     }
+    folder.fails("count empty -o c", &["no words"]);
+    folder.fails("build brown t.kin -o u.kin", &["is a wordkin table"]);
+    folder
+        .write("grams", folder.ok("count three --to-ngrams"))
+        .fails("build brown grams -o u.kin", &["--from-ngrams"]);
+    folder
+        .write("tagged", example("treebank.conllu"))
+        .fails("build brown tagged --morph Number@NOUNS -o u.kin", &["attaches nothing"]);
     folder.fails("build brown three --min-count 9 -o u.kin", &["lower --min-count to 2"]);
     folder.fails("build exchange missing -k 3000000 -o u.kin", &["memory", "lower -k"]);
 }
@@ -169,6 +177,7 @@ fn exchange_logs_keeps_and_continues_its_passes() {
     assert_eq!(clusters(&folder, "same.kin"), clusters(&folder, "brown.kin"));
     folder.fails("build exchange c -k 7 --init brown.kin -o out", &["-k 8"]);
     folder.ok("build exchange c -k 8 --greedy --log log --keep-passes kept -o t.kin");
+    folder.fails("build exchange c -k 4 --keep-passes kept -o u.kin", &["earlier run"]);
     let log = folder.read("log");
     let logged: Vec<f64> = column(&log, 1)[1..].iter().map(|ami| ami.parse().unwrap()).collect();
     assert!(logged.is_sorted() && column(&log, 2).last() == Some(&"0"));

@@ -135,6 +135,8 @@ fn no_verb_writes_over_its_input() {
     ] {
         folder.fails(command, &["also an input"]);
     }
+    let appending = std::fs::File::options().append(true).open(folder.path("a.conllu")).unwrap();
+    assert!(!folder.command("apply a.conllu").stdout(appending).output().unwrap().status.success());
     assert_eq!(folder.read("a.conllu"), example("treebank.conllu"));
 }
 

@@ -37,6 +37,18 @@ fn two_readings_or_two_clusters_are_errors() {
 }
 
 #[test]
+fn words_are_brought_into_the_keys_case() {
+    let folder = Folder::with_table("00\tThe\t9\n01\tthe\t5\n10\tDog\t3\n11\t<RARE>\t1\n", "--lowercase");
+    assert_eq!(folder.ok("export t.kin --format mate"), "01\tthe\n10\tdog\n11\t<RARE>\n");
+    assert_eq!(
+        folder.write("n", "The 2\nthe 1\n").ok("count n --from-ngrams --lowercase --to-ngrams"),
+        "the\t3\n"
+    );
+    folder.write("v", "The 1 0\nthe 0 1\nDog 0 1\n").ok("build kmeans --vectors v --lowercase -k 1 -o k.kin");
+    assert_eq!(folder.ok("export k.kin"), "the\t1\ndog\t1\n");
+}
+
+#[test]
 fn inspect_shows_a_summary_and_a_words_key_path_and_mates() {
     let folder = Folder::with_table(PAPER_PATHS, "--key lemma --lowercase");
     let summary = folder.ok("inspect t.kin");

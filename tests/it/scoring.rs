@@ -142,5 +142,6 @@ fn split_cuts_any_format_into_contiguous_parts_that_each_have_the_header() {
         let part = |part: &str| folder.read(&format!("parts/{part}.{}", name.split_once('.').unwrap().1));
         assert_eq!([part("train"), part("test")].concat(), example(name));
     }
+    folder.fails("split a.export --held-out 0 -o parts", &["test.export", "earlier split"]);
     folder.fails("split trees.ptb --folds 9 -o more", &["5 sentences", "empty"]);
 }

@@ -49,6 +49,13 @@ fn udpipe_gets_the_cluster_joined_to_xpos_and_features_in_misc() {
     assert_eq!(once, expected);
     assert_eq!(folder.apply(&once, &format!("{steps} -o out")), "");
     assert_eq!(folder.read("out"), once);
+    assert_eq!(
+        column(
+            &folder.apply(conll("1 dog _ _ 110\n2 dog _ _ N~110\n3 dog _ _ N~x").replace("N ", "N~"), steps),
+            4
+        ),
+        ["01", "N~01", "N~x~01"]
+    );
     assert!(folder.read("out.options").contains("embedding_xpostag=20"));
 }
 
@@ -104,5 +111,8 @@ fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
     folder
         .write("other", conll("1 cat _ _ _ _ 0 root\n2 's _ _ _ _ 1 x"))
         .fails("restore other --original a.conllu", &["sentence 1", "`cat`"]);
+    folder
+        .write("cycle", conll("1 dog _ _ _ _ 2 a\n2 UNK _ _ _ _ 1 b"))
+        .fails("restore cycle --original a.conllu --single-root", &["cycle:1:", "a cycle"]);
     folder.write("empty", "").fails("restore empty --original a.conllu -o out", &["sentence 1 is missing"]);
 }

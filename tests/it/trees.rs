@@ -33,10 +33,10 @@ fn an_escaped_bracket_looks_up_the_bracket() {
 
 #[test]
 fn empty_elements_and_metadata_are_kept_and_neither_counted_nor_retagged() {
-    let silent = "(-NONE- *T*-1) (NP-SBJ *pro*) (NP *T*-1) (WNP-1 0) (C 0) (NP *) (ID a,1) (CODE <p>)";
+    let silent = "(-NONE- *T*-1) (NP-SBJ *pro*) (NP *T*-1) (WNP-1 0) (CP (C 0)) (NP *) (ID a,1) (CODE <p>)";
     let folder = folder();
     let found = folder.apply(
-        format!("( {silent} (SYM *) (NUM 0) (X *sigh*))"),
+        format!("( {silent} (SYM *) (TO 0) (X *sigh*))"),
         "--step 'tags table=t.kin cluster-punct=true'",
     );
     assert_eq!(found, format!("( {silent} (111 *) (0 0) (0 *sigh*))\n"));
@@ -100,6 +100,16 @@ fn export_keeps_its_layout_and_loses_its_crossings_for_berkeley() {
         folder.apply(EXPORT, "--step labels --for berkeley"),
         "(ROOT (VROOT (RSIMPX (NN#OA Eis) (VAFIN#HD hat) ($%28 -LRB-) (PPER#ONMOD sie) (VP#OC (VVPP#HD gelegt))) ($. .)))\n"
     );
+    folder.write("a.export", EXPORT).ok("apply a.export --for berkeley -o safe");
+    assert!(
+        folder
+            .write("restored", folder.ok("restore safe --original a.export"))
+            .read("restored")
+            .contains("(VAFIN-HD hat) ($( -LRB-)")
+    );
+    for parsed in ["safe", "restored"] {
+        assert_eq!(folder.json(&format!("eval trees restored {parsed}"))["found"], 2);
+    }
     let with_lemmas = "#BOS 1\nEises Eis NN -- -- 0\n#EOS 1\n";
     assert_eq!(folder.apply(with_lemmas, "--step suffix"), with_lemmas.replace("NN --", "NN Suffix=es"));
 }
@@ -129,7 +139,10 @@ fn an_aligned_file_supplies_lemmas_and_a_misalignment_names_the_sentence() {
         "Suffix=s"
     );
     folder.fails("apply a.ptb --step 'tags table=t.kin'", &["a.ptb:1:", "no LEMMA"]);
-    folder.write("a.ptb", trees);
+    folder
+        .write("a.ptb", trees)
+        .write("a.conllu", lemmas.replacen("\n\n", &format!("\n\n{}", conll("1 unparsed")), 1));
+    assert!(folder.ok(command).ends_with("(())\n(S (01 Dogs) (PUNCT -LRB-))\n"));
     for (text, parts) in [
         (lemmas.replace("Dogs", "Cats"), ["a.conllu:3: sentence 2", "a.ptb:3", "`Cats`, not `Dogs`"]),
         (conll("1 dogs dog"), ["sentence 2", "a.ptb:3", "missing"]),

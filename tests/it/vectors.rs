@@ -63,7 +63,7 @@ fn a_bad_vector_file_is_refused_with_its_cause() {
         (b"a 1 0\nb NaN 0\n", &["v:2:", "NaN"]),
         (&binary("1 2\n", &[(b"a", [f32::NAN, 0.0])], ""), &["row 1", "NaN"]),
         (b"a 1 0\nb 1\n", &["v:2:", "2 numbers"]),
-        (b"a 1 0\nb 0.5 0.5 0.5\n", &["v:2:", "2 numbers"]),
+        (b"a 1 0\nb 1 2 3\n", &["v:2:", "2 numbers"]),
         (b"a 1 0\nse\xf1or 1 0\n", &["v:2:", "--encoding"]),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", &["fastText model", ".vec"]),
         (b"\x80\x04\x95", &["gensim", "save_word2vec_format"]),

@@ -62,7 +62,7 @@ fn write_tree(sentence: &Sentence, out: &mut String) {
 
 /// Functions go behind `#`, and the numbers that link traces go with the traces.
 fn push_label(label: Label<'_>, is_joined: bool, out: &mut String) {
-    let special = |c: char| matches!(c, '-' | '=' | '^' | '>' | '@' | '(' | ')' | '%') || c.is_whitespace();
+    let special = |c: char| matches!(c, '-' | '=' | '^' | '>' | '@' | '(' | ')') || c.is_whitespace();
     push_escaped(out, label.category, special);
     if is_joined {
         for function in label.functions() {

@@ -28,8 +28,13 @@ pub fn join_tags(sentence: &mut Sentence) {
             continue;
         };
         // On a second run, the old tag already ends in a cluster, or is nothing else.
-        let real = old.rsplit_once(JOINER).map_or(old, |(real, _)| real);
-        if old != new {
+        let is_cluster =
+            |tag: &str| tag == new || tag == "UNK" || tag.bytes().all(|byte| byte.is_ascii_digit());
+        let real = old
+            .rsplit_once(JOINER)
+            .filter(|(_, last)| is_cluster(last) || *last == "PUNCT")
+            .map_or(old, |(real, _)| real);
+        if !is_cluster(old) {
             joined.clear();
             joined.extend([real, JOINER.encode_utf8(&mut [0]), new]);
             sentence.set(token, Column::Xpos, &joined);

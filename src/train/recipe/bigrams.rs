@@ -119,6 +119,7 @@ impl BrownRecipe {
         ClassBigrams::ensure_fits(self.clusters)?;
         let counts = Counts::of(&self.corpus, self.stream)?;
         let vocabulary = counts.vocabulary().frequent(self.min_count)?;
+        counts.key().ensure_used(&counts.vocabulary().words)?;
         options.insert("stream".to_owned(), counts.is_stream().to_string());
         let provenance = Provenance { method, key: counts.key().clone(), options, source: counts.digest() };
         let words = vocabulary.words.len();
@@ -152,6 +153,12 @@ impl ExchangeRecipe {
         };
         let init =
             self.init.as_deref().map(|path| Ok::<_, crate::Error>((Table::open(path)?, path))).transpose()?;
+        if let Some(folder) =
+            self.keep_passes.as_deref().filter(|folder| folder.join("pass-001.kin").exists())
+        {
+            return Err(invalid!("this folder has the passes of an earlier run; empty it, or name another")
+                .at(folder));
+        }
         let mut log = self.log.as_deref().map(create).transpose()?;
         log.iter_mut().try_for_each(|log| log.write("pass\tami\tmoves\n"))?;
         let prepared = self.base.prepare(Method::Exchange, self.described())?;

@@ -70,7 +70,9 @@ impl KmeansRecipe {
             ensure_memory(8.0 * (self.clusters as f64).powi(2), "the hierarchy", "lower -k")?;
         }
         let (mut vectors, mut counts) = match &self.vectors {
-            Some(path) => (Vectors::read(&Source::new(path, self.corpus.read.encoding))?, Vec::new()),
+            Some(path) => {
+                (Vectors::read(&Source::new(path, self.corpus.read.encoding))?.conformed_to(&key), Vec::new())
+            }
             None => self
                 .embedding
                 .embed(&self.corpus, if self.parallel_training { rayon::current_num_threads() } else { 1 })?,

@@ -86,8 +86,10 @@ impl EmbedOptions {
                 .write_all(bytemuck::cast_slice(&piece.numbers))
                 .map_err(|error| crate::Error::from(error).at(spool_place.clone()))
         };
-        let (all_words, places) = corpus.encode(&corpus.key.key()?, || (), |(), _| (), spill)?.0.ranked();
+        let key = corpus.key.key()?;
+        let (all_words, places) = corpus.encode(&key, || (), |(), _| (), spill)?.0.ranked();
         let Vocabulary { words, counts } = all_words.frequent(self.min_count)?;
+        key.ensure_used(&all_words.words)?;
         ensure_memory(
             8.0 * words.len() as f64 * self.dim as f64,
             "the vectors",
