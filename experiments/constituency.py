@@ -100,7 +100,9 @@ def main() -> None:
     for trees in parts.values():
         lemmatised(trees)
     german = Treebank("de-pcc", unpacked("data/text/de-eltec.conllu.zst"), parts)
-    compare(german, [(None, 0), *((key, clusters) for key in ("form", "lemma") for clusters in (25, 50, 100))])
+    compare(
+        german, [(None, 0), *((key, clusters) for key in ("form", "lemma") for clusters in (25, 50, 100))]
+    )
 
 
 if __name__ == "__main__":
