@@ -73,10 +73,11 @@ impl Remote {
         if self.access.token_file.is_some() && tls.is_none() && !server.is_local()? {
             return Err(invalid!("the token would cross the network unencrypted; give --tls-ca"));
         }
-        let uri = match server {
-            Address::Tcp(address) => format!("{}://{address}", if tls.is_some() { "https" } else { "http" }),
-            Address::Unix(_) => server.to_string(),
+        let host = match server {
+            Address::Tcp(address) => address.as_str(),
+            Address::Unix(_) => "localhost",
         };
+        let uri = format!("{}://{host}", if tls.is_some() { "https" } else { "http" });
         let connected = async {
             let endpoint = Endpoint::from_shared(uri)?
                 .connect_timeout(Duration::from_secs(10))
@@ -84,7 +85,20 @@ impl Remote {
                 .initial_stream_window_size(8 * STREAM_WINDOW)
                 .initial_connection_window_size(CONNECTION_WINDOW)
                 .max_frame_size(FRAME_BYTES);
-            tls.into_iter().try_fold(endpoint, Endpoint::tls_config)?.connect().await
+            let endpoint = tls.into_iter().try_fold(endpoint, Endpoint::tls_config)?;
+            match server.clone() {
+                Address::Tcp(_) => endpoint.connect().await,
+                // Tonic's own `unix:` addresses cannot have TLS.
+                Address::Unix(path) => {
+                    let socket = move |_| {
+                        let path = path.clone();
+                        async move {
+                            tokio::net::UnixStream::connect(path).await.map(hyper_util::rt::TokioIo::new)
+                        }
+                    };
+                    endpoint.connect_with_connector(tower::service_fn(socket)).await
+                }
+            }
         };
         connected.await.map_err(|error| {
             invalid!("cannot connect ({}); check that `wordkin serve` listens there", explain(&error))
