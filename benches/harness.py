@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -57,7 +58,7 @@ def measures(arguments: str) -> Any:
 
 def made(name: str, recipe: str | Callable[[], str]) -> Path:
     """A file of the work folder. If it is missing, a command's output or a function's result fills it."""
-    path, draft = WORK / name, WORK / f"{name}.draft"
+    path, draft = WORK / name, WORK / f"{name}.{threading.get_ident()}.draft"
     if not path.exists():
         if isinstance(recipe, str):
             sh(f"({recipe}) > {draft}")
