@@ -8,6 +8,9 @@ from gensim.test.utils import datapath
 
 from .harness import BASELINE, THREADS, WORK, corpus, heading, peer, ratio, row, seconds, sh, timed
 
+# With `corpus_file`, each gensim thread lowers the rate for its own share alone, so it never reaches zero.
+GENSIM_MEAN_RATE = 0.05 * (1 - 0.5 / THREADS)
+
 
 def load(name: str) -> Any:
     return KeyedVectors.load_word2vec_format(WORK / name, binary=True, unicode_errors="replace")
@@ -39,7 +42,8 @@ def main() -> None:
             ("skipgram", "pWord2Vec", f"{peer('pWord2Vec')} -train {text} -output theirs.bin {flags}"),
             ("cbow", "gensim", f"{BASELINE} cbow {text} theirs.bin {dimensions} {THREADS}"),
         ]:
-            ours = timed(f"{embed} --model {model} --epochs 1 -o ours.bin", fresh="ours.bin")
+            rate = f"--alpha {GENSIM_MEAN_RATE * 2}" if name == "gensim" else ""
+            ours = timed(f"{embed} --model {model} --epochs 1 {rate} -o ours.bin", fresh="ours.bin")
             theirs = timed(command, fresh="theirs.bin")
             cells = [
                 seconds(ours),

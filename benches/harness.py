@@ -43,6 +43,12 @@ def peer(name: str) -> str:
     return found
 
 
+def maltblender() -> str:
+    """Its command for equal weights. It wants a scorer even so."""
+    scorer = f"-DPERL={peer('perl')} -DEVALUATOR={peer('eval07.pl')}"
+    return f"java {scorer} -jar {setting('WORDKIN_MALTBLENDER_JAR')} -w 2 -l 3"
+
+
 def sh(command: str, folder: Path = WORK) -> str:
     """Runs shell commands that must succeed, and returns their standard output."""
     done = subprocess.run(["bash", "-ec", command], cwd=folder, capture_output=True, text=True, check=False)

@@ -6,7 +6,7 @@ The parses are the gold trees with seeded errors; `experiments/` compares the re
 import random
 from pathlib import Path
 
-from .harness import VERSUS, heading, made, peer, setting, timed, unpacked, versus
+from .harness import VERSUS, heading, made, maltblender, peer, timed, unpacked, versus
 
 
 def with_errors(gold: Path, seed: int) -> str:
@@ -49,5 +49,5 @@ def main() -> None:
 
     files = " ".join(map(str, parses))
     ours = timed(f"wordkin vote {files} -o voted", 3, fresh="voted")
-    blender = f"java -jar {setting('WORDKIN_MALTBLENDER_JAR')} -w 2 -l 3 -o blended -F {files}"
+    blender = f"{maltblender()} -o blended -F {files}"
     versus("`vote` of three parses", ours, "MaltBlender", timed(blender, limit=100 * ours.seconds))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import mean
 
-from benches.harness import corpus, data, heading, made, measures, row, setting, sh, unpacked
+from benches.harness import corpus, data, heading, made, maltblender, measures, row, setting, sh, unpacked
 
 from .jobs import JAVA, on_all_cores, outputs, with_gain
 
@@ -128,7 +128,7 @@ def votes() -> None:
             jobs = [(language, name, systems(language)[name], algorithm) for algorithm in ALGORITHMS]
             files = " ".join(map(str, on_all_cores(lambda job: malt(*job), jobs)))
             voted.append(made(f"{language}-vote{len(voted)}.conllu", f"wordkin vote {files}"))
-        blend = f"{JAVA} -jar {setting('WORDKIN_MALTBLENDER_JAR')} -w 2 -l 3 -o parsed -F {files}"
+        blend = f"{maltblender()} -o parsed -F {files}"
         plain, enriched, blended = scored(
             language, [*voted, outputs(f"{language}-blend", blend, ["parsed"])["parsed"]]
         )
