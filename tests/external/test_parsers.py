@@ -94,7 +94,7 @@ def test_udpipe_reads_every_sentence_and_udeval_gives_our_scores(sh, udpipe_pars
 def test_eval07_gives_our_scores(sh, tool, request, flag, convention):
     script = tool("eval07.pl")
     request.getfixturevalue("udpipe_parse")
-        # eval07.pl takes a space in a word for the end of a column.
+    # eval07.pl takes a space in a word for the end of a column.
     sh("for part in test parsed; do wordkin apply $part.conllu --for malt | tr ' ' _ > $part.conll; done")
     ours = scores(sh, f"deps test.conll parsed.conll --convention {convention}")
     theirs = re.findall(r"= (\S+) %", sh(f"perl {script} -q {flag} -g test.conll -s parsed.conll"))
