@@ -84,7 +84,7 @@ impl Remote {
                 .http2_keep_alive_interval(Duration::from_secs(30))
                 .initial_stream_window_size(8 * STREAM_WINDOW)
                 .initial_connection_window_size(CONNECTION_WINDOW)
-                .max_frame_size(8 * FRAME_BYTES);
+                .max_frame_size(FRAME_BYTES);
             let endpoint = tls.into_iter().try_fold(endpoint, Endpoint::tls_config)?;
             match server.clone() {
                 Address::Tcp(_) => endpoint.connect().await,

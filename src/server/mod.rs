@@ -44,5 +44,5 @@ const FORMATS: [(proto::Format, Format); 8] = [
 const STREAM_WINDOW: u32 = 256 << 10;
 /// So wide that a stalled stream cannot use up the window of its connection.
 const CONNECTION_WINDOW: u32 = 1 << 30;
-/// HTTP/2's default of 16 kB would cut every message into many writes. Each connection buffers a few frames.
-const FRAME_BYTES: u32 = 64 << 10;
+/// HTTP/2's default of 16 kB would cut every message into many writes.
+const FRAME_BYTES: u32 = 256 << 10;
