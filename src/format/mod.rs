@@ -70,9 +70,7 @@ impl Dialect {
     /// `head` is the start of the file.
     pub fn new(format: Format, head: &[u8]) -> Result<Self> {
         let layout = match format {
-            Format::Conllu | Format::Conllup if conll::declares_columns(head) => {
-                conll::declared_layout(head)?
-            }
+            Format::Conllu if conll::declares_columns(head) => conll::declared_layout(head)?,
             Format::Conllup => conll::declared_layout(head)?,
             Format::Conllu => conll::CONLLU,
             Format::Conllx => conll::CONLLX,

@@ -2,7 +2,7 @@
 
 use super::{Blocks, Format, Sentences};
 
-use crate::io::{Encoding, Source};
+use crate::io::{Encoding, Source, is_stdin};
 use crate::sentence::Sentence;
 use crate::{Place, Result};
 use std::path::Path;
@@ -47,7 +47,7 @@ impl Reader {
 
     /// Like [`Reader::open`], for a job that reads the file more than once.
     pub(crate) fn open_again(path: &Path, options: &ReadOptions) -> Result<Self> {
-        if path.as_os_str() == "-" || path.metadata().is_ok_and(|file| !file.is_file()) {
+        if is_stdin(path) || path.metadata().is_ok_and(|file| !file.is_file()) {
             return Err(crate::invalid!(
                 "this input is read twice, so it cannot be a pipe; save it as a file first"
             )

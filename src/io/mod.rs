@@ -9,6 +9,6 @@ mod output;
 
 pub(crate) use compression::content_extension;
 pub use input::{Encoding, Source};
-pub(crate) use input::{count_lines, decode, into_text};
+pub(crate) use input::{count_lines, decode, into_text, is_stdin};
 pub(crate) use ordered::for_each_ordered;
 pub use output::{Output, remove_unfinished_outputs};

@@ -90,7 +90,7 @@ impl Output {
 }
 
 fn is_same_file(path: &Path, other: &fs::Metadata) -> bool {
-    let path = if path.as_os_str() == "-" { Path::new("/dev/stdin") } else { path };
+    let path = if super::is_stdin(path) { Path::new("/dev/stdin") } else { path };
     path.metadata().is_ok_and(|file| (file.dev(), file.ino()) == (other.dev(), other.ino()))
 }
 

@@ -34,7 +34,7 @@ pub struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let share = |Coverage { tokens, known }| known as f64 / tokens.max(1) as f64;
+        let share = |Coverage { tokens, known }| crate::eval::share(known, tokens);
         for TableCoverage { table, key, coverage } in &self.tables {
             if coverage.tokens > 0 && share(*coverage) < SUSPICIOUS_SHARE {
                 writeln!(

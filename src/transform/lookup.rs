@@ -130,16 +130,16 @@ impl Lookup {
     fn second_try(&self, finder: &Finder<'_>, spelling: &str, sentence: &Sentence) -> Option<u32> {
         let find = |word: &str| finder.cluster(word);
         let word = if sentence.is_tree() { unescape_leaf(spelling) } else { spelling.into() };
-        let (word, mut other) = (nfc(&word), String::new());
+        let word = nfc(&word);
         let is_respelled = word.as_ptr() != spelling.as_ptr();
         is_respelled.then(|| find(&word)).flatten().or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
             let bare = self.table.key().without_attachment(&word);
             find(bare).or_else(|| {
-                other.clear();
-                push_lowercase(bare, &mut other);
-                find(&other)
+                let mut lowered = String::new();
+                push_lowercase(bare, &mut lowered);
+                find(&lowered)
             })
         })
     }
