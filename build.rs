@@ -12,9 +12,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).open_file("wordkin/v1/wordkin.proto")?;
-    std::fs::write(
-        PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin"),
-        compiler.encode_file_descriptor_set(),
-    )?;
-    Ok(tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?)
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    tonic_prost_build::configure()
+        .btree_map(".")
+        .build_server(false)
+        .compile_fds(compiler.file_descriptor_set())?;
+    std::fs::create_dir_all(out.join("routes"))?;
+    Ok(tonic_prost_build::configure()
+        .build_client(false)
+        .out_dir(out.join("routes"))
+        .extern_path(".wordkin.v1", "crate::server::proto")
+        .extern_path(".wordkin.v1.AnnotateRequest", "crate::server::wire::Encoded")
+        .extern_path(".wordkin.v1.AnnotateResponse", "crate::server::wire::Encoded")
+        .compile_fds(compiler.file_descriptor_set())?)
 }

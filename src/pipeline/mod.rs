@@ -84,18 +84,23 @@ impl Pipeline {
         Self { max_words, ..self }
     }
 
+    #[inline]
+    pub(crate) fn check_length(&self, words: usize) -> Result<()> {
+        match self.max_words {
+            most if words <= most => Ok(()),
+            most => Err(Error::Limit(format!(
+                "the sentence has over {most} words; split it, or raise --max-sentence-words"
+            ))),
+        }
+    }
+
     /// Runs the steps on one sentence.
     pub fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         context.start_sentence();
         if sentence.is_empty() {
             return Ok(());
         }
-        if sentence.len() > self.max_words {
-            return Err(Error::Limit(format!(
-                "the sentence has over {} words; split it, or raise --max-sentence-words",
-                self.max_words
-            )));
-        }
+        self.check_length(sentence.len())?;
         if self.plan.target.is_some() {
             sentence.fill_twins();
         }

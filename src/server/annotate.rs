@@ -2,16 +2,15 @@
 
 use super::FORMATS;
 use super::metrics::Metrics;
-use super::proto::{
-    self, AnnotateRequest, AnnotateResponse, AnnotateTextRequest, AnnotateTextResponse, sentence_result,
-};
+use super::proto::{self, AnnotateResponse, AnnotateTextRequest, AnnotateTextResponse};
 use super::snapshot::{Served, Snapshot};
+use super::wire::{Choice, Columns, Encoded, Results};
 use super::workers::{Cancellation, Job};
 use crate::format::{Block, Dialect};
 use crate::pipeline::Rendered;
 use crate::transform::Context;
-use crate::{Column, Error, Place, Sentence, invalid};
-use prost::Message;
+use crate::{Error, Place, Sentence, invalid};
+
 use std::sync::Arc;
 use tonic::{Code, Status};
 
@@ -28,34 +27,36 @@ impl Session {
         Self { snapshot, metrics, pipeline: String::new(), dialect: None }
     }
 
-    pub fn sentences(
-        &mut self,
-        mut request: AnnotateRequest,
-    ) -> Result<Job<impl Work<AnnotateResponse> + use<>>, Status> {
-        let (bytes, metrics) = (request.encoded_len(), self.metrics.clone());
-        let served = self.served(std::mem::take(&mut request.pipeline), &request.version)?;
+    pub fn sentences(&mut self, request: Encoded) -> Result<Job<impl Work<Encoded> + use<>>, Status> {
+        let Choice { pipeline, version } = request.choice()?;
+        let (served, metrics) = (self.served(pipeline, &version)?, self.metrics.clone());
         Ok(Job {
-            bytes,
+            bytes: request.0.len(),
             may_be_slow: served.pipeline.may_be_slow(),
             work: move |cancellation: &Cancellation<'_>| {
                 let (mut sentence, mut context) = (Sentence::default(), Context::default());
-                let (mut results, mut tokens, mut failed) =
-                    (Vec::with_capacity(request.sentences.len()), 0, 0);
-                for given in request.sentences.into_iter().take_while(|_| !cancellation()) {
-                    let result = fill(&mut sentence, &given)
-                        .and_then(|()| served.pipeline.apply(&mut sentence, &mut context));
-                    (tokens, failed) =
-                        (tokens + given.form.len() as u64, failed + u64::from(result.is_err()));
-                    results.push(proto::SentenceResult {
-                        result: Some(match result {
-                            Ok(()) => sentence_result::Result::Sentence(written_columns(&sentence)),
-                            Err(error) => sentence_result::Result::Error(sentence_error(&error, 0)),
-                        }),
-                    });
+                let (mut columns, mut results) = (Columns::default(), Results::default());
+                let (pipeline, mut tokens, mut failed) = (&served.pipeline, 0, 0);
+                for message in request.sentences().take_while(|_| !cancellation()) {
+                    let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));
+                    match read.and_then(|()| pipeline.apply(&mut sentence, &mut context)) {
+                        Ok(()) => {
+                            tokens += sentence.len() as u64;
+                            results.push(&sentence);
+                        }
+                        Err(error) => {
+                            failed += 1;
+                            results.push_error(sentence_error(&error, 0));
+                        }
+                    }
                 }
                 let coverage = coverage(&served, &context);
                 metrics.annotated(&served.name, tokens, failed, &coverage);
-                AnnotateResponse { results, version: served.version.clone(), coverage }
+                results.finish(&AnnotateResponse {
+                    results: Vec::new(),
+                    version: served.version.clone(),
+                    coverage,
+                })
             },
         })
     }
@@ -127,21 +128,6 @@ impl Session {
 /// The work of a [`Job`].
 pub trait Work<Reply>: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static {}
 impl<Reply, F: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static> Work<Reply> for F {}
-
-fn fill(sentence: &mut Sentence, given: &proto::Sentence) -> crate::Result<()> {
-    let proto::Sentence { form, lemma, upos, xpos, feats, head, deprel, deps, misc } = given;
-    let columns = Column::ALL.into_iter().zip([form, lemma, upos, xpos, feats, head, deprel, deps, misc]);
-    let sent = columns.filter(|(column, values)| *column == Column::Form || !values.is_empty());
-    sentence.refill(sent.map(|(column, values)| (column, values.iter().map(String::as_str))))
-}
-
-fn written_columns(sentence: &Sentence) -> proto::Sentence {
-    let [form, lemma, upos, xpos, feats, head, deprel, deps, misc] = Column::ALL.map(|column| {
-        let tokens = if sentence.is_edited(column) { sentence.tokens() } else { 0..0 };
-        tokens.map(|token| sentence.get(token, column).unwrap_or("_").to_owned()).collect()
-    });
-    proto::Sentence { form, lemma, upos, xpos, feats, head, deprel, deps, misc }
-}
 
 fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
     let code = if matches!(error.cause(), Error::Limit(_)) {

@@ -9,6 +9,7 @@ mod listen;
 mod metrics;
 mod service;
 mod snapshot;
+mod wire;
 mod workers;
 
 pub use access::Access;
@@ -16,7 +17,7 @@ pub use client::Remote;
 pub use daemon::Daemon;
 pub use listen::Address;
 
-/// The messages, client and service of `wordkin.v1`.
+/// The messages and client of `wordkin.v1`.
 #[allow(missing_docs, clippy::all)]
 pub mod proto {
     tonic::include_proto!("wordkin.v1");
@@ -25,6 +26,12 @@ pub mod proto {
     pub const SCHEMA: &str = include_str!("../../proto/wordkin/v1/wordkin.proto");
     /// The schema as a `FileDescriptorSet`.
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+}
+
+/// The service, which takes structured sentences as [`wire::Encoded`].
+#[allow(clippy::all)]
+mod routes {
+    include!(concat!(env!("OUT_DIR"), "/routes/wordkin.v1.rs"));
 }
 
 use crate::format::Format;

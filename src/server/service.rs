@@ -3,8 +3,10 @@
 use super::annotate::{Session, Work};
 use super::gate::exhausted_if_too_large;
 use super::metrics::{Call, Metrics};
-use super::proto::{self, wordkin_server::Wordkin};
+use super::proto;
+use super::routes::wordkin_server::Wordkin;
 use super::snapshot::{Loader, Snapshot};
+use super::wire::Encoded;
 use super::workers::{Cancellation, Job, Workers};
 use futures_util::stream::{BoxStream, StreamExt};
 use prost::Message;
@@ -89,10 +91,10 @@ impl Service {
 
 #[tonic::async_trait]
 impl Wordkin for Service {
-    type AnnotateStreamStream = Replies<proto::AnnotateResponse>;
+    type AnnotateStreamStream = Replies<Encoded>;
     type AnnotateTextStreamStream = Replies<proto::AnnotateTextResponse>;
 
-    async fn annotate(&self, request: Request<proto::AnnotateRequest>) -> Reply<proto::AnnotateResponse> {
+    async fn annotate(&self, request: Request<Encoded>) -> Reply<Encoded> {
         self.unary("Annotate", async {
             self.workers.start(self.session().sentences(request.into_inner())?)?.await
         })
@@ -101,7 +103,7 @@ impl Wordkin for Service {
 
     async fn annotate_stream(
         &self,
-        requests: Request<Streaming<proto::AnnotateRequest>>,
+        requests: Request<Streaming<Encoded>>,
     ) -> Reply<Self::AnnotateStreamStream> {
         self.stream("AnnotateStream", requests, Session::sentences)
     }
