@@ -1,7 +1,7 @@
 //! The whole of wordkin, command line and daemon, with one more step.
 
 use wordkin::transform::{Context, Registry, Setup, Transform};
-use wordkin::{Column, Features, Result, Sentence};
+use wordkin::{Column, Feature, Result, Sentence};
 
 /// Add each word's length as a feature
 #[derive(clap::Args)]
@@ -13,12 +13,9 @@ struct Length {
 
 impl Transform for Length {
     fn apply(&self, sentence: &mut Sentence, _: &mut Context) -> Result<()> {
-        for token in sentence.tokens() {
-            let length = sentence.form(token).chars().count().min(self.most);
-            let mut features = Features::default();
-            features.insert("Length", Some(&length.to_string()));
-            sentence.set_features(token, Column::Feats, &features);
-        }
+        sentence.set_feature(Column::Feats, &Feature::named("Length"), |sentence, token, value| {
+            value.push_str(&sentence.form(token).chars().count().min(self.most).to_string());
+        });
         Ok(())
     }
 }

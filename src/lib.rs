@@ -29,6 +29,6 @@ pub mod vectors;
 mod words;
 
 pub use error::{Error, Locate, Place, Result};
-pub use sentence::{Column, Features, Label, Sentence, Value};
+pub use sentence::{Column, Feature, Features, Label, Sentence, Value};
 pub use settings::Settings;
 pub use words::Words;

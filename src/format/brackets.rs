@@ -4,7 +4,7 @@ use super::{BYTE_ORDER_MARK, Cursor, Fault, is_space, line_end};
 use crate::error::excerpt;
 use crate::limits::MAX_TREE_DEPTH;
 use crate::math::scan::{Marks, scan};
-use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
+use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax, is_separator};
 use crate::{Error, invalid};
 use memchr::{memchr_iter, memmem};
 
@@ -201,8 +201,7 @@ fn read_word(text: &[u8], label: Span, nested: bool, cursor: &mut Cursor) -> Opt
 fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterator<Item = &'a [u8]>) -> bool {
     const EMPTY: [&[u8]; 9] = [b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP"];
     const PHRASES: [&[u8]; 7] = [b"NP", b"PP", b"ADJP", b"ADVP", b"QP", b"IP", b"CP"];
-    let category =
-        |label: &'a [u8]| label.split(|byte| matches!(byte, b'-' | b'=' | b'#')).next().unwrap_or_default();
+    let category = |label: &'a [u8]| label.split(|&byte| is_separator(byte)).next().unwrap_or_default();
     match word {
         _ if matches!(label, b"-NONE-" | b"ID" | b"CODE") => true,
         b"0" => match category(label) {

@@ -144,10 +144,9 @@ impl Key {
         self.check(sentence)?;
         let is_verbatim =
             !(self.lowercase || self.placeholders || self.drop_punctuation || self.has_attachment());
-        let (uses_lemma, is_tree) = (self.uses_lemma(), sentence.is_tree());
-        for (token, form) in sentence.original_forms().enumerate() {
-            let mut word =
-                if uses_lemma { sentence.original(token, Column::Lemma).unwrap_or(form) } else { form };
+        let (column, is_tree) =
+            (if self.uses_lemma() { Column::Lemma } else { Column::Form }, sentence.is_tree());
+        for (token, mut word) in sentence.original_words(column).enumerate() {
             if !is_verbatim || (UNESCAPE && is_tree && may_be_escaped(word)) {
                 if !self.write(sentence, token, buffer) {
                     continue;

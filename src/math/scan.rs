@@ -59,12 +59,12 @@ fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
 /// In the `|`-separated list `text[..length]`, where the first item begins whose first two letters come after
 /// `opening` without regard to case, or else `length`. `None` if an item begins with `opening`, or to be quick.
 #[inline(always)]
-pub(crate) fn first_later_item(text: &[u8], length: usize, opening: [u8; 2]) -> Option<usize> {
-    dispatch!(super::level(), simd => first_later_item_with(simd, text, length, opening))
-}
-
-#[inline(always)]
-fn first_later_item_with<S: Simd>(simd: S, text: &[u8], length: usize, opening: [u8; 2]) -> Option<usize> {
+pub(crate) fn first_later_item<S: Simd>(
+    simd: S,
+    text: &[u8],
+    length: usize,
+    opening: [u8; 2],
+) -> Option<usize> {
     let (mut place, mut after_bar, mut start) = (length, 1, 0);
     loop {
         let window: &[u8; 65] = text.get(start..)?.first_chunk()?;

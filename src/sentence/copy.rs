@@ -15,21 +15,25 @@ pub(super) const PADDING: &str = match std::str::from_utf8(&[b' '; WINDOW]) {
 /// `out.push_str(&text[range])`
 #[inline(always)]
 pub(super) fn push_from(out: &mut String, text: &str, range: Range<usize>) {
-    match window(text, &range) {
-        // SAFETY: see `window`.
-        Some(window) => unsafe { push_window(out, window, range.len()) },
-        None => out.push_str(&text[range]),
-    }
+    let Some(window) = window(text, &range) else { return out.push_str(&text[range]) };
+    // SAFETY: all that is kept is `text[range]`, which `window` found to be whole characters.
+    let bytes = unsafe { out.as_mut_vec() };
+    let end = bytes.len() + (range.end - range.start);
+    bytes.extend_from_slice(window);
+    bytes.truncate(end);
 }
 
 /// `text.extend_from_within(range)`
 #[inline(always)]
 pub(super) fn push_within(text: &mut String, range: Range<usize>) {
-    match window(text, &range) {
-        // SAFETY: see `window`.
-        Some(&window) => unsafe { push_window(text, &window, range.len()) },
-        None => text.extend_from_within(range),
+    if window(text, &range).is_none() {
+        return text.extend_from_within(range);
     }
+    // SAFETY: as in `push_from`.
+    let bytes = unsafe { text.as_mut_vec() };
+    let end = bytes.len() + (range.end - range.start);
+    bytes.extend_from_within(range.start..range.start + WINDOW);
+    bytes.truncate(end);
 }
 
 /// A window that begins with `text[range]`, if there is one and that is whole characters.
@@ -37,19 +41,8 @@ pub(super) fn push_within(text: &mut String, range: Range<usize>) {
 fn window<'a>(text: &'a str, range: &Range<usize>) -> Option<&'a [u8; WINDOW]> {
     let window: &[u8; WINDOW] = text.as_bytes().get(range.start..)?.first_chunk()?;
     let begins_character = |byte: u8| byte & 0xC0 != 0x80;
-    (begins_character(window[0]) & begins_character(*window.get(range.len())?)).then_some(window)
-}
-
-/// # Safety
-///
-/// `window[..length]` must be UTF-8.
-#[inline(always)]
-unsafe fn push_window(out: &mut String, window: &[u8; WINDOW], length: usize) {
-    // SAFETY: what the caller does not vouch for is cut off before the string can be seen again.
-    let bytes = unsafe { out.as_mut_vec() };
-    let end = bytes.len() + length;
-    bytes.extend_from_slice(window);
-    bytes.truncate(end);
+    let after = *window.get(range.end.wrapping_sub(range.start))?;
+    (begins_character(window[0]) & begins_character(after)).then_some(window)
 }
 
 #[cfg(test)]

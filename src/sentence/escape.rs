@@ -1,5 +1,6 @@
 //! Keeps text from changing the structure that it is written into.
 
+use super::{Column, Syntax};
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -23,6 +24,18 @@ pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) 
         } else {
             out.push(character);
         }
+    }
+}
+
+/// Appends the value of a cell.
+#[inline]
+pub(super) fn push_cell(out: &mut String, value: &str, syntax: Syntax, column: Column) {
+    match (syntax, column) {
+        (Syntax::Brackets, _) => push_in_tree(out, value),
+        (Syntax::Tabs, Column::Form | Column::Lemma | Column::Misc) => {
+            push_escaped(out, value, char::is_control)
+        }
+        _ => push_escaped(out, value, |c| c == ' ' || c.is_control()),
     }
 }
 

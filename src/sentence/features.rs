@@ -1,8 +1,9 @@
 //! `Name=value` items, and how they are merged into FEATS or MISC.
 
 use super::copy::{PADDING, WINDOW, push_from, push_within};
-use super::{Span, escape::push_escaped};
+use super::{Span, Value, escape::push_escaped};
 use crate::math::scan::first_later_item;
+use fearless_simd::Simd;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -20,16 +21,18 @@ pub struct Features {
     spare: String,
 }
 
+/// The items that one token gets, with a bar around each, as a part of a text that ends in [`PADDING`].
+pub(super) struct Joined<'a>(pub &'a str, pub Range<usize>);
+
 impl Features {
     /// Adds or replaces a feature. With no value, or an empty one, it removes that name from the token.
     pub fn insert(&mut self, name: &str, value: Option<&str>) {
-        let special = |c: char| matches!(c, '|' | '=' | ',' | '%') || c.is_whitespace() || c.is_control();
         let mut item = std::mem::take(&mut self.spare);
         item.clear();
-        push_escaped(&mut item, name, special);
+        push_escaped(&mut item, name, is_special);
         item.push('=');
         let same = self.items.iter().position(|other| other.starts_with(&item));
-        push_escaped(&mut item, value.unwrap_or_default(), special);
+        push_escaped(&mut item, value.unwrap_or_default(), is_special);
         match same {
             Some(index) => self.spare = std::mem::replace(&mut self.items[index], item),
             None => {
@@ -56,34 +59,44 @@ impl Features {
     /// Empties the set.
     pub fn clear(&mut self) {
         self.spare = self.items.drain(..).next().unwrap_or_default();
+        self.joined.clear();
         self.opening = None;
     }
 
-    /// Appends the list at `old` to `text`, less the items with our names and with our items in their places.
     #[inline(always)]
-    pub(super) fn merge(&self, text: &mut String, old: Range<usize>) -> Span {
+    pub(super) fn joined(&self) -> Joined<'_> {
+        Joined(&self.joined, 0..self.joined.len().saturating_sub(WINDOW))
+    }
+
+    /// Appends the list at `old` to `text`, less the items with our names and with the `new` items in their places.
+    #[inline(always)]
+    pub(super) fn merge(
+        &self,
+        simd: impl Simd,
+        text: &mut String,
+        old: Range<usize>,
+        Joined(items, new): Joined<'_>,
+    ) -> Span {
         let start = text.len();
         // Nearly always, no old item begins like ours, and so ours all go in at one place.
-        match self
-            .opening
-            .and_then(|opening| first_later_item(&text.as_bytes()[old.start..], old.len(), opening))
+        if let Some(opening) = self.opening
+            && let Some(place) = first_later_item(simd, &text.as_bytes()[old.start..], old.len(), opening)
         {
-            Some(place) => {
-                let (is_last, length) = (place == old.len(), self.joined.len() - WINDOW);
-                let bars = usize::from(!is_last | old.is_empty())..length.saturating_sub(is_last.into());
-                push_within(text, old.start..old.start + place);
-                push_from(text, &self.joined, bars.start.min(length)..bars.end);
-                push_within(text, old.start + place..old.end);
-            }
-            None => self.merge_item_by_item(text, old),
+            let (is_last, has_bars) = (place == old.len(), !new.is_empty());
+            let first = new.start + usize::from(has_bars & (!is_last | old.is_empty()));
+            push_within(text, old.start..old.start + place);
+            push_from(text, items, first..new.end - usize::from(has_bars & is_last));
+            push_within(text, old.start + place..old.end);
+        } else {
+            self.merge_item_by_item(text, old, &items[new]);
         }
         Span::new(start, text.len())
     }
 
     #[inline(never)]
-    fn merge_item_by_item(&self, text: &mut String, old: Range<usize>) {
+    fn merge_item_by_item(&self, text: &mut String, old: Range<usize>, new: &str) {
         let (start, mut next) = (text.len(), old.start);
-        let mut waiting = self.items.iter().filter(|item| !item.ends_with('=')).peekable();
+        let mut waiting = new.split_terminator('|').skip(1).peekable();
         let separate = |text: &mut String| text.extend((text.len() > start).then_some('|'));
         while next < old.end || waiting.peek().is_some() {
             let item = next.min(old.end)
@@ -108,6 +121,43 @@ impl Features {
     }
 }
 
+/// A feature whose value differs from token to token, for [`Sentence::set_feature`](super::Sentence::set_feature).
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub(super) removal: Features,
+    /// `|Name=`
+    opening: Value,
+}
+
+impl Feature {
+    /// The name is escaped here, once.
+    pub fn named(name: &str) -> Self {
+        let mut removal = Features::default();
+        removal.insert(name, None);
+        Self { opening: format!("|{}", removal.items[0]).into(), removal }
+    }
+
+    /// Appends the item with the value that `push_value` appends, between bars, or nothing if the value is empty.
+    #[inline(always)]
+    pub(super) fn push_item(&self, out: &mut String, push_value: impl FnOnce(&mut String)) {
+        let start = out.len();
+        self.opening.push_to(out);
+        let value = out.len();
+        push_value(out);
+        if !out.as_bytes()[value..].iter().all(u8::is_ascii_alphanumeric) && out[value..].contains(is_special)
+        {
+            let raw = out.split_off(value);
+            push_escaped(out, &raw, is_special);
+        }
+        out.push('|');
+        out.truncate(std::hint::select_unpredictable(out.len() == value + 1, start, out.len()));
+    }
+}
+
+fn is_special(sign: char) -> bool {
+    matches!(sign, '|' | '=' | ',' | '%') || sign.is_whitespace() || sign.is_control()
+}
+
 /// The UD validator's order: whole items, without regard to case.
 fn compare(left: &str, right: &str) -> Ordering {
     left.bytes()
@@ -127,7 +177,7 @@ mod tests {
 
     fn merged(list: &str, features: &Features) -> String {
         let mut text = format!("{list}|Mx{PADDING}");
-        let span = features.merge(&mut text, 0..list.len());
+        let span = fearless_simd::dispatch!(crate::math::level(), simd => features.merge(simd, &mut text, 0..list.len(), features.joined()));
         text[span.range()].to_owned()
     }
 
@@ -136,6 +186,9 @@ mod tests {
         let mut features = Features::default();
         features.insert("Suffix", Some("a|b=c,d e%é\t"));
         assert_eq!(merged("", &features), "Suffix=a%7Cb%3Dc%2Cd%20e%25é%09");
+        let mut item = String::new();
+        Feature::named("Suffix").push_item(&mut item, |out| out.push_str("a|b=c,d e%é\t"));
+        assert_eq!(item, "|Suffix=a%7Cb%3Dc%2Cd%20e%25é%09|");
     }
 
     proptest! {

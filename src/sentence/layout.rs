@@ -82,9 +82,12 @@ impl Layout {
         self.places[column as usize].is_some()
     }
 
+    /// It does not branch on the cell, since short and blank ones come at random.
     #[inline(always)]
     pub fn is_blank(&self, cell: &[u8]) -> bool {
-        if self.syntax == Syntax::Export { matches!(cell, b"--") } else { matches!(cell, b"_") }
+        let (length, sign) = if self.syntax == Syntax::Export { (2, b'-') } else { (1, b'_') };
+        let (Some(&first), Some(&last)) = (cell.first(), cell.last()) else { return false };
+        (cell.len() ^ length) | usize::from((first ^ sign) | (last ^ sign)) == 0
     }
 
     /// What the format writes in a cell that has no value.

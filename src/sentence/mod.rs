@@ -4,6 +4,7 @@
 //! writing copies whatever no step touched, so nothing is lost and nothing is allocated per token.
 
 mod arcs;
+mod cells;
 mod copy;
 mod edit;
 pub(crate) mod escape;
@@ -15,13 +16,14 @@ mod values;
 
 pub(crate) use arcs::Origin;
 pub use edit::Value;
-pub use features::Features;
+pub use features::{Feature, Features};
 pub use layout::Column;
 pub(crate) use layout::{Layout, Syntax};
 pub use tree::Label;
-pub(crate) use tree::{NO_PARENT, Node, NodeKind, is_wrapper};
+pub(crate) use tree::{NO_PARENT, Node, NodeKind, is_separator, is_wrapper};
 
 use crate::{Result, invalid};
+use fearless_simd::dispatch;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -161,21 +163,27 @@ impl Sentence {
 
     /// Appends the sentence in the format that it was read in.
     pub(crate) fn write(&self, out: &mut String) {
+        let Skeleton { cells, tokens, extent, ending, .. } = &self.skeleton;
+        let edited = &self.edited[..];
+        let copied = dispatch!(crate::math::level(), _ => match self.only_edited_place() {
+            Some(place) => self.write_cells(tokens.iter().map(|&first| first as usize + place), out),
+            None => self.write_cells((0..edited.len()).filter(|&cell| edited[cell] != cells[cell]), out),
+        });
+        out.push_str(&self.text[copied..extent.end as usize]);
+        out.push_str(ending);
+    }
+
+    /// Appends the sentence as far as the last of the `changed` cells, and returns how far that is.
+    #[inline(always)]
+    fn write_cells(&self, changed: impl Iterator<Item = usize>, out: &mut String) -> usize {
+        let (text, cells, edited) = (self.text.as_str(), &self.skeleton.cells[..], &self.edited[..]);
         let mut copied = self.skeleton.extent.start as usize;
-        let mut write_cell = |cell: usize| {
-            let source = self.skeleton.cells[cell];
-            copy::push_from(out, &self.text, copied..source.start as usize);
-            copy::push_from(out, &self.text, self.edited[cell].range());
-            copied = source.end as usize;
-        };
-        match self.only_edited_place() {
-            Some(place) => self.skeleton.tokens.iter().for_each(|&first| write_cell(first as usize + place)),
-            None => (0..self.edited.len())
-                .filter(|&cell| self.edited[cell] != self.skeleton.cells[cell])
-                .for_each(write_cell),
+        for cell in changed {
+            copy::push_from(out, text, copied..cells[cell].start as usize);
+            copy::push_from(out, text, edited[cell].range());
+            copied = cells[cell].end as usize;
         }
-        out.push_str(&self.text[copied..self.skeleton.extent.end as usize]);
-        out.push_str(self.skeleton.ending);
+        copied
     }
 
     /// Whether this is only comments or a header, with no sentence in it.

@@ -1,7 +1,8 @@
 //! The nodes and labels of a sentence that came with a constituency tree.
 
+use super::cells::Edit;
 use super::copy::push_within;
-use super::{Column, Sentence, Syntax, append, escape};
+use super::{Column, Sentence, Span, Syntax, append, escape};
 
 use std::borrow::Cow;
 
@@ -27,7 +28,7 @@ pub(crate) struct Node {
 }
 
 #[inline]
-fn is_separator(byte: u8) -> bool {
+pub(crate) fn is_separator(byte: u8) -> bool {
     matches!(byte, b'-' | b'=' | b'#')
 }
 
@@ -121,9 +122,9 @@ impl Sentence {
     pub fn drop_function(&mut self, token: usize) {
         match (self.layout().syntax, self.preterminal(token).map(|label| label.function.len())) {
             (Syntax::Export, _) => self.set(token, Column::Deprel, ""),
-            (_, Some(length)) => self.update(token, Column::Xpos, |_, mut label| {
-                label.end -= length as u32;
-                label
+            (_, Some(length)) => self.update(token..token + 1, Column::Xpos, |Edit { old, .. }| Span {
+                end: old.end - length as u32,
+                ..old
             }),
             (_, None) => {}
         }
@@ -173,15 +174,13 @@ impl Sentence {
             _ => Label::split(text(cell)),
         }
     }
+}
 
-    /// Copies the function of a token's bracketed preterminal to the end of the text, and returns that end.
-    #[inline]
-    pub(super) fn append_function(&mut self, token: usize) -> u32 {
-        let cell = self.skeleton.tokens[token] as usize;
-        let (end, length) = (self.cells()[cell].end as usize, self.label_at(cell).function.len());
-        push_within(&mut self.text, end - length..end);
-        self.text.len() as u32
-    }
+/// Copies the function of a bracketed label to the end of the text.
+#[inline(always)]
+pub(super) fn push_function(text: &mut String, label: Span) {
+    let length = Label::split(&text[label.range()]).function.len();
+    push_within(text, label.end as usize - length..label.end as usize);
 }
 
 #[cfg(test)]

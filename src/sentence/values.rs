@@ -42,11 +42,31 @@ impl Sentence {
     /// Every token's word as it was read.
     #[inline(always)]
     pub fn original_forms(&self) -> impl Iterator<Item = &str> {
-        let Skeleton { layout, cells, tokens, .. } = &self.skeleton;
-        let place = layout.places[Column::Form as usize];
-        tokens.iter().map(move |&first| {
-            place.map_or("", |place| &self.text[cells[first as usize + usize::from(place)].range()])
-        })
+        self.original_words(Column::Form)
+    }
+
+    /// Every token's value as [`Sentence::original`] gives it, or else its word.
+    #[inline(always)]
+    pub(crate) fn original_words(&self, column: Column) -> impl Iterator<Item = &str> {
+        let (text, Skeleton { layout, cells, tokens, .. }) = (self.text.as_str(), &self.skeleton);
+        let (layout, cells) = (*layout, &cells[..]);
+        let place = layout.places[column as usize].filter(|_| self.supplied[column as usize].is_empty());
+        tokens.iter().enumerate().map(
+            #[inline(always)]
+            move |(token, &first)| {
+                let value =
+                    place.map_or("", |place| &text[cells[first as usize + usize::from(place)].range()]);
+                if value.is_empty() || (column != Column::Form && layout.is_blank(value.as_bytes())) {
+                    return self.original_or_form(token, column);
+                }
+                value
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn original_or_form(&self, token: usize, column: Column) -> &str {
+        self.original(token, column).unwrap_or_else(|| self.original_form(token))
     }
 
     /// Like [`Sentence::get`], but from the gold column where CoNLL-2009 has both a gold and a predicted one.

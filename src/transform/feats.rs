@@ -94,10 +94,10 @@ impl Feats {
 
 impl Transform for Feats {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
-            let features = cluster.map_or(&self.unknown, |cluster| &self.by_cluster[cluster as usize]);
-            sentence.set_features(token, self.column, features);
-        }
+        let clusters = context.clusters(&self.lookup, sentence)?;
+        sentence.set_all_features(self.column, |token| {
+            clusters[token].map_or(&self.unknown, |cluster| &self.by_cluster[cluster as usize])
+        });
         Ok(())
     }
 }

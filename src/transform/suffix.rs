@@ -2,7 +2,7 @@
 
 use super::{Context, FeatureColumn, Setup, Transform};
 use crate::key::SuffixRule;
-use crate::{Column, Features, Result, Sentence};
+use crate::{Column, Feature, Result, Sentence};
 
 /// Add each word's suffix as a feature
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Options {
 
 pub struct Suffix {
     rule: SuffixRule,
-    name: String,
+    feature: Feature,
     column: Column,
 }
 
@@ -31,7 +31,7 @@ impl Suffix {
         if rule.uses_lemma() {
             setup.reads(Column::Lemma);
         }
-        Ok(Self { rule, name, column })
+        Ok(Self { rule, feature: Feature::named(&name), column })
     }
 }
 
@@ -40,14 +40,9 @@ impl Transform for Suffix {
         if self.rule.uses_lemma() {
             sentence.require(Column::Lemma)?;
         }
-        let (mut suffix, mut features) = (String::new(), Features::default());
-        for token in sentence.tokens() {
-            suffix.clear();
-            self.rule.push_suffix(sentence, token, &mut suffix);
-
-            features.insert(&self.name, Some(&suffix));
-            sentence.set_features(token, self.column, &features);
-        }
+        sentence.set_feature(self.column, &self.feature, |sentence, token, out| {
+            self.rule.push_suffix(sentence, token, out);
+        });
         Ok(())
     }
 }

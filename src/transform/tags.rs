@@ -50,17 +50,16 @@ impl Tags {
 
 impl Transform for Tags {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
-            let tag = match (&self.punctuation, cluster) {
-                (Some(tag), _) if is_punctuation_at(sentence, token) => tag,
-                (_, Some(cluster)) => &self.by_cluster[*cluster as usize],
-                (_, None) => &self.unknown,
-            };
-            if self.functions == Functions::Drop {
-                sentence.drop_function(token);
-            }
-            sentence.set_value(token, Column::Xpos, tag);
+        let tag = |(token, cluster): (usize, &Option<u32>)| match (&self.punctuation, cluster) {
+            (Some(tag), _) if is_punctuation_at(sentence, token) => Some(tag),
+            (_, Some(cluster)) => Some(&self.by_cluster[*cluster as usize]),
+            (_, None) => Some(&self.unknown),
+        };
+        let tags: Vec<_> = context.clusters(&self.lookup, sentence)?.iter().enumerate().map(tag).collect();
+        if self.functions == Functions::Drop {
+            sentence.tokens().for_each(|token| sentence.drop_function(token));
         }
+        sentence.set_values(Column::Xpos, &tags);
         Ok(())
     }
 }

@@ -38,14 +38,12 @@ impl Terminals {
 
 impl Transform for Terminals {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        for (token, cluster) in context.clusters(&self.lookup, sentence)?.iter().enumerate() {
+        let word = |(token, cluster): (usize, &Option<u32>)| {
             let word = cluster.map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref());
-            if let Some(word) = word
-                && (self.cluster_punct || !is_punctuation_at(sentence, token))
-            {
-                sentence.set_value(token, Column::Form, word);
-            }
-        }
+            word.filter(|_| self.cluster_punct || !is_punctuation_at(sentence, token))
+        };
+        let words: Vec<_> = context.clusters(&self.lookup, sentence)?.iter().enumerate().map(word).collect();
+        sentence.set_values(Column::Form, &words);
         Ok(())
     }
 }
