@@ -2,7 +2,7 @@
 
 use crate::format::{Blocks, ReadOptions, Sentences};
 use crate::io::{Source, for_each_ordered};
-use crate::key::{Key, KeyOptions, nfc};
+use crate::key::{Key, KeyOptions};
 use crate::words::{WordSet, WordStream, Words};
 use crate::{Result, invalid};
 use rayon::slice::ParallelSliceMut;
@@ -129,8 +129,9 @@ impl Encoder {
         }
         let spellings = self.spellings.settle(out);
         let (mut common, mut numbers) = (common.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
-        (self.seen.len()..spellings.len())
-            .for_each(|new| common.push(&nfc(spellings.get(new)), "", &mut numbers));
+        (self.seen.len()..spellings.len()).for_each(|new| {
+            common.push(&key.of_spelling(spellings.get(new), &mut self.key), "", &mut numbers)
+        });
         common.settle(&mut numbers);
         drop(common);
         self.seen.extend(numbers.iter().map(|number| (number + 1, 0)));

@@ -3,7 +3,7 @@
 use super::statistics::Contingency;
 use super::{ByName, share};
 use crate::format::{ReadOptions, Reader};
-use crate::key::{Key, Tagset, is_punctuation_at, nfc};
+use crate::key::{Key, Tagset, is_punctuation_at};
 use crate::table::{Cut, Entry};
 use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
@@ -80,7 +80,7 @@ impl Lexicon {
         let (mut words, mut tags, mut buffer) =
             (ByName::<Uses>::default(), WordSet::default(), String::new());
         for path in files {
-            let mut reader = Reader::open(path, options)?;
+            let (mut reader, mut rewritten) = (Reader::open(path, options)?, String::new());
             while reader.advance(|_| ())? {
                 let sentence = reader.current();
                 let column = tagset.map(|tagset| tagset.column(sentence));
@@ -89,7 +89,7 @@ impl Lexicon {
                         let tag = column.and_then(|column| sentence.original(token, column)).unwrap_or("_");
                         let (tag, uses) = (
                             tags.intern_within(tag, sentence.block()),
-                            words.entry(&nfc(spelling), sentence.block()),
+                            words.entry(&key.of_spelling(spelling, &mut rewritten), sentence.block()),
                         );
                         match uses.tags.iter_mut().find(|(other, _)| *other == tag) {
                             Some((_, count)) => *count += 1,

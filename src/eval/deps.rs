@@ -1,6 +1,6 @@
 //! Attachment scores of dependency parses.
 
-use super::{ByName, Matches, count_label, share};
+use super::{ByName, Matches, share};
 use crate::format::{Aligned, Lockstep, ReadOptions, Reader};
 use crate::key::nfc;
 use crate::sentence::{Column, Origin};
@@ -245,4 +245,15 @@ impl DependencyScoring {
             label
         }
     }
+}
+
+/// Counts one token's gold and found label.
+fn count_label(
+    by_label: &mut ByName<Matches>,
+    [(gold, gold_text), (found, found_text)]: [(&str, &str); 2],
+    is_correct: bool,
+) {
+    let entry = by_label.entry(gold, gold_text);
+    (entry.gold, entry.correct) = (entry.gold + 1, entry.correct + u64::from(is_correct));
+    if gold == found { entry } else { by_label.entry(found, found_text) }.found += 1;
 }

@@ -64,7 +64,7 @@ struct ByName<T> {
 
 impl<T: Default> ByName<T> {
     /// `text` may hold the name, which makes finding it faster.
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, name: &str, text: &str) -> &mut T {
         let index = self.names.intern_within(name, text) as usize;
         if index == self.values.len() {
@@ -76,15 +76,4 @@ impl<T: Default> ByName<T> {
     fn into_map(self) -> BTreeMap<String, T> {
         self.names.words().iter().map(str::to_owned).zip(self.values).collect()
     }
-}
-
-/// Counts one token's gold and found label.
-fn count_label(
-    by_label: &mut ByName<Matches>,
-    [(gold, gold_text), (found, found_text)]: [(&str, &str); 2],
-    is_correct: bool,
-) {
-    let entry = by_label.entry(gold, gold_text);
-    (entry.gold, entry.correct) = (entry.gold + 1, entry.correct + u64::from(is_correct));
-    if gold == found { entry } else { by_label.entry(found, found_text) }.found += 1;
 }

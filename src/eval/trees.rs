@@ -1,7 +1,7 @@
 //! Bracket scores of constituency parses.
 
 use super::evalb::Parameters;
-use super::{ByName, Matches, count_label, share};
+use super::{ByName, Matches, share};
 use crate::format::{Aligned, Lockstep, ReadOptions};
 use crate::sentence::{Label, is_wrapper};
 use crate::words::WordSet;
@@ -52,9 +52,8 @@ pub struct Scores {
 }
 
 /// What a label as it is written counts as.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Meaning {
-    is_known: bool,
     /// As a bracket: the number of its scored name, unless it is deleted.
     bracket: Option<u32>,
     /// The same as a tag.
@@ -66,8 +65,10 @@ struct Meaning {
 struct Scorer<'a> {
     options: &'a TreeScoring,
     parameters: Parameters,
-    meanings: ByName<Meaning>,
+    meanings: ByName<Option<Meaning>>,
     names: WordSet,
+    /// The name of a tag that is not scored, where the gold tag is.
+    deleted: u32,
 }
 
 /// A tree as it is scored.
@@ -96,10 +97,11 @@ impl TreeScoring {
     pub fn score(&self, gold: &Path, parses: &[PathBuf]) -> Result<Vec<Scores>> {
         let parameters = self.params.as_deref().map(Parameters::read).transpose()?.unwrap_or_default();
         let rule = if parameters.has_equal_words { Aligned::Length } else { Aligned::Parse };
-        let mut scorer =
-            Scorer { options: self, parameters, meanings: ByName::default(), names: WordSet::default() };
+        let mut names = WordSet::default();
+        let deleted = names.intern("(deleted)");
+        let mut scorer = Scorer { options: self, parameters, meanings: ByName::default(), names, deleted };
         let mut files = Lockstep::open(gold, parses, &self.read)?;
-        let mut systems: Vec<(Scores, ByName<Matches>)> = parses.iter().map(|_| Default::default()).collect();
+        let mut systems: Vec<(Scores, Vec<Matches>)> = parses.iter().map(|_| Default::default()).collect();
         let (mut expected, mut found) = (Flat::default(), Flat::default());
         while files.advance(rule, |_| ())? {
             if let Some(reader) = files.readers().find(|reader| !reader.current().is_tree()) {
@@ -117,8 +119,9 @@ impl TreeScoring {
         if files.leader.count() == 0 {
             return Err(invalid!("there are no trees to score").at(gold));
         }
-        let finish = |(scores, by_tag): (Scores, ByName<Matches>)| {
-            let by_tag = by_tag.into_map();
+        let finish = |(scores, by_tag): (Scores, Vec<Matches>)| {
+            let named = scorer.names.words().iter().map(str::to_owned).zip(by_tag);
+            let by_tag: BTreeMap<_, _> = named.filter(|(_, tag)| tag.gold + tag.found > 0).collect();
             let (right, all) =
                 by_tag.values().fold((0, 0), |(right, all), tag| (right + tag.correct, all + tag.gold));
             Scores { tag_accuracy: 100.0 * share(right, all), by_tag, ..scores }
@@ -159,39 +162,44 @@ impl Scorer<'_> {
         flat.brackets.sort_unstable();
     }
 
+    #[inline(always)]
     fn meaning(&mut self, tree: &Sentence, node: usize) -> Meaning {
         let written = tree.whole_label(node);
-        let meaning = self.meanings.entry(&written, tree.block());
-        if !meaning.is_known {
-            let (label, parameters) = (Label::split(&written), &self.parameters);
-            let with_functions =
-                || [label.category].into_iter().chain(label.functions()).collect::<Vec<_>>().join("-");
-            let (bracket, tag) = match (self.options.evalb, self.options.functions) {
-                (true, _) => {
-                    (written.split(['-', '=']).next().unwrap_or_default().to_owned(), written.to_string())
-                }
-                (_, true) => (with_functions(), with_functions()),
-                (_, false) => (label.category.to_owned(), label.category.to_owned()),
-            };
-            let is_listed = |list: &[String], name: &str| {
-                list.iter().any(|listed| listed == name || (!self.options.evalb && listed == label.category))
-            };
-            let mut number = |name: &str, scored| {
-                (!is_listed(&parameters.deleted, name))
-                    .then(|| self.names.intern(if scored { parameters.representative(name) } else { "" }))
-            };
-            *meaning = Meaning {
-                is_known: true,
-                bracket: number(&bracket, parameters.labelled),
-                tag: number(&tag, true),
-                is_wrapper: is_wrapper(label.category),
-                adds_length: !is_listed(&parameters.uncounted, &tag),
-            };
-        }
-        *meaning
+        let known = *self.meanings.entry(&written, tree.block());
+        known.unwrap_or_else(|| {
+            let meaning = self.interpret(&written);
+            *self.meanings.entry(&written, "").insert(meaning)
+        })
     }
 
-    fn add(&self, gold: &Flat, found: &Flat, scores: &mut Scores, by_tag: &mut ByName<Matches>) {
+    #[cold]
+    fn interpret(&mut self, written: &str) -> Meaning {
+        let (label, parameters) = (Label::split(written), &self.parameters);
+        let with_functions =
+            || [label.category].into_iter().chain(label.functions()).collect::<Vec<_>>().join("-");
+        let (bracket, tag) = match (self.options.evalb, self.options.functions) {
+            (true, _) => {
+                (written.split(['-', '=']).next().unwrap_or_default().to_owned(), written.to_string())
+            }
+            (_, true) => (with_functions(), with_functions()),
+            (_, false) => (label.category.to_owned(), label.category.to_owned()),
+        };
+        let is_listed = |list: &[String], name: &str| {
+            list.iter().any(|listed| listed == name || (!self.options.evalb && listed == label.category))
+        };
+        let mut number = |name: &str, scored| {
+            (!is_listed(&parameters.deleted, name))
+                .then(|| self.names.intern(if scored { parameters.representative(name) } else { "" }))
+        };
+        Meaning {
+            bracket: number(&bracket, parameters.labelled),
+            tag: number(&tag, true),
+            is_wrapper: is_wrapper(label.category),
+            adds_length: !is_listed(&parameters.uncounted, &tag),
+        }
+    }
+
+    fn add(&self, gold: &Flat, found: &Flat, scores: &mut Scores, by_tag: &mut Vec<Matches>) {
         let has_failed = found.tags.is_empty() && !gold.tags.is_empty();
         let deletes_alike =
             || gold.tags.iter().zip(&found.tags).all(|(a, b)| a.tag.is_some() == b.tag.is_some());
@@ -219,13 +227,12 @@ impl Scorer<'_> {
             matches.correct += correct as u64;
         }
         scores.by_sentence.push([2 * correct as u32, (in_gold + in_found) as u32]);
-        let name = |tag: Option<u32>| {
-            (tag.map_or("(deleted)", |tag| self.names.words().get(tag as usize)), self.names.words().text())
-        };
-        for (expected, tagged) in
-            gold.tags.iter().zip(&found.tags).filter(|(expected, _)| expected.tag.is_some())
-        {
-            count_label(by_tag, [name(expected.tag), name(tagged.tag)], expected.tag == tagged.tag);
+        by_tag.resize(self.names.words().len(), Matches::default());
+        for (expected, tagged) in gold.tags.iter().zip(&found.tags) {
+            let Some(tag) = expected.tag else { continue };
+            by_tag[tag as usize].gold += 1;
+            by_tag[tag as usize].correct += u64::from(expected.tag == tagged.tag);
+            by_tag[tagged.tag.unwrap_or(self.deleted) as usize].found += 1;
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{BYTE_ORDER_MARK, Cursor, Fault, is_space, line_end};
 use crate::error::excerpt;
 use crate::limits::MAX_TREE_DEPTH;
-use crate::math::scan::{Marks, scan};
+use crate::math::scan::Marks;
 use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax, is_separator};
 use crate::{Error, invalid};
 use memchr::{memchr_iter, memmem};
@@ -26,14 +26,14 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
         }
     }
     let text = &text[..text.iter().rposition(|&byte| is_space(byte))?];
-    let mut cursor = Cursor { marks: scan(text, Marks::Parentheses), ..Cursor::default() };
+    let mut cursor = Cursor::new(text, Marks::Parentheses);
     let mut last_end = None;
     loop {
         let mut tree = Skeleton::default();
         match read(text, &mut cursor, &mut tree) {
             Ok(true) if !tree.nodes.is_empty() => last_end = Some(cursor.position),
             // A fault short of the end will not go away with more text. The block's reader reports it.
-            Err(_) if cursor.mark + 2 < cursor.marks.len() => return Some(text.len()),
+            Err(_) if cursor.mark + 2 < cursor.scan.marks.len() => return Some(text.len()),
             _ => return last_end,
         }
     }
@@ -52,7 +52,7 @@ impl Cursor {
     #[inline(always)]
     fn peek(&mut self, text: &[u8]) -> (Piece, usize) {
         loop {
-            let start = self.marks.get(self.mark).map_or(text.len(), |&mark| mark as usize);
+            let start = self.scan.marks.get(self.mark).map_or(text.len(), |&mark| mark as usize);
             match text.get(start) {
                 None => return (Piece::End, start),
                 Some(b'(') => return (Piece::Open, start),
@@ -67,7 +67,7 @@ impl Cursor {
     #[inline(always)]
     fn pass_atom(&mut self) -> usize {
         self.mark += 1;
-        self.marks[self.mark] as usize
+        self.scan.marks[self.mark] as usize
     }
 }
 

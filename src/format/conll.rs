@@ -79,35 +79,52 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
 
 /// Reads the next sentence of a block that ends in a line feed. Returns whether there was one.
 pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result<bool, Fault> {
-    let Cursor { marks, mark, position } = cursor;
-    let width = usize::from(sentence.layout.width);
-    let mut extent: Option<Span> = None;
-    while *position < text.len() {
-        let mut start = *position;
+    let (scan, mut mark, mut position) = (&cursor.scan, cursor.mark, cursor.position);
+    let (layout, width) = (sentence.layout, usize::from(sentence.layout.width));
+    // Where the first row begins, and its first mark.
+    let (mut extent, mut first_row) = (None::<Span>, None);
+    let mut rows_end = mark;
+    while position < text.len() {
+        let mut start = position;
         if extent.is_none() && text[start..].starts_with(BYTE_ORDER_MARK) {
             start += BYTE_ORDER_MARK.len();
         }
-        let ahead = &marks[*mark..];
-        let columns = 1 + ahead.iter().take_while(|&&at| text[at as usize] == b'\t').count();
-        let ends = &ahead[..columns];
-        let line = &text[start..ends[columns - 1] as usize];
-        *mark += columns;
-        *position = start + line.len() + 1;
+        let (end, ahead) = (scan.line_end(start), &scan.marks[mark..]);
+        let columns = match ahead.get(width - 1) {
+            Some(&last) if last as usize == end => width,
+            _ => 1 + ahead.iter().take_while(|&&tab| (tab as usize) < end).count(),
+        };
+        let line = &text[start..end];
         match line.first() {
-            _ if line.iter().all(u8::is_ascii_whitespace) => match extent {
-                Some(_) => break,
-                None => continue,
-            },
+            _ if line.iter().all(u8::is_ascii_whitespace) => {}
             // Without an ID in front, a row can begin with the word `#tag`.
-            Some(b'#') if sentence.layout.id == Some(0) || !is_row(line, columns, width) => {
-                check_declaration(line, &sentence.layout).map_err(|error| Fault::new(start, error))?;
+            Some(b'#') if layout.id == Some(0) || !is_row(line, columns, width) => {
+                check_declaration(line, &layout).map_err(|error| Fault::new(start, error))?;
             }
-            _ => read_row(text, start, ends, sentence).map_err(|error| Fault::new(start, error))?,
+            _ if columns == width || (columns > width && layout == CONLL2009) => {
+                sentence.tokens.push((mark - first_row.get_or_insert((start, mark)).1) as u32);
+                rows_end = mark + columns;
+            }
+            _ => return Err(Fault::new(start, wrong_width(line, columns, width))),
         }
-        extent.get_or_insert(Span::new(start, start)).end = *position as u32;
+        (mark, position) = (mark + columns, end + 1);
+        if !line.iter().all(u8::is_ascii_whitespace) {
+            extent.get_or_insert(Span::new(start, start)).end = position as u32;
+        } else if extent.is_some() {
+            break;
+        }
     }
-    sentence.extent = extent.unwrap_or_default();
-    sentence.ending = "\n";
+    if let Some((start, first_mark)) = first_row {
+        // All rows are cut at once, which the compiler does with vectors.
+        let ends = &scan.marks[first_mark..rows_end];
+        sentence.cells.push(Span { start: start as u32, end: ends[0] });
+        sentence
+            .cells
+            .extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| Span { start: before + 1, end }));
+        keep_words(text, sentence)?;
+    }
+    (cursor.mark, cursor.position) = (mark, position);
+    (sentence.extent, sentence.ending) = (extent.unwrap_or_default(), "\n");
     Ok(extent.is_some())
 }
 
@@ -122,33 +139,33 @@ fn check_declaration(comment: &[u8], layout: &Layout) -> Result<()> {
     Ok(())
 }
 
-/// Records a row whose cells end at `ends`, unless it is a multiword range or an empty node.
+/// Checks the rows, and leaves multiword ranges and empty nodes out of the tokens.
 #[inline]
-fn read_row(text: &[u8], start: usize, ends: &[u32], sentence: &mut Skeleton) -> Result<()> {
-    let Skeleton { layout, cells, tokens, .. } = sentence;
-    let width = usize::from(layout.width);
-    if ends.len() != width && !(ends.len() > width && *layout == CONLL2009) {
-        return Err(wrong_width(&text[start..ends[ends.len() - 1] as usize], ends.len(), width));
+fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton) -> Result<(), Fault> {
+    let (layout, cells, mut words) = (*layout, &mut cells[..], 0);
+    for index in 0..tokens.len() {
+        let first = tokens[index];
+        let row = &mut cells[first as usize..][..layout.width.into()];
+        let last = &mut row[usize::from(layout.width) - 1];
+        while last.end > last.start && text[last.end as usize - 1] == b' ' {
+            last.end -= 1;
+        }
+        let fault = |error| Fault::new(row[0].start as usize, error);
+        if let Some(id) = layout.id.map(|place| &text[row[usize::from(place)].range()])
+            && !is_number(id, words + 1)
+        {
+            check_other_id(id, words + 1).map_err(fault)?;
+            continue;
+        }
+        if layout.places[Column::Form as usize]
+            .is_some_and(|place| row[usize::from(place)].range().is_empty())
+        {
+            return Err(fault(invalid!("FORM is empty; put the word back")));
+        }
+        tokens[words] = first;
+        words += 1;
     }
-    let first = cells.len();
-    cells.push(Span { start: start as u32, end: ends[0] });
-    cells.extend(ends[..width].iter().zip(&ends[1..width]).map(|(&tab, &end)| Span { start: tab + 1, end }));
-    let last = &mut cells[first + width - 1];
-    while last.end > last.start && text[last.end as usize - 1] == b' ' {
-        last.end -= 1;
-    }
-    let cell = |place: u8| &text[cells[first + usize::from(place)].range()];
-    if let Some(id) = layout.id.map(cell)
-        && !is_number(id, tokens.len() + 1)
-    {
-        check_other_id(id, tokens.len() + 1)?;
-        cells.truncate(first);
-        return Ok(());
-    }
-    if layout.places[Column::Form as usize].is_some_and(|place| cell(place).is_empty()) {
-        return Err(invalid!("FORM is empty; put the word back"));
-    }
-    tokens.push(first as u32);
+    tokens.truncate(words);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! NEGRA export: a line for each word and phrase, between `#BOS` and `#EOS`.
 
-use super::{Cursor, Fault, line_end, number};
+use super::{Cursor, Fault, number};
 use crate::error::excerpt;
 use crate::limits::MAX_TREE_DEPTH;
 use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
@@ -21,8 +21,8 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
     let (mut begin, mut in_table) = (None, false);
     let mut phrases = Vec::new();
     while cursor.position < text.len() {
-        let (line, end) = (cursor.position, line_end(text, cursor.position));
-        let fields = cursor.marks[cursor.mark..].as_chunks::<2>().0;
+        let (line, end) = (cursor.position, cursor.scan.line_end(cursor.position));
+        let fields = cursor.scan.marks[cursor.mark..].as_chunks::<2>().0;
         let fields = &fields[..fields.iter().take_while(|field| field[1] as usize <= end).count()];
         cursor.mark += 2 * fields.len();
         cursor.position = text.len().min(end + 1);
@@ -97,13 +97,24 @@ fn read_row(
 fn link_parents(nodes: &mut [Node], phrases: &mut [(u32, u32)]) -> Result<()> {
     phrases.sort_unstable();
     for node in nodes.iter_mut() {
-        node.parent = match (node.parent, phrases.binary_search_by_key(&node.parent, |&(number, _)| number)) {
+        // Phrases are nearly always numbered without gaps.
+        let usual = node.parent.saturating_sub(FIRST_PHRASE) as usize;
+        let found = match phrases.get(usual) {
+            Some(&(number, _)) if number == node.parent.max(FIRST_PHRASE) => Ok(usual),
+            _ => phrases.binary_search_by_key(&node.parent, |&(number, _)| number),
+        };
+        node.parent = match (node.parent, found) {
             (0, _) => NO_PARENT,
-            (_, Ok(found)) => phrases[found].1,
-            (number, Err(_)) => {
+            (FIRST_PHRASE.., Ok(found)) => phrases[found].1,
+            (number, _) => {
                 return Err(invalid!("the sentence has no phrase #{number}, which a row names"));
             }
         };
+    }
+    if phrases.len() < MAX_TREE_DEPTH
+        && phrases.iter().all(|&(_, phrase)| nodes[phrase as usize].parent > phrase)
+    {
+        return Ok(());
     }
     for &(number, phrase) in phrases.iter() {
         let mut ancestors =

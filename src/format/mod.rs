@@ -20,6 +20,7 @@ pub(crate) use lockstep::{Aligned, Lockstep};
 pub use reader::{ReadOptions, Reader};
 pub(crate) use sentences::Sentences;
 
+use crate::math::scan::{Marks, Scan};
 use crate::sentence::Layout;
 use crate::{Error, Result};
 use clap::ValueEnum;
@@ -103,18 +104,21 @@ impl Fault {
 }
 
 /// How far a reader has come in a block.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Cursor {
-    /// The positions that `math::scan` found.
-    marks: Vec<u32>,
+    scan: Scan,
     mark: usize,
     position: usize,
 }
 
 impl Cursor {
+    fn new(text: &[u8], marks: Marks) -> Self {
+        Self { scan: Scan::of(text, marks), mark: 0, position: 0 }
+    }
+
     fn skip_to(&mut self, position: usize) {
         self.position = position;
-        self.mark = self.marks.partition_point(|&mark| (mark as usize) < position);
+        self.mark = self.scan.marks.partition_point(|&mark| (mark as usize) < position);
     }
 }
 
@@ -122,7 +126,6 @@ impl Cursor {
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The end of the line that holds `position`, before its line feed.
-#[inline]
 fn line_end(text: &[u8], position: usize) -> usize {
     memchr::memchr(b'\n', &text[position..]).map_or(text.len(), |length| position + length)
 }
@@ -134,5 +137,9 @@ fn is_space(byte: u8) -> bool {
 #[inline]
 fn number(digits: &[u8]) -> Option<u32> {
     let digit = |byte: &u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));
-    digits.iter().try_fold(0u32, |sum, byte| sum.checked_mul(10)?.checked_add(digit(byte)?))
+    match digits {
+        [ones] => digit(ones),
+        [tens, ones] => Some(10 * digit(tens)? + digit(ones)?),
+        _ => digits.iter().try_fold(0u32, |sum, byte| sum.checked_mul(10)?.checked_add(digit(byte)?)),
+    }
 }

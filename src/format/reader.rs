@@ -1,8 +1,7 @@
 //! Reads a file sentence by sentence, alone or in step with others.
 
 use super::{Blocks, Format, Sentences};
-
-use crate::io::{Encoding, Source, is_stdin};
+use crate::io::{Encoding, Source, is_stdin, read_ahead};
 use crate::sentence::Sentence;
 use crate::{Place, Result};
 use std::path::Path;
@@ -31,7 +30,8 @@ impl ReadOptions {
 
 /// The sentences of a file, one at a time.
 pub struct Reader {
-    blocks: Blocks,
+    blocks: Box<dyn Iterator<Item = Result<Sentences>> + Send>,
+    format: Format,
     sentences: Option<Sentences>,
     file: Place,
     count: u64,
@@ -40,9 +40,7 @@ pub struct Reader {
 impl Reader {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let source = Source::new(path, options.encoding);
-        let blocks = Blocks::open(&source, options.format())?;
-        Ok(Self { blocks, sentences: None, file: source.place(), count: 0 })
+        Self::new(path, options, false)
     }
 
     /// Like [`Reader::open`], for a job that reads the file more than once.
@@ -58,12 +56,20 @@ impl Reader {
 
     /// Like [`Reader::open`], but a very long line of text may come in several parts.
     pub(crate) fn of_corpus(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::open(path, options).map(|reader| Self { blocks: reader.blocks.cutting_lines(true), ..reader })
+        Self::new(path, options, true)
+    }
+
+    fn new(path: &Path, options: &ReadOptions, cuts_lines: bool) -> Result<Self> {
+        let source = Source::new(path, options.encoding);
+        let blocks = Blocks::open(&source, options.format())?.cutting_lines(cuts_lines);
+        let format = blocks.dialect().format;
+        let blocks = read_ahead(blocks.map(|block| Sentences::new(block?)));
+        Ok(Self { blocks, format, sentences: None, file: source.place(), count: 0 })
     }
 
     /// The format that was named or detected.
     pub fn format(&self) -> Format {
-        self.blocks.dialect().format
+        self.format
     }
 
     /// The next sentence.
@@ -83,7 +89,7 @@ impl Reader {
                 }
                 filler(&sentences.current);
             }
-            self.sentences = self.blocks.next().map(|block| Sentences::new(block?)).transpose()?;
+            self.sentences = self.blocks.next().transpose()?;
             if self.sentences.is_none() {
                 return Ok(false);
             }

@@ -3,7 +3,7 @@
 use super::{Block, Cursor, Dialect, Fault, Format, brackets, conll, export, line_end, raw, text};
 use crate::io::{count_lines, into_text};
 use crate::limits::MAX_TOKEN_BYTES;
-use crate::math::scan::{Marks, scan};
+use crate::math::scan::Marks;
 use crate::sentence::{Sentence, Skeleton, Syntax};
 use crate::{Error, Place, Result};
 use std::cell::Cell;
@@ -28,7 +28,7 @@ impl Sentences {
             Syntax::Spaces | Syntax::Export => Marks::Words,
             Syntax::Brackets => Marks::Parentheses,
         };
-        let cursor = Cursor { marks: scan(text.as_bytes(), marks), ..Cursor::default() };
+        let cursor = Cursor::new(text.as_bytes(), marks);
         Ok(Self {
             current: Sentence::in_block(text),
             cursor,

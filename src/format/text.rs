@@ -1,6 +1,6 @@
 //! Tokenised text: a sentence a line, and ASCII whitespace between tokens.
 
-use super::{BYTE_ORDER_MARK, Cursor, is_space, line_end};
+use super::{BYTE_ORDER_MARK, Cursor, is_space};
 use crate::sentence::{Column, Layout, Skeleton, Span, Syntax};
 
 pub const LAYOUT: Layout = Layout::new(Syntax::Spaces, 0, &[Column::Form]);
@@ -16,9 +16,10 @@ pub fn boundary_inside_line(text: &[u8]) -> Option<usize> {
 
 /// Reads the next line that has tokens. Returns whether there was one.
 pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> bool {
-    while let Some(&first) = cursor.marks.get(cursor.mark) {
-        let end = line_end(text, first as usize);
-        let words = cursor.marks[cursor.mark..].as_chunks().0.iter().map(|&[start, end]| Span { start, end });
+    while let Some(&first) = cursor.scan.marks.get(cursor.mark) {
+        let end = cursor.scan.line_end(first as usize);
+        let words =
+            cursor.scan.marks[cursor.mark..].as_chunks().0.iter().map(|&[start, end]| Span { start, end });
         sentence.cells.extend(words.take_while(|word| word.end as usize <= end));
         cursor.mark += 2 * sentence.cells.len();
         let mut start = text[..first as usize].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);

@@ -12,7 +12,8 @@ mod suffix;
 pub use morphology::MorphRule;
 pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
-pub use punctuation::{is_punctuation, is_punctuation_at};
+pub use punctuation::{is_punctuation, is_punctuation_at, unless_punctuation};
+use spelling::plain;
 pub use spelling::plain_form;
 pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
@@ -22,6 +23,7 @@ use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::fmt;
 
 /// Stands before a suffix in a `lemma+suffix` corpus, so that the suffix `a` is not the word `a`.
@@ -127,13 +129,14 @@ impl Key {
     /// A token's key, or `None` for punctuation that is left out.
     pub fn of(&self, sentence: &Sentence, token: usize) -> Option<String> {
         let mut key = String::new();
-        self.write(sentence, token, &mut key).then_some(key)
+        self.write(sentence, token, &mut key);
+        (!(self.drop_punctuation && is_punctuation_at(sentence, token))).then_some(key)
     }
 
-    /// Visits each token that has a key, with a spelling whose NFC is that key.
+    /// Visits each token that has a key, with a spelling that [`Key::of_spelling`] turns into that key.
     ///
-    /// Composing is left to the caller, who needs it only for a spelling that it has not met. So is unescaping a
-    /// tree's `-LRB-`, unless `UNESCAPE` is set.
+    /// That is left to the caller, who needs it only for a spelling that it has not met. So is unescaping a tree's
+    /// `-LRB-`, unless `UNESCAPE` is set.
     #[inline(always)]
     pub(crate) fn for_each_spelling<const UNESCAPE: bool>(
         &self,
@@ -142,20 +145,48 @@ impl Key {
         mut visit: impl FnMut(usize, &str),
     ) -> Result<()> {
         self.check(sentence)?;
-        let is_verbatim =
-            !(self.lowercase || self.placeholders || self.drop_punctuation || self.has_attachment());
-        let (column, is_tree) =
-            (if self.uses_lemma() { Column::Lemma } else { Column::Form }, sentence.is_tree());
-        for (token, mut word) in sentence.original_words(column).enumerate() {
-            if !is_verbatim || (UNESCAPE && is_tree && may_be_escaped(word)) {
-                if !self.write(sentence, token, buffer) {
-                    continue;
-                }
-                word = buffer;
-            }
-            visit(token, word);
+        let column = if self.uses_lemma() { Column::Lemma } else { Column::Form };
+        let unescapes = UNESCAPE && sentence.is_tree();
+        if self.spells_as_written() && !self.drop_punctuation && !unescapes {
+            sentence.for_each_original(column, visit);
+            return Ok(());
         }
+        sentence.for_each_original(
+            column,
+            #[inline(always)]
+            |token, word| {
+                if self.drop_punctuation && is_punctuation_at(sentence, token) {
+                    return;
+                }
+                let is_built = !self.spells_as_written() || (unescapes && may_be_escaped(word));
+                if is_built {
+                    self.write(sentence, token, buffer);
+                }
+                visit(token, if is_built { buffer } else { word });
+            },
+        );
         Ok(())
+    }
+
+    /// Whether spellings are words as they are written, and not keys already.
+    #[inline]
+    pub(crate) fn spells_as_written(&self) -> bool {
+        matches!(self.unit, Unit::Form | Unit::Lemma)
+    }
+
+    /// Whether some words in NFC are not their own keys.
+    #[inline]
+    pub(crate) fn rewrites_words(&self) -> bool {
+        self.lowercase || self.placeholders
+    }
+
+    pub(crate) fn of_spelling<'a>(&self, spelling: &'a str, buffer: &'a mut String) -> Cow<'a, str> {
+        if !(self.spells_as_written() && self.rewrites_words()) {
+            return nfc(spelling);
+        }
+        buffer.clear();
+        self.push_word(spelling, buffer);
+        Cow::Borrowed(buffer)
     }
 
     /// Visits the spellings that a sentence adds to a corpus: its keys, and its suffixes under `lemma+suffix`.
@@ -184,15 +215,11 @@ impl Key {
         })
     }
 
-    /// Replaces `key` with a token's key. Returns whether it has one.
-    fn write(&self, sentence: &Sentence, token: usize, key: &mut String) -> bool {
-        let form = plain_form(sentence, token);
-        if self.drop_punctuation && is_punctuation(&form) {
-            return false;
-        }
+    /// Replaces `key` with a token's key.
+    pub(crate) fn write(&self, sentence: &Sentence, token: usize, key: &mut String) {
         key.clear();
         let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
-        self.push_word(lemma.unwrap_or(&form), key);
+        self.push_word(&plain(sentence, lemma.unwrap_or_else(|| sentence.original_form(token))), key);
         match self.unit {
             Unit::FormTag | Unit::LemmaTag => {
                 key.push(ATTACHMENT_MARK);
@@ -201,7 +228,6 @@ impl Key {
             Unit::LemmaMorph => morphology::attach(&self.morph, self.morph_tag, sentence, token, key),
             _ => {}
         }
-        true
     }
 
     /// The key of a word that a person typed, with its tag or morphology if the key has one.
@@ -216,7 +242,7 @@ impl Key {
     ///
     /// Returns the keys, and the index of the word behind each: the one that was so already, or else the first.
     pub(crate) fn conform(&self, words: Words) -> (Words, Vec<usize>) {
-        if !self.lowercase && !self.placeholders {
+        if !self.rewrites_words() {
             let all = (0..words.len()).collect();
             return (words, all);
         }
@@ -268,10 +294,11 @@ impl Key {
     }
 
     fn push_word(&self, word: &str, out: &mut String) {
-        match self.placeholders.then(|| placeholder(word)).flatten() {
+        let word = nfc(word);
+        match self.placeholders.then(|| placeholder(&word)).flatten() {
             Some(placeholder) => out.push_str(placeholder),
-            None if self.lowercase => push_lowercase(word, out),
-            None => out.push_str(&nfc(word)),
+            None if self.lowercase => push_lowercase(&word, out),
+            None => out.push_str(&word),
         }
     }
 }
@@ -305,7 +332,8 @@ mod tests {
         ])
         .unwrap();
         let mut keys = Vec::new();
-        key.for_each_in(&sentence, &mut String::new(), |key| keys.push(nfc(key).into_owned())).unwrap();
+        let push = |spelling: &str| keys.push(key.of_spelling(spelling, &mut String::new()).into_owned());
+        key.for_each_in(&sentence, &mut String::new(), push).unwrap();
         keys.join(" ")
     }
 
@@ -318,5 +346,7 @@ mod tests {
         let tidy = Key { lowercase: true, placeholders: true, drop_punctuation: true, ..of(Unit::FormTag) };
         assert_eq!(corpus(&tidy), "cafés_NOUN <num>_NUM öl_X");
         assert_eq!(tidy.of_word("Cafés_NOUN"), "cafés_NOUN");
+        assert_eq!(corpus(&Key { unit: Unit::Form, ..tidy.clone() }), "cafés <num> öl");
+        assert_eq!(tidy.of_word("me@cafe\u{301}.fr_X"), "<email>_X");
     }
 }

@@ -1,22 +1,63 @@
 //! Punctuation is told from the form, so that tagged and untagged input agree.
 
 use super::plain_form;
-use crate::Sentence;
+use crate::{Column, Sentence};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// Whether a token's word, as it was read, is all punctuation.
-#[inline(always)]
+#[inline]
 pub fn is_punctuation_at(sentence: &Sentence, token: usize) -> bool {
-    let is_word = sentence.original_form(token).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
-    !is_word && is_punctuation(&plain_form(sentence, token))
+    is_punctuation_as_read(sentence, token, sentence.original_form(token))
+}
+
+/// For each token, what `of_word` gives it, or for punctuation what `of_punctuation` makes of that.
+#[inline(always)]
+pub fn unless_punctuation<T: Copy>(
+    sentence: &Sentence,
+    of_word: impl Fn(usize) -> T,
+    of_punctuation: impl Fn(T) -> T,
+) -> Vec<T> {
+    let mut values = Vec::with_capacity(sentence.len());
+    sentence.for_each_original(
+        Column::Form,
+        #[inline(always)]
+        |token, form| {
+            let (value, is_punctuation) = (of_word(token), is_punctuation_as_read(sentence, token, form));
+            values.push(std::hint::select_unpredictable(is_punctuation, of_punctuation(value), value));
+        },
+    );
+    values
+}
+
+#[inline(always)]
+fn is_punctuation_as_read(sentence: &Sentence, token: usize, form: &str) -> bool {
+    // For each first byte, the length up to which it settles the question, and its answer. That spares a branch.
+    const SETTLED: [(u8, bool); 256] = {
+        let (mut table, mut byte) = ([(0, false); 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] =
+                (if byte.is_ascii_alphanumeric() { u8::MAX } else { 1 }, is_ascii_punctuation(byte));
+            byte += 1;
+        }
+        table
+    };
+    match form.as_bytes().first().map(|&first| SETTLED[usize::from(first)]) {
+        Some((longest, answer)) if form.len() <= longest.into() => answer,
+        _ => is_punctuation(&plain_form(sentence, token)),
+    }
+}
+
+const fn is_ascii_punctuation(byte: u8) -> bool {
+    byte.is_ascii_punctuation()
+        && !matches!(byte, b'%' | b'&' | b'#' | b'@' | b'$' | b'+' | b'<' | b'=' | b'>' | b'^' | b'|' | b'~')
 }
 
 /// Whether a word is all punctuation. Signs that are read aloud, such as `%` and `&`, are words.
 #[inline]
 pub fn is_punctuation(word: &str) -> bool {
     word.chars().all(|c| match c {
-        '%' | '‰' | '&' | '#' | '@' | '§' | '$' | '+' | '<' | '=' | '>' | '^' | '|' | '~' => false,
-        _ if c.is_ascii() => c.is_ascii_punctuation(),
+        _ if c.is_ascii() => is_ascii_punctuation(c as u8),
+        '‰' | '§' => false,
         '“' | '”' | '‘' | '’' | '„' | '«' | '»' | '–' | '—' | '´' => true,
         _ => c.general_category_group() == GeneralCategoryGroup::Punctuation,
     })

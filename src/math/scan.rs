@@ -13,20 +13,44 @@ pub(crate) enum Marks {
     Parentheses,
 }
 
-/// The marked positions of `text`, in order.
-pub(crate) fn scan(text: &[u8], marks: Marks) -> Vec<u32> {
-    dispatch!(super::level(), simd => scan_with(simd, text, marks))
+/// What one pass over a text has found.
+#[derive(Debug)]
+pub(crate) struct Scan {
+    /// The marked positions, in order.
+    pub marks: Vec<u32>,
+    /// A bit for each byte, which is set for a line feed and for all behind the text.
+    line_ends: Vec<u8>,
+}
+
+impl Scan {
+    pub fn of(text: &[u8], marks: Marks) -> Self {
+        dispatch!(super::level(), simd => scan(simd, text, marks))
+    }
+
+    /// The first line feed at or behind `position`, or the end of the text.
+    #[inline(always)]
+    pub fn line_end(&self, mut position: usize) -> usize {
+        loop {
+            let ahead =
+                self.line_ends[position / 8..].first_chunk().map_or(0, |&bits| u128::from_le_bytes(bits));
+            match ahead >> (position % 8) {
+                0 => position += 120,
+                ahead => return position + ahead.trailing_zeros() as usize,
+            }
+        }
+    }
 }
 
 #[inline(always)]
-fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
+fn scan<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Scan {
     let (chunks, rest) = text.as_chunks::<64>();
     let mut last = [b' '; 64];
     last[..rest.len()].copy_from_slice(rest);
     let mut positions = Vec::with_capacity(text.len() / 3 + 64);
-    let mut inside_word = 0;
+    let (mut line_ends, mut inside_word) = (vec![u64::MAX.to_le_bytes(); chunks.len() + 3], 0);
     for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
         let bytes = u8x64::from_slice(simd, chunk);
+        line_ends[index] = bytes.simd_eq(b'\n').to_bitmask().to_le_bytes();
         let mut found = match marks {
             Marks::Fields => (bytes - b'\t').simd_le(1).to_bitmask(),
             Marks::Words | Marks::Parentheses => {
@@ -53,7 +77,9 @@ fn scan_with<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Vec<u32> {
         }
         positions.truncate(end);
     }
-    positions
+    line_ends[chunks.len()] =
+        (u64::from_le_bytes(line_ends[chunks.len()]) | u64::MAX << rest.len()).to_le_bytes();
+    Scan { marks: positions, line_ends: line_ends.into_flattened() }
 }
 
 /// In the `|`-separated list `text[..length]`, where the first item begins whose first two letters come after
@@ -106,7 +132,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(100))]
         #[test]
-        fn marks_agree_with_a_loop_over_bytes(text in "[aé'*() \t\n\x0b\x08\x0e]{0,200}") {
+        fn marks_agree_with_a_loop_over_bytes(text in "[aé'*() \t\n\x0b\x08\x0e]{0,200}|(a{0,300}\n){0,3}") {
             let text = text.as_bytes();
             let among = |set: &[u8], at: usize| text.get(at).is_some_and(|byte| set.contains(byte));
             let edge = |stops: &[u8], at: usize| {
@@ -123,7 +149,10 @@ mod tests {
                     .map(|at| at as u32)
                     .collect();
                 for level in crate::math::supported_levels() {
-                    prop_assert_eq!(&dispatch!(level, simd => scan_with(simd, text, marks)), &expected);
+                    let found = dispatch!(level, simd => scan(simd, text, marks));
+                    prop_assert_eq!(&found.marks, &expected);
+                    let line_end = |at| (at..text.len()).find(|&at| text[at] == b'\n').unwrap_or(text.len());
+                    prop_assert!((0..=text.len()).all(|at| found.line_end(at) == line_end(at)));
                 }
             }
         }

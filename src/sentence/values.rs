@@ -1,6 +1,7 @@
 //! Reading a token's values.
 
-use super::{Column, Label, Sentence, Skeleton, Span, Syntax, features};
+use super::copy::push_from;
+use super::{Column, Label, Layout, Sentence, Skeleton, Span, Syntax, features};
 use crate::{Result, invalid};
 
 impl Sentence {
@@ -42,26 +43,31 @@ impl Sentence {
     /// Every token's word as it was read.
     #[inline(always)]
     pub fn original_forms(&self) -> impl Iterator<Item = &str> {
-        self.original_words(Column::Form)
+        let Skeleton { layout, cells, tokens, .. } = &self.skeleton;
+        let (text, cells, place) = (self.text.as_str(), &cells[..], layout.places[Column::Form as usize]);
+        tokens.iter().map(move |&first| {
+            place.map_or("", |place| &text[cells[first as usize + usize::from(place)].range()])
+        })
     }
 
-    /// Every token's value as [`Sentence::original`] gives it, or else its word.
+    /// Visits every token with its value as [`Sentence::original`] gives it, or else with its word.
+    ///
+    /// An iterator would read better, but its `next` is not inlined, which costs a sixth of the time of a step.
     #[inline(always)]
-    pub(crate) fn original_words(&self, column: Column) -> impl Iterator<Item = &str> {
+    pub(crate) fn for_each_original(&self, column: Column, mut visit: impl FnMut(usize, &str)) {
         let (text, Skeleton { layout, cells, tokens, .. }) = (self.text.as_str(), &self.skeleton);
         let (layout, cells) = (*layout, &cells[..]);
         let place = layout.places[column as usize].filter(|_| self.supplied[column as usize].is_empty());
-        tokens.iter().enumerate().map(
-            #[inline(always)]
-            move |(token, &first)| {
-                let value =
-                    place.map_or("", |place| &text[cells[first as usize + usize::from(place)].range()]);
-                if value.is_empty() || (column != Column::Form && layout.is_blank(value.as_bytes())) {
-                    return self.original_or_form(token, column);
-                }
-                value
-            },
-        )
+        for (token, &first) in tokens.iter().enumerate() {
+            let mut value = match place {
+                Some(place) => &text[cells[first as usize + usize::from(place)].range()],
+                None => "",
+            };
+            if value.is_empty() || (column != Column::Form && layout.is_blank(value.as_bytes())) {
+                value = self.original_or_form(token, column);
+            }
+            visit(token, value);
+        }
     }
 
     #[inline(never)]
@@ -95,6 +101,24 @@ impl Sentence {
             "this sentence has no {column}; use input that has it (`apply` can take it from --annotations), \
              or a key or step that does without"
         ))
+    }
+
+    /// Appends a value that the sentence has given, or any other text.
+    #[inline(always)]
+    pub(crate) fn push_value(&self, value: &str, out: &mut String) {
+        match value.as_ptr().addr().checked_sub(self.text.as_ptr().addr()) {
+            Some(start) if start < self.text.len() => push_from(out, &self.text, start..start + value.len()),
+            _ => out.push_str(value),
+        }
+    }
+
+    /// The cell of a column as it stands, blank or not, if no other cell or file can have a say in its value.
+    #[inline(always)]
+    pub(crate) fn plain_cell(&self, token: usize, column: Column) -> Option<&str> {
+        let Layout { syntax, places, gold_places, .. } = self.layout();
+        let is_plain = *syntax == Syntax::Tabs && gold_places[column as usize].is_none();
+        let cell = self.cell(places, token, column).filter(|_| is_plain)?;
+        Some(&self.text[self.cells()[cell].range()]).filter(|cell| !cell.is_empty())
     }
 
     /// A token's row of input from a cell to the end of the line.

@@ -1,8 +1,7 @@
 //! Finding tokens in a table, and the options that steps with a table share.
 
 use super::Setup;
-use crate::key::{nfc, push_lowercase};
-use crate::sentence::escape::unescape_leaf;
+use crate::key::push_lowercase;
 use crate::table::{Finder, GranularityOptions, Table};
 use crate::words::{Query, WordSet};
 use crate::{Result, Sentence, Value};
@@ -42,7 +41,8 @@ impl LabelOptions {
 /// Memory that look-ups reuse.
 #[derive(Default)]
 pub(super) struct Room {
-    key: String,
+    spelling: String,
+    buffer: String,
     waiting: Vec<(Query, usize)>,
 }
 
@@ -93,31 +93,38 @@ impl Lookup {
         room: &mut Room,
         out: &mut Vec<Option<u32>>,
     ) -> Result<u64> {
-        let (finder, Room { key, waiting }, mut keyed) = (self.table.finder(), room, 0);
+        let (finder, key, Room { spelling, buffer, waiting }) = (self.table.finder(), self.table.key(), room);
+        let (block, mut keyed) = (sentence.block(), 0);
+        let lowercases = key.lowercase && key.spells_as_written();
         out.resize(sentence.len(), None);
         waiting.clear();
-        // Short words wait while their slots are fetched from memory.
-        self.table.key().for_each_spelling::<false>(
+        // A table's words are their own keys, so a word that is found as it stands needs no more work.
+        key.for_each_spelling::<false>(
             sentence,
-            key,
+            spelling,
             #[inline(always)]
             |token, word| {
-                let query = Query::within(word, sentence.block());
+                let query = if lowercases {
+                    Query::lowercase_within(word, block)
+                } else {
+                    Query::within(word, block)
+                };
                 keyed += 1;
                 if query.is_whole() {
+                    // Short words wait while their slots are fetched from memory.
                     finder.prefetch(&query);
                     waiting.push((query, token));
                 } else {
-                    out[token] =
-                        finder.answer(&query, word).or_else(|| self.second_try(&finder, word, sentence));
+                    let found = if lowercases { None } else { finder.answer(&query, word) };
+                    out[token] = found.or_else(|| self.second_try(&finder, sentence, token, buffer));
                 }
             },
         )?;
-        let ascii_is_final = !self.has_fallback() && !sentence.is_tree();
+        let ascii_is_final = !(self.has_fallback() || sentence.is_tree() || key.placeholders);
         for (query, token) in waiting {
             out[*token] = match finder.answer(query, "") {
                 None if !(ascii_is_final && query.is_ascii()) => {
-                    self.second_try(&finder, query.word(&mut [0; 16]), sentence)
+                    self.second_try(&finder, sentence, *token, buffer)
                 }
                 found => found,
             };
@@ -125,17 +132,21 @@ impl Lookup {
         Ok(keyed)
     }
 
-    /// A table's words are in NFC and unescaped, so only a spelling that is not found can need that done.
+    /// Looks for the token's key, and then for its plainer forms.
     #[inline(never)]
-    fn second_try(&self, finder: &Finder<'_>, spelling: &str, sentence: &Sentence) -> Option<u32> {
+    fn second_try(
+        &self,
+        finder: &Finder<'_>,
+        sentence: &Sentence,
+        token: usize,
+        key: &mut String,
+    ) -> Option<u32> {
         let find = |word: &str| finder.cluster(word);
-        let word = if sentence.is_tree() { unescape_leaf(spelling) } else { spelling.into() };
-        let word = nfc(&word);
-        let is_respelled = word.as_ptr() != spelling.as_ptr();
-        is_respelled.then(|| find(&word)).flatten().or_else(|| {
+        self.table.key().write(sentence, token, key);
+        find(key).or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
-            let bare = self.table.key().without_attachment(&word);
+            let bare = self.table.key().without_attachment(key);
             find(bare).or_else(|| {
                 let mut lowered = String::new();
                 push_lowercase(bare, &mut lowered);

@@ -2,7 +2,7 @@
 
 use super::labels::Functions;
 use super::{Context, LabelOptions, Lookup, Setup, Transform};
-use crate::key::is_punctuation_at;
+use crate::key::unless_punctuation;
 use crate::{Column, Result, Sentence, Value, invalid};
 
 /// Put each word's cluster in place of its tag: XPOS, or the preterminal
@@ -50,12 +50,12 @@ impl Tags {
 
 impl Transform for Tags {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        let tag = |(token, cluster): (usize, &Option<u32>)| match (&self.punctuation, cluster) {
-            (Some(tag), _) if is_punctuation_at(sentence, token) => Some(tag),
-            (_, Some(cluster)) => Some(&self.by_cluster[*cluster as usize]),
-            (_, None) => Some(&self.unknown),
-        };
-        let tags: Vec<_> = context.clusters(&self.lookup, sentence)?.iter().enumerate().map(tag).collect();
+        let clusters = context.clusters(&self.lookup, sentence)?;
+        let tags = unless_punctuation(
+            sentence,
+            |token| Some(clusters[token].map_or(&self.unknown, |cluster| &self.by_cluster[cluster as usize])),
+            |tag| self.punctuation.as_ref().or(tag),
+        );
         if self.functions == Functions::Drop {
             sentence.tokens().for_each(|token| sentence.drop_function(token));
         }

@@ -1,7 +1,7 @@
 //! The `terminals` step: clusters in place of words.
 
 use super::{Context, LabelOptions, Lookup, Setup, Transform};
-use crate::key::is_punctuation_at;
+use crate::key::unless_punctuation;
 use crate::{Column, Result, Sentence, Value};
 
 /// Put each word's cluster in place of the word; punctuation stays
@@ -38,11 +38,14 @@ impl Terminals {
 
 impl Transform for Terminals {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        let word = |(token, cluster): (usize, &Option<u32>)| {
-            let word = cluster.map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref());
-            word.filter(|_| self.cluster_punct || !is_punctuation_at(sentence, token))
-        };
-        let words: Vec<_> = context.clusters(&self.lookup, sentence)?.iter().enumerate().map(word).collect();
+        let clusters = context.clusters(&self.lookup, sentence)?;
+        let words = unless_punctuation(
+            sentence,
+            |token| {
+                clusters[token].map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref())
+            },
+            |word| word.filter(|_| self.cluster_punct),
+        );
         sentence.set_values(Column::Form, &words);
         Ok(())
     }

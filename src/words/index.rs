@@ -39,15 +39,18 @@ impl Query {
     /// For a word that may be part of `text`. Loading past its end and masking beats branching on its length.
     #[inline(always)]
     pub fn within(word: &str, text: &str) -> Self {
-        let (word, inline) = (word.as_bytes(), word.len().min(INLINE_BYTES));
-        let offset = word.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-        let bytes =
-            text.as_bytes().get(offset..).and_then(<[u8]>::first_chunk).copied().unwrap_or_else(|| {
-                let mut bytes = [0; 16];
-                bytes[..inline].copy_from_slice(&word[..inline]);
-                bytes
-            });
-        let bytes = u128::from_le_bytes(bytes) & MASKS[inline];
+        Self::of(word, opening(word, text))
+    }
+
+    /// The same with ASCII letters in lower case. It is of use only if it is whole.
+    #[inline(always)]
+    pub fn lowercase_within(word: &str, text: &str) -> Self {
+        Self::of(word, opening(word, text).map(|byte| byte.to_ascii_lowercase()))
+    }
+
+    #[inline(always)]
+    fn of(word: &str, opening: [u8; 16]) -> Self {
+        let bytes = u128::from_le_bytes(opening) & MASKS[word.len().min(INLINE_BYTES)];
         let (head, neck) = (bytes as u64, (bytes >> 64) as u32 | (word.len().min(254) as u32 + 1) << 24);
         let hash = match word.len() {
             ..=INLINE_BYTES => {
@@ -55,7 +58,7 @@ impl Query {
                     * u128::from(u64::from(neck) ^ 0x9e37_79b9_7f4a_7c15);
                 (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
             }
-            _ => xxhash_rust::xxh3::xxh3_64(word),
+            _ => xxhash_rust::xxh3::xxh3_64(word.as_bytes()),
         };
         Self { head, neck, hash }
     }
@@ -67,7 +70,7 @@ impl Query {
     }
 
     /// The word of a whole query.
-    pub fn word<'a>(&self, room: &'a mut [u8; 16]) -> &'a str {
+    fn word<'a>(&self, room: &'a mut [u8; 16]) -> &'a str {
         *room = (u128::from(self.head) | u128::from(self.neck) << 64).to_le_bytes();
         std::str::from_utf8(&room[..(self.neck >> 24) as usize - 1]).unwrap_or_default()
     }
@@ -111,6 +114,20 @@ impl Query {
     }
 }
 
+/// Sixteen bytes that begin as the word does.
+#[inline(always)]
+fn opening(word: &str, text: &str) -> [u8; 16] {
+    #[inline(never)]
+    fn copied(word: &[u8]) -> [u8; 16] {
+        let (mut bytes, length) = ([0; 16], word.len().min(16));
+        bytes[..length].copy_from_slice(&word[..length]);
+        bytes
+    }
+    let offset = word.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+    let ahead = text.as_bytes().get(offset..).and_then(<[u8]>::first_chunk);
+    ahead.copied().unwrap_or_else(|| copied(word.as_bytes()))
+}
+
 /// An index with room for `capacity` words. Earlier words get the shorter searches.
 pub(crate) fn index(words: &Words, capacity: usize) -> Vec<Slot> {
     let mut slots: Vec<Slot> = bytemuck::zeroed_vec(capacity + capacity / 2 + 1);
@@ -141,7 +158,7 @@ impl WordSet {
     }
 
     /// See [`Query::within`].
-    #[inline]
+    #[inline(always)]
     pub fn intern_within(&mut self, word: &str, text: &str) -> u32 {
         let query = Query::within(word, text);
         query

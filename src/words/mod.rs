@@ -41,11 +41,6 @@ impl Words {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// The text that every word is a part of.
-    pub(crate) fn text(&self) -> &str {
-        &self.text
-    }
-
     #[inline]
     pub(crate) fn view(&self) -> WordsView<'_> {
         WordsView { text: self.text.as_bytes(), ends: &self.ends }

@@ -13,17 +13,20 @@ pub fn write(sentence: &Sentence, format: Format, added: &[String], out: &mut St
         for column in [Column::Lemma, Column::Xpos, Column::Feats, Column::Head, Column::Deprel] {
             for read in [Sentence::gold, Sentence::get] {
                 match (column, read(sentence, token, column)) {
-                    (Column::Xpos, _) => push_cell(finest_tag(|column| read(sentence, token, column)), out),
+                    (Column::Xpos, _) => {
+                        push_cell(sentence, finest_tag(|column| read(sentence, token, column)), out)
+                    }
                     (Column::Feats, Some(list))
                         if list.bytes().filter(|&byte| byte == b'|').count() >= MAX_FEATURES =>
                     {
-                        push_cell(Some(&shortened(list, added)), out);
+                        push_cell(sentence, Some(&shortened(list, added)), out);
                     }
-                    (_, value) => push_cell(value, out),
+                    (_, value) => push_cell(sentence, value, out),
                 }
             }
         }
         push_cell(
+            sentence,
             Some(if format == Format::Conll2009 { sentence.row_from(token, FILLPRED_CELL) } else { "_\t_" }),
             out,
         );

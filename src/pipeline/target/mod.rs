@@ -92,10 +92,11 @@ fn write_ten_columns(sentence: &Sentence, fills_fine_tag: bool, out: &mut String
         for column in &Column::ALL[1..] {
             let value = match column {
                 Column::Xpos if fills_fine_tag => finest_tag(|column| sentence.get(token, column)),
+                _ if let Some(cell) = sentence.plain_cell(token, *column) => Some(cell),
                 Column::Head | Column::Deprel => sentence.gold(token, *column),
                 _ => sentence.get(token, *column),
             };
-            push_cell(value, out);
+            push_cell(sentence, value, out);
         }
         out.push('\n');
     }
@@ -113,15 +114,15 @@ fn start_row(sentence: &Sentence, token: usize, out: &mut String) {
         out.push('\t');
         push_escaped(out, &unescape_leaf(sentence.form(token)), char::is_control);
     } else {
-        push_cell(Some(sentence.form(token)), out);
+        push_cell(sentence, Some(sentence.form(token)), out);
     }
 }
 
-#[inline]
-fn push_cell(value: Option<&str>, out: &mut String) {
+#[inline(always)]
+fn push_cell(sentence: &Sentence, value: Option<&str>, out: &mut String) {
     out.push('\t');
     match value {
-        Some(value) => out.push_str(value),
+        Some(value) => sentence.push_value(value, out),
         None => out.push('_'),
     }
 }
