@@ -60,18 +60,15 @@ async fn latency(daemon: &Daemon, sentences: &[Sentence]) -> [[f64; 2]; 2] {
     times.map(percentiles)
 }
 
-/// Tokens a second through one stream.
+/// Tokens a second through one stream. The client encodes and decodes on the clock.
 async fn structured(mut client: Client, sentences: Vec<Sentence>, rounds: usize) -> f64 {
     let requests: Vec<_> = sentences
         .chunks(100)
         .map(|batch| AnnotateRequest { sentences: batch.to_vec(), ..Default::default() })
         .collect();
-    let (count, start, mut tokens) = (requests.len() * rounds, Instant::now(), 0);
-    let mut replies = client
-        .annotate_stream(tokio_stream::iter(requests.into_iter().cycle().take(count)))
-        .await
-        .unwrap()
-        .into_inner();
+    let requests: Vec<_> = std::iter::repeat_n(requests, rounds).flatten().collect();
+    let (start, mut tokens) = (Instant::now(), 0);
+    let mut replies = client.annotate_stream(tokio_stream::iter(requests)).await.unwrap().into_inner();
     while let Some(reply) = replies.message().await.unwrap() {
         tokens += reply.coverage[0].tokens;
     }
