@@ -34,8 +34,10 @@ impl Session {
             bytes: request.0.len(),
             may_be_slow: served.pipeline.may_be_slow(),
             work: move |cancellation: &Cancellation<'_>| {
-                let (mut sentence, mut context) = (Sentence::default(), Context::default());
-                let (mut columns, mut results) = (Columns::default(), Results::default());
+                let (mut sentence, mut context) =
+                    (Sentence::in_block(String::with_capacity(4 << 10)), Context::default());
+                let (mut columns, mut results) =
+                    (Columns::default(), Results::with_capacity(3 * request.0.len()));
                 let (pipeline, mut tokens, mut failed) = (&served.pipeline, 0, 0);
                 for message in request.sentences().take_while(|_| !cancellation()) {
                     let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));

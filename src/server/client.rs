@@ -3,7 +3,7 @@
 use super::access::{Access, explain};
 use super::listen::Address;
 use super::proto::{self, AnnotateTextRequest, wordkin_client::WordkinClient};
-use super::{CONNECTION_WINDOW, FORMATS, FRAME_BYTES, STREAM_WINDOW};
+use super::{CONNECTION_WINDOW, FORMATS};
 use crate::format::Block;
 use crate::io::{Output, into_text};
 use crate::pipeline::{Batch, Summary, TableCoverage};
@@ -13,6 +13,9 @@ use std::time::Duration;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Status};
+
+/// The reply to a block is seldom larger, and so comes in one frame.
+const REPLY_BYTES: u32 = 256 << 10;
 
 /// A daemon to send the work to.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -82,9 +85,9 @@ impl Remote {
             let endpoint = Endpoint::from_shared(uri)?
                 .connect_timeout(Duration::from_secs(10))
                 .http2_keep_alive_interval(Duration::from_secs(30))
-                .initial_stream_window_size(8 * STREAM_WINDOW)
+                .initial_stream_window_size(8 * REPLY_BYTES)
                 .initial_connection_window_size(CONNECTION_WINDOW)
-                .max_frame_size(FRAME_BYTES);
+                .max_frame_size(REPLY_BYTES);
             let endpoint = tls.into_iter().try_fold(endpoint, Endpoint::tls_config)?;
             match server.clone() {
                 Address::Tcp(_) => endpoint.connect().await,

@@ -1,5 +1,6 @@
 //! The daemon's life: starting, reloading on SIGHUP, and draining on SIGTERM.
 
+use super::CONNECTION_WINDOW;
 use super::access::{Access, explain};
 use super::gate::{Gate, Rules};
 use super::listen::{Address, SocketFile, bind_unix};
@@ -9,7 +10,6 @@ use super::routes::wordkin_server::WordkinServer;
 use super::service::Service;
 use super::snapshot::Loader;
 use super::workers::Workers;
-use super::{CONNECTION_WINDOW, FRAME_BYTES, STREAM_WINDOW};
 use crate::transform::Registry;
 use crate::{Locate, Result, invalid};
 use clap::value_parser;
@@ -32,6 +32,10 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 /// After the drain, how long the last replies may take to leave.
 const FAREWELL: Duration = Duration::from_secs(2);
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
+/// What a stream may have in transit: enough to keep it busy, and little enough for hundreds of them.
+const STREAM_WINDOW: u32 = 128 << 10;
+/// HTTP/2's default of 16 kB costs a fifth of the speed of a bulk stream, and more than this only costs memory.
+const FRAME_BYTES: u32 = 64 << 10;
 
 /// How to run the daemon.
 #[derive(Clone, Debug, clap::Args)]

@@ -1,6 +1,7 @@
 //! Prometheus metrics. Labels come from the configuration and the schema, never from a request.
 
 use super::proto;
+use prometheus_client::encoding::{EncodeLabelSet, LabelSetEncoder};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::registry::Registry;
@@ -9,18 +10,28 @@ use std::time::Instant;
 use tonic::{Code, Status};
 
 type Label = (&'static str, String);
-type Counters<const N: usize> = Family<[Label; N], Counter>;
+type Counters = Family<[Label; 1], Counter>;
+
+/// Unlike a list of strings, these cost a call no formatting.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct CallLabels(&'static str, Code);
+
+impl EncodeLabelSet for CallLabels {
+    fn encode(&self, encoder: &mut LabelSetEncoder<'_>) -> std::fmt::Result {
+        [("method", self.0), ("code", &format!("{:?}", self.1))].encode(encoder)
+    }
+}
 
 pub struct Metrics {
     registry: Registry,
-    calls: Counters<2>,
+    calls: Family<CallLabels, Counter>,
     seconds: Family<[(&'static str, &'static str); 1], Histogram>,
     open_calls: Gauge,
-    tokens: Counters<1>,
-    failed_sentences: Counters<1>,
-    table_tokens: Counters<1>,
-    unknown_tokens: Counters<1>,
-    reloads: Counters<1>,
+    tokens: Counters,
+    failed_sentences: Counters,
+    table_tokens: Counters,
+    unknown_tokens: Counters,
+    reloads: Counters,
 }
 
 impl Metrics {
@@ -66,7 +77,7 @@ impl Metrics {
     }
 
     pub fn called(&self, method: &'static str, code: Code) {
-        self.calls.get_or_create(&[("method", method.to_owned()), ("code", format!("{code:?}"))]).inc();
+        self.calls.get_or_create(&CallLabels(method, code)).inc();
     }
 
     pub fn open_calls(&self) -> i64 {

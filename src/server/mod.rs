@@ -47,9 +47,5 @@ const FORMATS: [(proto::Format, Format); 8] = [
     (proto::Format::Raw, Format::Raw),
 ];
 
-/// What a stream may have in transit: enough to keep it busy, and little enough for hundreds of them.
-const STREAM_WINDOW: u32 = 256 << 10;
 /// So wide that a stalled stream cannot use up the window of its connection.
 const CONNECTION_WINDOW: u32 = 1 << 30;
-/// HTTP/2's default of 16 kB would cut every message into many writes.
-const FRAME_BYTES: u32 = 256 << 10;

@@ -13,6 +13,8 @@ use tonic::Status;
 const SENTENCES: u32 = 3;
 const RESULTS: u32 = 1;
 const RESULT_SENTENCE: u32 = 1;
+/// Few sentences are longer. Growing step by step would show in the latency of a single one.
+const USUAL_WORDS: usize = 64;
 
 /// A whole message that passes through tonic's codec as it is.
 #[derive(Debug, Default)]
@@ -105,6 +107,7 @@ impl<'a> Columns<'a> {
         self.0.iter_mut().for_each(Vec::clear);
         while let Some((number, value)) = next_field(&mut message, self.0.len())? {
             if let Some(values) = self.0.get_mut(number as usize - 1) {
+                values.reserve(if values.is_empty() { USUAL_WORDS } else { 0 });
                 values.push(
                     std::str::from_utf8(value).map_err(|_| invalid!("a value is not UTF-8; encode it so"))?,
                 );
@@ -118,13 +121,17 @@ impl<'a> Columns<'a> {
 }
 
 /// An `AnnotateResponse` in the making.
-#[derive(Default)]
 pub struct Results {
     encoded: Vec<u8>,
     columns: Vec<u8>,
 }
 
 impl Results {
+    /// With room for about this many bytes.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { encoded: Vec::with_capacity(bytes), columns: Vec::with_capacity(bytes.min(4 << 10)) }
+    }
+
     /// Adds the columns that the pipeline wrote.
     pub fn push(&mut self, sentence: &Sentence) {
         self.columns.clear();
@@ -183,7 +190,7 @@ mod tests {
             let Choice { pipeline, version } = request.choice().unwrap();
             prop_assert_eq!([pipeline, version], ["p", "v"]);
 
-            let (mut columns, mut sentence, mut results) = (Columns::default(), Sentence::default(), Results::default());
+            let (mut columns, mut sentence, mut results) = (Columns::default(), Sentence::default(), Results::with_capacity(0));
             for message in request.sentences() {
                 columns.read(message, &mut sentence, |_| Ok(()))?;
                 for (token, column) in sentence.tokens().flat_map(|token| [(token, Column::Form), (token, Column::Feats), (token, Column::Misc)]) {

@@ -98,6 +98,7 @@ impl Lookup {
         let lowercases = key.lowercase && key.spells_as_written();
         out.resize(sentence.len(), None);
         waiting.clear();
+        waiting.reserve(sentence.len());
         // A table's words are their own keys, so a word that is found as it stands needs no more work.
         key.for_each_spelling::<false>(
             sentence,
