@@ -6,7 +6,7 @@ use crate::corpus::{BOUNDARY, Corpus};
 use crate::counts::{Adjacency, Counts, Edge};
 use crate::format::Reader;
 use crate::key::{Key, nfc};
-use crate::math::entropy::xlnx;
+use crate::math::entropy::mutual_information;
 use crate::table::{Cut, Table};
 use crate::words::{Query, Slot, index};
 use serde::Serialize;
@@ -118,18 +118,17 @@ impl ClassModel<'_> {
     /// The mutual information of adjacent classes, in bits.
     pub fn ami(&self) -> f64 {
         let first = self.text.first.map(|word| (BOUNDARY, self.class_of[word as usize]));
+        let cells = || {
+            self.bigrams
+                .cells()
+                .map(|(left, right, count)| (left, right, count - u64::from(first == Some((left, right)))))
+        };
         let mut margins = [(); 2].map(|()| vec![0; self.bigrams.ends.len()]);
-        let mut sum = 0.0;
-        for (left, right, count) in self.bigrams.cells() {
-            let count = count - u64::from(first == Some((left, right)));
-            sum += xlnx(count);
+        for (left, right, count) in cells() {
             margins[0][left as usize] += count;
             margins[1][right as usize] += count;
         }
-        let total = margins[0].iter().sum::<u64>().max(1);
-        (sum + xlnx(total) - margins.iter().flatten().map(|&count| xlnx(count)).sum::<f64>())
-            / total as f64
-            / std::f64::consts::LN_2
+        mutual_information(cells().map(|(.., count)| count), &margins)
     }
 
     /// The fit to the model's own corpus, with no smoothing.

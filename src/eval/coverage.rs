@@ -6,6 +6,11 @@ use crate::table::Table;
 use serde::Serialize;
 use std::cmp::Reverse;
 
+/// The minimum counts that are shown by default.
+pub const MIN_COUNTS: [u64; 5] = [1, 3, 20, 50, 100];
+/// How many of the commonest misses are listed by default.
+pub const MISSES: usize = 20;
+
 /// The coverage that the table would have with one minimum count.
 #[derive(Debug, Serialize)]
 pub struct CoverageRow {

@@ -28,6 +28,13 @@ pub(crate) fn growth(n: u64, x: u64) -> f64 {
     xlnx(n + x) - xlnx(n)
 }
 
+/// In bits, from the cells of a table of counts and the sums of its rows and of its columns.
+pub(crate) fn mutual_information(cells: impl Iterator<Item = u64>, margins: &[Vec<u64>; 2]) -> f64 {
+    let sum = cells.map(xlnx).sum::<f64>() - margins.iter().flatten().map(|&n| xlnx(n)).sum::<f64>();
+    let total = margins[0].iter().sum::<u64>().max(1);
+    (sum + xlnx(total)) / total as f64 / std::f64::consts::LN_2
+}
+
 /// `ln(offset + z)` for an offset of 0 or 1. It keeps its relative accuracy for a tiny `z` beside 1.
 #[inline(always)]
 fn ln<S: Simd>(simd: S, offset: f32, z: S::f32s) -> S::f32s {

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::corpus::Corpus;
 use crate::eval::agreement::{ClusterProfile, Lexicon, profiles};
 use crate::eval::class_model::Text;
-use crate::eval::coverage::CoverageReport;
+use crate::eval::coverage::{CoverageReport, MIN_COUNTS, MISSES};
 use crate::format::{Format, ReadOptions, Reader};
 use crate::io::Output;
 use crate::key::Tagset;
@@ -77,9 +77,7 @@ impl Report {
             provenance: table.provenance(),
             has_paths: table.has_paths(),
             clusters: profiles(&whole, tagged, 1, 0),
-            coverage: lexicon
-                .as_ref()
-                .map(|lexicon| lexicon.coverage(&table, &[1, 3, 20, 50, 100], false, 20)),
+            coverage: lexicon.as_ref().map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
             points: self.points(&table, tagged)?,
             words: word_lists(&whole),
         };

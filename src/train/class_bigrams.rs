@@ -115,6 +115,15 @@ impl ClassBigrams {
         self.rows.counts(side * self.classes + context)
     }
 
+    /// The same as `get(0, left, right)`, but faster if the row of that context has just been read.
+    #[inline]
+    pub fn get_from_row(&self, left: usize, right: usize) -> u64 {
+        match self.with_context(0, right)[left] {
+            exact @ ..16_777_216.0 => exact as u64,
+            _ => self.get(0, left, right),
+        }
+    }
+
     /// A count less what the word adds to it while it is in the class `home`.
     #[inline]
     fn without(&self, word: &Profile, home: Option<usize>, side: usize, class: usize, context: usize) -> u64 {

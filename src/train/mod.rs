@@ -7,6 +7,7 @@ mod graph;
 mod kmeans;
 mod profile;
 mod recipe;
+mod vacancies;
 mod word2vec;
 
 pub use exchange::ExchangeOptions;

@@ -4,6 +4,7 @@ use super::as_json;
 use super::grid::{grid, percent, row};
 use crate::Result;
 use crate::eval::agreement::Lexicon;
+use crate::eval::coverage::{MIN_COUNTS, MISSES};
 use crate::format::ReadOptions;
 use crate::table::Table;
 use std::path::PathBuf;
@@ -18,13 +19,13 @@ pub struct Coverage {
     #[arg(required = true)]
     treebank: Vec<PathBuf>,
     /// The minimum counts to show
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1,3,20,50,100")]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = MIN_COUNTS)]
     min_counts: Vec<u64>,
     /// Count punctuation too
     #[arg(long)]
     punctuation: bool,
     /// How many of the commonest misses to list
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = MISSES)]
     top: usize,
     #[command(flatten)]
     read: ReadOptions,

@@ -4,7 +4,7 @@
 //! for `b`. Those amounts add up in one slack per cluster. A pair's bound is kept as two halves, one with each
 //! cluster, so a whole row falls at one rate and its least entry speaks for it.
 
-use crate::math::level;
+use crate::math::{level, prefetch};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 
@@ -114,6 +114,7 @@ impl Bounds {
         let limit = least_half + reach + self.slack[a];
         self.floors[a] =
             dispatch!(level(), simd => split_at_limit(simd, &self.halves[row.clone()], limit, &mut low));
+        low.iter().for_each(|&b| prefetch(&self.halves[b * self.slots + a]));
         for b in low.drain(..) {
             let bound =
                 self.halves[row.start + b] - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];

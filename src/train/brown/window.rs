@@ -170,7 +170,7 @@ impl Window {
             let rows = |side| [bigrams.with_context(side, a), bigrams.with_context(side, b)];
             let pooled = pooled_xlnx_bound([rows(0), rows(1)], sizes[a].margin + sizes[b].margin);
             // The rows pool the four cells between `a` and `b` in pairs, where a merge pools them all.
-            let n = |left, right| bigrams.get(0, left, right);
+            let n = |left, right| bigrams.get_from_row(left, right);
             let (aa, ab, ba, bb) = (n(a, a), n(a, b), n(b, a), n(b, b));
             let in_pairs = xlnx(aa + ab) + xlnx(ba + bb) + xlnx(aa + ba) + xlnx(ab + bb);
             let after = pooled - in_pairs + xlnx(aa + ab + ba + bb);

@@ -2,7 +2,7 @@
 
 use crate::counts::{Adjacency, Edge};
 use crate::math::Matrix;
-use crate::math::entropy::{add_scaled_and_min, growth, places_up_to, xlnx};
+use crate::math::entropy::{add_scaled_and_min, growth, mutual_information, places_up_to};
 use crate::train::class_bigrams::{ClassBigrams, GrowthRows};
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
@@ -126,11 +126,8 @@ impl<'a> Classes<'a> {
 
     /// In bits.
     pub fn mutual_information(&self) -> f64 {
-        let cells =
-            (0..self.count).flat_map(|a| (0..self.count).map(move |b| xlnx(self.bigrams.get(0, a, b))));
-        let objective = cells.sum::<f64>() - self.margins.iter().flatten().map(|&n| xlnx(n)).sum::<f64>();
-        let total = self.margins[0].iter().sum::<u64>().max(1);
-        (objective + xlnx(total)) / total as f64 / std::f64::consts::LN_2
+        let cells = (0..self.count).flat_map(|a| (0..self.count).map(move |b| self.bigrams.get(0, a, b)));
+        mutual_information(cells, &self.margins)
     }
 
     /// The graph whose words are these classes, in the order that `number_of` gives them.

@@ -9,6 +9,7 @@ mod tests;
 
 use super::brown::{self, Hierarchy, number_by_first_word};
 use super::graph::{FIXED, Graph};
+use super::vacancies::Vacancies;
 use crate::Result;
 use crate::math::Random;
 use crate::progress::Progress;
@@ -168,16 +169,8 @@ fn first_classes(
     let mut classes: Vec<u32> = (0..words)
         .map(|word| given(word).unwrap_or_else(|| random.random_range(0..clusters as u32)))
         .collect();
-    let mut sizes = vec![0; clusters];
-    classes.iter().for_each(|&class| sizes[class as usize] += 1);
-    let mut empty: Vec<usize> = (0..clusters).filter(|&class| sizes[class] == 0).collect();
-    for class in &mut classes {
-        if sizes[*class as usize] > 1
-            && let Some(vacancy) = empty.pop()
-        {
-            sizes[std::mem::replace(class, vacancy as u32) as usize] -= 1;
-        }
-    }
+    let mut vacancies = Vacancies::among(clusters, classes.iter().copied());
+    classes.iter_mut().for_each(|class| vacancies.offer(class));
     classes
 }
 

@@ -3,6 +3,7 @@
 use super::rivals::Rivals;
 use crate::math::dense::{Columns, add_scaled, dot, dot_with};
 use crate::math::{Matrix, level};
+use crate::train::vacancies::Vacancies;
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
@@ -38,24 +39,19 @@ impl<'a> Partition<'a> {
 
     /// Gives each point its nearest centroid, and each cluster that this leaves empty a point that fits badly.
     pub fn assign(&mut self, points: &[u32], rivals: &[Rivals]) {
-        self.sizes.fill(0);
         for (&point, rivals) in points.iter().zip(rivals) {
             self.cluster_of[point as usize] = rivals.clusters()[0];
-            self.sizes[rivals.clusters()[0] as usize] += 1;
         }
-        let mut empty: Vec<u32> =
-            (0..).zip(&self.sizes).filter(|(_, size)| **size == 0).map(|(cluster, _)| cluster).collect();
-        let mut worst_first: Vec<usize> = (0..if empty.is_empty() { 0 } else { points.len() }).collect();
-        // A vector of zeros fits nowhere, and would waste a cluster.
-        let fit = |index: usize| if rivals[index].cosine == 0.0 { 2.0 } else { rivals[index].cosine };
-        worst_first.sort_by(|&a, &b| fit(a).total_cmp(&fit(b)));
-        for index in worst_first {
-            let cluster = &mut self.cluster_of[points[index] as usize];
-            if self.sizes[*cluster as usize] > 1
-                && let Some(vacancy) = empty.pop()
-            {
-                self.sizes[std::mem::replace(cluster, vacancy) as usize] -= 1;
-            }
+        let mut vacancies =
+            Vacancies::among(self.sizes.len(), rivals.iter().map(|rivals| rivals.clusters()[0]));
+        if !vacancies.are_filled() {
+            // A vector of zeros fits nowhere, and would waste a cluster.
+            let fit = |index: usize| if rivals[index].cosine == 0.0 { 2.0 } else { rivals[index].cosine };
+            let mut worst_first: Vec<usize> = (0..points.len()).collect();
+            worst_first.sort_by(|&a, &b| fit(a).total_cmp(&fit(b)));
+            worst_first
+                .into_iter()
+                .for_each(|index| vacancies.offer(&mut self.cluster_of[points[index] as usize]));
         }
         self.add_up(points);
     }
