@@ -39,15 +39,13 @@ impl Shard {
 
     fn add_all(&mut self, batch: &[Bigram]) {
         if 3 * (self.filled + batch.len()) >= 2 * self.slots.len() {
-            let old =
+            let mut old =
                 std::mem::replace(&mut self.slots, bytemuck::zeroed_vec(3 * (self.filled + batch.len())));
             self.filled = 0;
             // The common bigrams go first, and so get the slots where a search begins.
-            for counts in [3..=u32::MAX, 1..=2] {
-                old.iter()
-                    .filter(|bigram| counts.contains(&{ bigram.count }))
-                    .for_each(|&bigram| self.add(bigram));
-            }
+            let filled = move_to_front(&mut old, 1);
+            move_to_front(&mut old[..filled], 3);
+            old[..filled].iter().for_each(|&bigram| self.add(bigram));
         }
         batch.iter().take(AHEAD).for_each(|bigram| prefetch(&self.slots[self.home(bigram.words)]));
         for (index, &bigram) in batch.iter().enumerate() {
@@ -77,12 +75,8 @@ impl Shard {
     /// In order of the words' new numbers, with a bigram's full counts before its rest.
     fn into_sorted(self, renumbered: &[u32]) -> Vec<Bigram> {
         let mut bigrams = self.slots;
-        let mut kept = 0;
-        for index in 0..bigrams.len() {
-            bigrams[kept] = bigrams[index];
-            kept += usize::from(bigrams[index].count > 0);
-        }
-        bigrams.truncate(kept);
+        let filled = move_to_front(&mut bigrams, 1);
+        bigrams.truncate(filled);
         bigrams.extend(self.overflow);
         bigrams.shrink_to_fit();
         for bigram in &mut bigrams {
@@ -95,6 +89,17 @@ impl Shard {
         }
         bigrams
     }
+}
+
+/// Puts the bigrams with at least this count first, without a branch to mispredict. Returns their number.
+fn move_to_front(bigrams: &mut [Bigram], least: u32) -> usize {
+    let mut moved = 0;
+    for index in 0..bigrams.len() {
+        let belongs = bigrams[index].count >= least;
+        bigrams.swap(moved, index);
+        moved += usize::from(belongs);
+    }
+    moved
 }
 
 fn pair(left: u32, right: u32) -> u64 {
