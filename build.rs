@@ -6,7 +6,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
     // Tests that need real data show as ignored unless this is set.
     println!("cargo::rerun-if-env-changed=WORDKIN_DATA");
-    println!("cargo::rustc-check-cfg=cfg(real_data)");
     if std::env::var_os("WORDKIN_DATA").is_some() {
         println!("cargo::rustc-cfg=real_data");
     }

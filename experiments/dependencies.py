@@ -94,10 +94,13 @@ def mate(language: str, name: str, steps: list[str]) -> Path:
 
 
 def malt_optimizer(language: str, name: str, steps: list[str]) -> Path:
-    """Its jar's folder must also hold MaltParser 1.7.1, under the name that MaltOptimizer calls it by."""
+    """It exits 0 whatever happens, so each phase must leave its options, and no trial may score -1."""
     jar = setting("WORDKIN_MALTOPTIMIZER_JAR")
     commands = f"""{prepared(language, steps, "malt", True)}; cp -r {jar.parent}/. .
-        for phase in 1 2 3; do {JAVA} -jar {jar.name} -p $phase -m maltParser.jar -c train; done
+        for phase in 1 2 3; do
+            {JAVA} -jar {jar.name} -p $phase -m maltParser.jar -c train | tee log
+            test -s phase${{phase}}_optFile.txt; test -z "$(grep -e '^-1.00' log)"
+        done
         features=$(sed -n 's/.*feature_model (-F):\\s*//p' phase3_optFile.txt)
         {JAVA} -jar maltParser.jar -f finalOptionsFile.xml -F $features -c model -m learn -i train
         {JAVA} -jar maltParser.jar -c model -m parse -i test -o parsed"""

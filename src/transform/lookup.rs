@@ -156,3 +156,56 @@ impl Lookup {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Column;
+    use crate::key::{Key, Unit};
+    use crate::table::{Clustering, Labels, Method, Provenance};
+    use proptest::prelude::*;
+
+    fn keys() -> impl Strategy<Value = Key> {
+        let units = prop::sample::select(vec![Unit::Form, Unit::Lemma, Unit::LemmaSuffix, Unit::FormTag]);
+        (units, any::<[bool; 3]>()).prop_map(|(unit, [lowercase, placeholders, drop_punctuation])| Key {
+            unit,
+            lowercase,
+            placeholders,
+            drop_punctuation,
+            ..Key::default()
+        })
+    }
+
+    fn sentences() -> impl Strategy<Value = Sentence> {
+        prop::collection::vec(["([aA]bcdefghij)?([aAéÉ1_,]|E\u{301}){1,2}"; 2], 1..30).prop_map(|tokens| {
+            let [forms, lemmas] =
+                [0, 1].map(|place| tokens.iter().map(|token| &*token[place]).collect::<Vec<_>>());
+            let tags = vec!["X"; tokens.len()];
+            let columns = [(Column::Form, &forms[..]), (Column::Lemma, &lemmas), (Column::Upos, &tags)];
+            Sentence::from_columns(&columns).unwrap()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(500))]
+        #[test]
+        fn the_short_cuts_find_what_each_token_s_key_does(key in keys(), known in sentences(), sentence in sentences()) {
+            prop_assume!(key.check(&sentence).is_ok());
+            let mut words = WordSet::default();
+            words.intern("z");
+            known.tokens().filter_map(|token| key.of(&known, token)).for_each(|word| _ = words.intern(&word));
+            let (words, method) = (words.into_words(), Method::Import);
+            let table = Table::new(&Clustering {
+                provenance: Provenance { method, key: key.clone(), options: Default::default(), source: String::new() },
+                counts: vec![0; words.len()],
+                clusters: (0..words.len() as u32).collect(),
+                labels: Labels::numbered(words.len()),
+                words,
+            })?;
+            let expected: Vec<_> = sentence.tokens().map(|token| table.cluster(&key.of(&sentence, token)?)).collect();
+            let mut found = Vec::new();
+            Lookup::new(0, "t", table.into(), false).find_all(&sentence, &mut Room::default(), &mut found)?;
+            prop_assert_eq!(found, expected);
+        }
+    }
+}

@@ -6,4 +6,4 @@ mod vote;
 
 pub use restore::Restore;
 pub use split::Split;
-pub use vote::Vote;
+pub use vote::{LabelVote, Vote, Weights};
