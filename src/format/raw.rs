@@ -3,6 +3,13 @@
 use crate::key::placeholder;
 use unicode_segmentation::UnicodeSegmentation;
 
+/// These are no words of their own, and often stand before a capital or a number. None may end in four small
+/// letters, where [`boundary`] cuts.
+const ABBREVIATIONS: [&str; 22] = [
+    "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Rev", "Capt", "Fig", "Vol", "vs", "cf", "pp", "Nr", "Hr",
+    "bzw", "vgl", "ca", "dr", "pl", "kb",
+];
+
 /// A place where [`tokenize`] ends a sentence: a blank line, or a full stop between a word and a capital.
 pub fn boundary(text: &[u8]) -> Option<usize> {
     let ends_sentence = |window: &[u8]| {
@@ -42,13 +49,12 @@ pub fn tokenize(text: &str) -> String {
     out
 }
 
-/// An initial, letters with full stops between them as in `e.g.`, or a common title.
+/// An initial, letters with full stops between them as in `e.g.`, or a listed abbreviation.
 fn is_abbreviation(chunk: &str) -> bool {
     chunk.strip_suffix('.').is_some_and(|stem| {
         let is_letter = |part: &str| part.chars().count() == 1 && part.chars().all(char::is_alphabetic);
         let is_initial = stem.contains('.') || (stem != "I" && stem.chars().all(char::is_uppercase));
-        (is_initial && stem.split('.').all(is_letter))
-            || ["Mr", "Mrs", "Ms", "Dr", "Prof", "St"].contains(&stem)
+        (is_initial && stem.split('.').all(is_letter)) || ABBREVIATIONS.contains(&stem)
     })
 }
 
@@ -100,5 +106,13 @@ mod tests {
         let expected = "A title\nDr. J. Ott didn't pay $ 3.50 ( see https://a.org/x?y=1 ) , e.g. for \
                         well-known things ...\n“ Why ? ” she asked .\nAt 10:30 !\n";
         assert_eq!(super::tokenize(text), expected);
+    }
+
+    #[test]
+    fn no_abbreviation_ends_a_sentence_or_a_block() {
+        for stem in super::ABBREVIATIONS {
+            let text = format!("Gärten {stem}. Häuser");
+            assert_eq!((super::tokenize(&text), super::boundary(text.as_bytes())), (text + "\n", None));
+        }
     }
 }
