@@ -18,11 +18,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .build_server(false)
         .compile_fds(compiler.file_descriptor_set())?;
     std::fs::create_dir_all(out.join("routes"))?;
-    Ok(tonic_prost_build::configure()
-        .build_client(false)
-        .out_dir(out.join("routes"))
+    let mut routes = tonic_prost_build::configure().build_client(false).out_dir(out.join("routes"));
+    for message in ["AnnotateRequest", "AnnotateResponse", "LookupRequest", "LookupResponse"] {
+        routes = routes.extern_path(format!(".wordkin.v1.{message}"), "crate::server::wire::Encoded");
+    }
+    Ok(routes
         .extern_path(".wordkin.v1", "crate::server::proto")
-        .extern_path(".wordkin.v1.AnnotateRequest", "crate::server::wire::Encoded")
-        .extern_path(".wordkin.v1.AnnotateResponse", "crate::server::wire::Encoded")
         .compile_fds(compiler.file_descriptor_set())?)
 }

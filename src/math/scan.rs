@@ -99,7 +99,7 @@ pub(crate) fn first_later_item<S: Simd>(
         let inside = !u64::MAX.unbounded_shl((length - start) as u32);
         let starts = (bars << 1 | after_bar) & inside;
         // An item of one letter, or of none, would be compared by what stands behind it.
-        let too_short = starts & (bars | bars >> 1 | !(inside >> 1));
+        let too_short = (starts & (bars | bars >> 1)) | ((starts | bars) & inside & !(inside >> 1));
         let ties = starts & first.simd_eq(opening[0]).to_bitmask();
         if too_short | (ties & second.simd_eq(opening[1]).to_bitmask()) != 0 {
             return None;

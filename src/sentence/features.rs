@@ -195,12 +195,12 @@ mod tests {
         #![proptest_config(crate::testing::seeded(2000))]
         #[test]
         fn merging_is_removal_then_insertion_before_the_first_later_item(
-            old in prop::collection::vec("[aM_é1]{1,3}(=x{1,40})?", 0..6),
+            old in prop::collection::vec("[aM_é1]{1,3}(=x{1,40})?|[aM]{0,4}", 0..6),
             new in prop::collection::btree_map("(aM|Ma|[aM_é1])[aM]?", prop::option::of("[01]"), 0..4),
         ) {
             let mut features = Features::default();
             let mut expected = old.clone();
-            expected.retain(|item| !new.keys().any(|name| item.starts_with(&format!("{name}="))));
+            expected.retain(|item| !item.is_empty() && !new.keys().any(|name| item.starts_with(&format!("{name}="))));
             for (name, value) in &new {
                 features.insert(name, value.as_deref());
                 if let Some(value) = value {

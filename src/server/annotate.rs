@@ -4,7 +4,7 @@ use super::FORMATS;
 use super::metrics::Metrics;
 use super::proto::{self, AnnotateResponse, AnnotateTextRequest, AnnotateTextResponse};
 use super::snapshot::{Served, Snapshot};
-use super::wire::{Choice, Columns, Encoded, Results};
+use super::wire::{Choice, Columns, Encoded, Results, as_text};
 use super::workers::{Cancellation, Job};
 use crate::format::{Block, Dialect};
 use crate::pipeline::Rendered;
@@ -28,8 +28,8 @@ impl Session {
     }
 
     pub fn sentences(&mut self, request: Encoded) -> Result<Job<impl Work<Encoded> + use<>>, Status> {
-        let Choice { pipeline, version } = request.choice()?;
-        let (served, metrics) = (self.served(pipeline, &version)?, self.metrics.clone());
+        let Choice { name, version } = request.choice()?;
+        let (served, metrics) = (self.served(name, &version)?, self.metrics.clone());
         Ok(Job {
             bytes: request.0.len(),
             may_be_slow: served.pipeline.may_be_slow(),
@@ -39,16 +39,17 @@ impl Session {
                 let (mut columns, mut results) =
                     (Columns::default(), Results::with_capacity(3 * request.0.len()));
                 let (pipeline, mut tokens, mut failed) = (&served.pipeline, 0, 0);
-                for message in request.sentences().take_while(|_| !cancellation()) {
+                for message in request.items().take_while(|_| !cancellation()) {
                     let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));
                     match read.and_then(|()| pipeline.apply(&mut sentence, &mut context)) {
                         Ok(()) => {
                             tokens += sentence.len() as u64;
-                            results.push(&sentence);
+                            results.push_sentence(&sentence);
                         }
                         Err(error) => {
                             failed += 1;
-                            results.push_error(sentence_error(&error, 0));
+                            let error = proto::sentence_result::Result::Error(sentence_error(&error, 0));
+                            results.push(&proto::SentenceResult { result: Some(error) });
                         }
                     }
                 }
@@ -99,6 +100,26 @@ impl Session {
                     tokens,
                     left_out,
                 }
+            },
+        })
+    }
+
+    pub fn lookup(&self, request: Encoded) -> Result<Job<impl Work<crate::Result<Encoded>> + use<>>, Status> {
+        let Choice { name, version } = request.choice()?;
+        let table = self.snapshot.table(&name, &version)?;
+        Ok(Job {
+            bytes: request.0.len(),
+            may_be_slow: false,
+            work: move |cancellation: &Cancellation<'_>| {
+                let mut results = Results::with_capacity(3 * request.0.len());
+                for word in request.items().take_while(|_| !cancellation()) {
+                    let key = table.key().of_word(as_text(word)?);
+                    let found =
+                        table.entry(&key).map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
+                    let (known, (cluster, count)) = (found.is_some(), found.unwrap_or_default());
+                    results.push(&proto::Entry { key, known, cluster, count });
+                }
+                Ok(results.finish(&proto::LookupResponse { entries: Vec::new(), version: table.version() }))
             },
         })
     }

@@ -28,7 +28,7 @@ pub mod proto {
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
-/// The service, which takes structured sentences as [`wire::Encoded`].
+/// The service, which takes structured sentences and lists of words as [`wire::Encoded`].
 #[allow(clippy::all)]
 mod routes {
     include!(concat!(env!("OUT_DIR"), "/routes/wordkin.v1.rs"));

@@ -7,9 +7,8 @@ use super::proto;
 use super::routes::wordkin_server::Wordkin;
 use super::snapshot::{Loader, Snapshot};
 use super::wire::Encoded;
-use super::workers::{Cancellation, Job, Workers};
+use super::workers::{Job, Workers};
 use futures_util::stream::{BoxStream, StreamExt};
-use prost::Message;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status, Streaming};
@@ -125,25 +124,10 @@ impl Wordkin for Service {
         self.stream("AnnotateTextStream", requests, Session::text)
     }
 
-    async fn lookup(&self, request: Request<proto::LookupRequest>) -> Reply<proto::LookupResponse> {
+    async fn lookup(&self, request: Request<Encoded>) -> Reply<Encoded> {
         self.unary("Lookup", async {
-            let request = request.into_inner();
-            let (table, bytes) =
-                (self.loader.current().table(&request.table, &request.version)?, request.encoded_len());
-            let work = move |_: &Cancellation<'_>| {
-                let entry = |word: &String| {
-                    let key = table.key().of_word(word);
-                    let found =
-                        table.entry(&key).map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
-                    let (known, (cluster, count)) = (found.is_some(), found.unwrap_or_default());
-                    proto::Entry { key, known, cluster, count }
-                };
-                proto::LookupResponse {
-                    entries: request.words.iter().map(entry).collect(),
-                    version: table.version(),
-                }
-            };
-            self.workers.start(Job { bytes, may_be_slow: false, work })?.await
+            let found = self.workers.start(self.session().lookup(request.into_inner())?)?.await?;
+            found.map_err(|error| Status::invalid_argument(error.to_string()))
         })
         .await
     }

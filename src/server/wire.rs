@@ -1,16 +1,16 @@
-//! Structured sentences, read from and written to protobuf's wire format directly.
+//! Structured sentences and lists of words, read from and written to protobuf's wire format directly.
 //!
 //! The generated types would allocate a string for every value, on a network thread, and could take a hundred
 //! times the memory of their message.
 
-use super::proto::{self, sentence_result};
 use crate::{Column, Result, Sentence, invalid};
 use prost::bytes::{Buf, BufMut, Bytes};
 use prost::encoding::{self, DecodeContext, WireType};
 use prost::{DecodeError, Message};
 use tonic::Status;
 
-const SENTENCES: u32 = 3;
+/// `Annotate` and `Lookup` have their lists in the same fields of their requests, and of their replies.
+const ITEMS: u32 = 3;
 const RESULTS: u32 = 1;
 const RESULT_SENTENCE: u32 = 1;
 /// Few sentences are longer. Growing step by step would show in the latency of a single one.
@@ -49,11 +49,11 @@ impl Message for Encoded {
     }
 }
 
-/// The names in an `AnnotateRequest`.
+/// The pipeline or table that a request asks for.
 #[derive(Message)]
 pub struct Choice {
     #[prost(string, tag = "1")]
-    pub pipeline: String,
+    pub name: String,
     #[prost(string, tag = "2")]
     pub version: String,
 }
@@ -64,11 +64,11 @@ impl Encoded {
         Choice::decode(&self.0[..]).map_err(|error| Status::invalid_argument(error.to_string()))
     }
 
-    /// The sentences of a request that has passed [`Encoded::choice`].
-    pub fn sentences(&self) -> impl Iterator<Item = &[u8]> {
+    /// The sentences or words of a request that has passed [`Encoded::choice`].
+    pub fn items(&self) -> impl Iterator<Item = &[u8]> {
         let mut rest = &self.0[..];
         std::iter::from_fn(move || next_field(&mut rest, 0).ok()?)
-            .filter_map(|(number, content)| (number == SENTENCES).then_some(content))
+            .filter_map(|(number, content)| (number == ITEMS).then_some(content))
     }
 }
 
@@ -92,6 +92,11 @@ fn next_field<'a>(message: &mut &'a [u8], known: usize) -> Result<Option<(u32, &
     Ok(None)
 }
 
+#[inline]
+pub fn as_text(value: &[u8]) -> Result<&str> {
+    std::str::from_utf8(value).map_err(|_| invalid!("a value is not UTF-8; encode it so"))
+}
+
 /// A `Sentence` has a field for each column, numbered from 1.
 #[derive(Default)]
 pub struct Columns<'a>([Vec<&'a str>; Column::ALL.len()]);
@@ -108,9 +113,7 @@ impl<'a> Columns<'a> {
         while let Some((number, value)) = next_field(&mut message, self.0.len())? {
             if let Some(values) = self.0.get_mut(number as usize - 1) {
                 values.reserve(if values.is_empty() { USUAL_WORDS } else { 0 });
-                values.push(
-                    std::str::from_utf8(value).map_err(|_| invalid!("a value is not UTF-8; encode it so"))?,
-                );
+                values.push(as_text(value)?);
                 check_length(values.len())?;
             }
         }
@@ -120,7 +123,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// An `AnnotateResponse` in the making.
+/// A reply in the making.
 pub struct Results {
     encoded: Vec<u8>,
     columns: Vec<u8>,
@@ -133,7 +136,7 @@ impl Results {
     }
 
     /// Adds the columns that the pipeline wrote.
-    pub fn push(&mut self, sentence: &Sentence) {
+    pub fn push_sentence(&mut self, sentence: &Sentence) {
         self.columns.clear();
         for (column, number) in
             Column::ALL.into_iter().zip(1..).filter(|&(column, _)| sentence.is_edited(column))
@@ -150,13 +153,12 @@ impl Results {
         self.encoded.extend_from_slice(&self.columns);
     }
 
-    pub fn push_error(&mut self, error: proto::SentenceError) {
-        let result = proto::SentenceResult { result: Some(sentence_result::Result::Error(error)) };
-        encoding::message::encode(RESULTS, &result, &mut self.encoded);
+    pub fn push(&mut self, result: &impl Message) {
+        encoding::message::encode(RESULTS, result, &mut self.encoded);
     }
 
     /// Protobuf reads one message behind another as both together.
-    pub fn finish(mut self, rest: &proto::AnnotateResponse) -> Encoded {
+    pub fn finish(mut self, rest: &impl Message) -> Encoded {
         rest.encode_raw(&mut self.encoded);
         Encoded(self.encoded.into())
     }
@@ -171,6 +173,7 @@ fn open_field(number: u32, length: usize, out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::server::proto::{self, sentence_result};
     use proptest::prelude::*;
 
     fn sentences() -> impl Strategy<Value = proto::Sentence> {
@@ -187,17 +190,17 @@ mod tests {
             let request = proto::AnnotateRequest { pipeline: "p".into(), version: "v".into(), sentences: sent.clone() };
             let later_fields = [0x78, 7, 0x82, 1, 1, b'x'];
             let request = Encoded([&later_fields[..], &request.encode_to_vec()].concat().into());
-            let Choice { pipeline, version } = request.choice().unwrap();
-            prop_assert_eq!([pipeline, version], ["p", "v"]);
+            let Choice { name, version } = request.choice().unwrap();
+            prop_assert_eq!([name, version], ["p", "v"]);
 
             let (mut columns, mut sentence, mut results) = (Columns::default(), Sentence::default(), Results::with_capacity(0));
-            for message in request.sentences() {
+            for message in request.items() {
                 columns.read(message, &mut sentence, |_| Ok(()))?;
                 for (token, column) in sentence.tokens().flat_map(|token| [(token, Column::Form), (token, Column::Feats), (token, Column::Misc)]) {
                     let value = sentence.get(token, column).unwrap().to_owned();
                     sentence.set(token, column, &value);
                 }
-                results.push(&sentence);
+                results.push_sentence(&sentence);
             }
             let mut expected = proto::AnnotateResponse { version: "v".into(), ..Default::default() };
             let reply = results.finish(&expected);
