@@ -52,9 +52,14 @@ def interfaces() -> None:
     heading(*VERSUS)
     awk, loop = mawk(paths, treebank), to_file(f"{BASELINE} feats {paths} {treebank}", 1)
     versus("`feats` on 200 MB of CoNLL-U", to_file(f"wordkin apply {treebank} -c {config}"), "mawk", awk)
+    narrow = to_file(f"WORDKIN_SIMD=baseline wordkin apply {treebank} -c {config}")
+    versus("The same with `WORDKIN_SIMD=baseline`", narrow, "mawk", awk)
+    (WORK / "out").rename(WORK / "annotated")
+    versus("For scale, `dd` copying that output", to_file("dd if=annotated bs=192k status=none"), "mawk", awk)
+    (WORK / "annotated").unlink()
     with serving(config) as address:
         versus(
-            "The same through `apply --server`",
+            "`feats` through `apply --server`",
             to_file(f"wordkin apply {treebank} --server {address}"),
             "mawk",
             awk,

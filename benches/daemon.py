@@ -22,6 +22,7 @@ def main() -> None:
         )
     rate, memory = found["tokens_per_second"], found["soak_megabytes"]
     print(f"\nStructured sentences: {rate / 1e6:.2f}M tokens a second, {rate / awk:.1f}× mawk")
+    print(f"Lookup: {found['words_per_second'] / 1e6:.2f}M words a second, in calls of a thousand")
     print(
         f"Soak: {found['soak_sentences']:,} sentences in {found['soak_seconds']:.0f} s, over {len(memory)} reloads"
     )

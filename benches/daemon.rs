@@ -14,7 +14,7 @@ use support::soak::{SENTENCES_PER_REQUEST, Soak};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use wordkin::Column;
 use wordkin::format::Reader;
-use wordkin::server::proto::{AnnotateRequest, AnnotateTextRequest, Sentence};
+use wordkin::server::proto::{AnnotateRequest, AnnotateTextRequest, LookupRequest, Sentence};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -60,6 +60,21 @@ async fn latency(daemon: &Daemon, sentences: &[Sentence]) -> [[f64; 2]; 2] {
     times.map(percentiles)
 }
 
+/// Words a second, a thousand a call.
+async fn lookups(mut client: Client, sentences: &[Sentence]) -> f64 {
+    let words: Vec<String> = sentences.iter().flat_map(|sentence| sentence.lemma.clone()).collect();
+    let calls = words
+        .chunks(1000)
+        .cycle()
+        .take(1000)
+        .map(|words| LookupRequest { words: words.to_vec(), ..Default::default() });
+    let (requests, start, mut found): (Vec<_>, _, _) = (calls.collect(), Instant::now(), 0);
+    for request in requests {
+        found += client.lookup(request).await.unwrap().into_inner().entries.len();
+    }
+    found as f64 / start.elapsed().as_secs_f64()
+}
+
 /// Tokens a second through one stream. The client encodes and decodes on the clock.
 async fn structured(mut client: Client, sentences: Vec<Sentence>, rounds: usize) -> f64 {
     let requests: Vec<_> = sentences
@@ -100,13 +115,14 @@ fn main() {
     assert!(!flooding.is_finished());
     bulk.shutdown_background();
 
+    let words_per_second = caller.block_on(async { lookups(daemon.client().await, &sentences).await });
     let tokens_per_second = caller.block_on(async { structured(daemon.client().await, sentences, 60).await });
     let soak = Soak { streams: 256, calls_per_stream: 8, requests_per_call: 98, reloads: 100 };
     let start = Instant::now();
     let megabytes = tokio::runtime::Runtime::new().unwrap().block_on(soak.run());
     let results = serde_json::json!({
         "health": health, "call": call, "beside_bulk": beside_bulk, "tokens_per_second": tokens_per_second,
-        "soak_sentences": soak.streams * soak.calls_per_stream * soak.requests_per_call * SENTENCES_PER_REQUEST,
+        "words_per_second": words_per_second, "soak_sentences": soak.streams * soak.calls_per_stream * soak.requests_per_call * SENTENCES_PER_REQUEST,
         "soak_seconds": start.elapsed().as_secs_f64(), "soak_megabytes": megabytes,
     });
     println!("{results}");

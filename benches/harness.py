@@ -51,7 +51,9 @@ def maltblender() -> str:
 
 def sh(command: str, folder: Path = WORK) -> str:
     """Runs shell commands that must succeed, and returns their standard output."""
-    done = subprocess.run(["bash", "-ec", command], cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", command], cwd=folder, capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise RuntimeError(f"{command}\n{done.stdout[-1000:]}\n{done.stderr[-2000:]}")
     return done.stdout

@@ -1,4 +1,5 @@
 import os
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -72,6 +73,39 @@ def test_the_callers_own_exception_is_not_swallowed(client):
         list(client.annotate(sentences()))
     with pytest.raises(TypeError, match="annotate_text"):
         list(client.annotate(["a string"]))
+
+
+def test_sentences_are_read_and_copied_on_the_callers_thread(folder):
+    database, sentence = sqlite3.connect(":memory:"), []
+
+    def reusing_one_list(words):
+        for word in words:
+            sentence[:] = database.execute("select ?", [word]).fetchone()
+            yield sentence
+
+    words = ["dog", "the", "cat"] * 3000
+    with wordkin.serve(CONFIG, pipeline="malt") as client:
+        assert list(client.annotate(reusing_one_list(words))) == list(client.annotate([w] for w in words))
+
+
+def test_no_token_is_passed_over_in_silence(client):
+    dogs = {"form": "dogs", "lemma": "dog", "feats": ["A=1"]}
+    ids = [None, 1.0, "t1", "1-2", "1.1", (1, "-", 2)]
+    (tokens,) = client.annotate([[dogs | {"id": id} for id in ids]])
+    assert ["Suffix" in token["feats"] for token in tokens] == [True] * 3 + [False] * 3
+    with pytest.raises(TypeError, match="'form'.*'text'"):
+        list(client.annotate([[{"text": "dog"}]]))
+
+
+def test_descriptions_are_plain_values_and_failures_are_ours(client, treebank, expected):
+    (table,) = client.describe()["tables"]
+    assert (table["clusters"], table["has_paths"], table["options"]["clusters"]) == (12, True, "12")
+    assert client.lookup(["dog"], version=table["version"])[0].key == "dog"
+    assert client.annotate_text(treebank, "conll-u") == expected
+    with pytest.raises(wordkin.WordkinError, match="FAILED_PRECONDITION"):
+        client.lookup(["dog"], version="another")
+    with pytest.raises(wordkin.WordkinError, match="yaml"):
+        client.annotate_text(treebank, "yaml")
 
 
 def test_a_version_is_insisted_on_through_a_reload(client, treebank, expected):

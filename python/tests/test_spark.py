@@ -29,11 +29,12 @@ def test_two_executors_give_one_machines_bytes(context, sh):
     from wordkin import spark
 
     assert context.defaultParallelism == 2
-    lines = Path("examples/corpus.txt").read_text().splitlines()
+    lines = [*Path("examples/corpus.txt").read_text().splitlines(), "\N{NO-BREAK SPACE}", " "]
+    Path("corpus.txt").write_text("\n".join(lines))
     spark.count(
         context.parallelize(lines, 5).union(context.parallelize([], 1)), "spark.counts", key=["--lowercase"]
     )
-    sh("wordkin count examples/corpus.txt --lowercase -o local.counts")
+    sh("wordkin count corpus.txt --lowercase -o local.counts")
     assert Path("spark.counts").read_bytes() == Path("local.counts").read_bytes()
 
     sentences = context.parallelize(Path("examples/treebank.conllu").read_text().split("\n\n"), 3)

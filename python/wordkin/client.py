@@ -7,21 +7,27 @@ import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Thread
 from typing import Any, NamedTuple
 
 import grpc
-from google.protobuf.json_format import MessageToDict
 
 from . import schema
 from .errors import SentenceError, WordkinError
 from .program import PathLike, flags, program, run
-from .sentences import Sentence, to_columns, with_columns
+from .sentences import Sentence, copied, set_columns, to_columns
 
 _BATCH_TOKENS = 2000
+_BATCHES_AHEAD = 2
 # Longer text has to be cut between sentences, which takes the program's knowledge of the formats.
 _LONGEST_SINGLE_REQUEST = 1 << 18
+# The schema's names of the formats. The program knows further spellings.
+_FORMATS = {None: "unspecified", "conllup": "conllu_plus"} | {
+    name: name for name in ("conllu", "conllx", "conll2009", "brackets", "export", "text", "raw")
+}
 
 
 class Entry(NamedTuple):
@@ -43,7 +49,7 @@ def _translated_errors() -> Iterator[None]:
 class Client:
     """A connection to a daemon at `HOST:PORT` or `unix:PATH`.
 
-    `pipeline` may be left out if there is only one. With `version`, calls fail unless the pipeline has it.
+    `pipeline` may be left out if there is only one. With `version`, annotating fails unless it has that one.
     The other options are files, as for `wordkin apply --server`.
     """
 
@@ -92,10 +98,11 @@ class Client:
 
     def annotate_text(self, text: str, format: str | None = None) -> str:
         """Annotates whole sentences in a file format, which by default their first lines decide."""
-        if len(text) > _LONGEST_SINGLE_REQUEST:
+        if len(text) > _LONGEST_SINGLE_REQUEST or format not in _FORMATS:
             return run(["apply", *self._flags, *flags(format=format)], text.encode()).stdout.decode()
-        name = {None: "unspecified", "conllup": "conllu_plus"}.get(format, format)
-        reply = self._call("AnnotateText", text=text, format=f"FORMAT_{name}".upper(), **self._choice)
+        reply = self._call(
+            "AnnotateText", text=text, format=f"FORMAT_{_FORMATS[format]}".upper(), **self._choice
+        )
         for error in reply.errors:
             raise WordkinError(f"line {error.line}: {error.message}")
         return str(reply.text)
@@ -126,72 +133,64 @@ class Client:
             if self._choice["pipeline"] in ("", one["name"])
             for name in one["reads"]
         }
-        waiting: deque[Sentence] = deque()
-        failures: list[Exception] = []
-        requests = self._requests(sentences, columns, waiting, failures)
-        replies = self._calls["AnnotateStream"](requests, metadata=self._metadata)
+        outbox: SimpleQueue[Any] = SimpleQueue()
+        replies = self._calls["AnnotateStream"](iter(outbox.get, None), metadata=self._metadata)
         try:
-            with _translated_errors():
-                for index, result in enumerate(result for reply in replies for result in reply.results):
-                    sentence = waiting.popleft()
-                    failed = result.HasField("error")
-                    yield (
-                        SentenceError(result.error.message, index)
-                        if failed
-                        else with_columns(sentence, result.sentence)
-                    )
+            results = (result for reply in replies for result in reply.results)
+            for index, tokens in enumerate(self._sent(sentences, columns, outbox)):
+                with _translated_errors():
+                    result = next(results)
+                set_columns(tokens, result.sentence)
+                yield SentenceError(result.error.message, index) if result.HasField("error") else tokens
         finally:
+            outbox.put(None)
             replies.cancel()
-        if failures:
-            raise failures[0]
 
-    def lookup(self, words: Iterable[str], table: str = "") -> list[Entry | None]:
-        """Each word's entry, or `None` if the table lacks it."""
+    def lookup(self, words: Iterable[str], table: str = "", version: str = "") -> list[Entry | None]:
+        """Each word's entry, or `None` if the table lacks it. With `version`, the table must have that one."""
         if isinstance(words, str):
             raise TypeError("give a list of words")
-        entries = self._call("Lookup", table=table, words=list(words)).entries
+        entries = self._call("Lookup", table=table, version=version, words=list(words)).entries
         return [Entry(entry.key, entry.cluster, entry.count) if entry.known else None for entry in entries]
 
     def describe(self) -> dict[str, Any]:
         """The daemon's `pipelines` and `tables`, with the fields of the schema."""
-        return self._described("Describe")
+        return schema.as_dict(self._call("Describe"))
 
     def reload(self) -> dict[str, Any]:
         """Has the daemon read its configuration again, and describes the result."""
-        return self._described("Reload")
-
-    def _described(self, call: str) -> dict[str, Any]:
-        return {
-            "pipelines": [],
-            "tables": [],
-            **MessageToDict(self._call(call), preserving_proto_field_name=True),
-        }
+        return schema.as_dict(self._call("Reload"))
 
     def _call(self, call: str, **fields: Any) -> Any:
         with _translated_errors():
             return self._calls[call](schema.message(f"{call}Request")(**fields), metadata=self._metadata)
 
-    def _requests(
-        self,
-        sentences: Iterable[Sentence],
-        columns: set[str],
-        waiting: deque[Sentence],
-        failures: list[Exception],
+    def _sent(
+        self, sentences: Iterable[Sentence], columns: set[str], outbox: SimpleQueue[Any]
     ) -> Iterator[Any]:
-        """Batches of sentences. gRPC reads these on a thread that would swallow exceptions, so they are kept."""
-        new_request = schema.message("AnnotateRequest")
-        request, tokens = new_request(**self._choice), 0
-        try:
-            for sentence in sentences:
-                request.sentences.add(**to_columns(sentence, columns))
-                waiting.append(sentence)
-                tokens += len(sentence) + 1
-                if tokens >= _BATCH_TOKENS:
-                    yield request
-                    request, tokens = new_request(**self._choice), 0
-        except Exception as error:  # noqa: BLE001
-            failures.append(error)
-        yield request
+        """Yields a copy of each sentence, a few batches after sending it.
+
+        Left to gRPC, the caller's iterable would be read on another thread, which swallows its exceptions.
+        """
+        waiting: deque[Any] = deque()
+        copies = map(copied, sentences)
+        while batch := _take_tokens(copies, _BATCH_TOKENS):
+            messages = [to_columns(tokens, columns) for tokens in batch]
+            outbox.put(schema.message("AnnotateRequest")(sentences=messages, **self._choice))
+            waiting.append(batch)
+            if len(waiting) > _BATCHES_AHEAD:
+                yield from waiting.popleft()
+        yield from chain.from_iterable(waiting)
+
+
+def _take_tokens(sentences: Iterator[Any], wanted: int) -> list[Any]:
+    """The next sentences, as far as the one that brings them to this many tokens."""
+    taken = []
+    for sentence in sentences:
+        taken.append(sentence)
+        if (wanted := wanted - len(sentence) - 1) <= 0:
+            break
+    return taken
 
 
 @contextmanager

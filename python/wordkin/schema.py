@@ -1,10 +1,12 @@
 """The messages and calls of `wordkin.v1`, taken from the program so that the two cannot drift apart."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import Message
 
 from .program import run
 
@@ -22,6 +24,19 @@ def _pool() -> Any:
 def message(name: str) -> Any:
     """A message's class."""
     return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"{PACKAGE}.{name}"))
+
+
+def as_dict(message: Any) -> dict[str, Any]:
+    """Every field, set or not, as plain Python. Protobuf's own conversion makes strings of large integers."""
+    return {name: _plain(getattr(message, name)) for name in message.DESCRIPTOR.fields_by_name}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Message):
+        return as_dict(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value if isinstance(value, str | int) else [_plain(item) for item in value]
 
 
 def calls(channel: grpc.Channel) -> dict[str, Any]:

@@ -1,22 +1,44 @@
 """Sentences as Python holds them, to and from the daemon's columns."""
 
 import copy
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Sentence = Sequence[str] | Sequence[Mapping[str, Any]]
 """Words, or tokens with the fields of CoNLL-U in lower case, as in a `conllu.TokenList`."""
 
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 
-def _as_tokens(sentence: Sentence) -> list[Any]:
+
+def copied(sentence: Sentence) -> Any:
+    """A copy whose tokens are dicts. A token list stays one, with its metadata."""
     if isinstance(sentence, str):
         raise TypeError("a sentence is a list of words or tokens; for a string, use annotate_text")
-    return [{"form": token} if isinstance(token, str) else token for token in sentence]
+    tokens = [_copied_token(token) for token in sentence]
+    metadata = getattr(sentence, "metadata", None)
+    kind: Any = type(sentence)
+    return tokens if metadata is None else kind(tokens, copy.copy(metadata))
+
+
+def _copied_token(token: str | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(token, str):
+        return {"form": token}
+    if "form" not in token:
+        raise TypeError(f"a token needs the key 'form', and this one has {list(token)}")
+    return copy.copy(token) if isinstance(token, dict) else dict(token)
 
 
 def _words(tokens: Iterable[Any]) -> list[Any]:
-    """Leaves out multiword ranges and empty nodes."""
-    return [token for token in tokens if str(token.get("id", 0)).isdigit()]
+    return [token for token in tokens if _is_word(token.get("id"))]
+
+
+def _is_word(id: Any) -> bool:
+    """Multiword ranges and empty nodes are not. `conllu` holds their IDs as tuples."""
+    return not (
+        isinstance(id, tuple | list)
+        or (isinstance(id, str | float) and _RANGE_OR_EMPTY_NODE.fullmatch(str(id)))
+    )
 
 
 def _cell(value: Any) -> str:
@@ -27,15 +49,17 @@ def _cell(value: Any) -> str:
             name if item == "" else f"{name}={_cell(item) or '_'}" for name, item in value.items()
         )
     if isinstance(value, list):
-        return "|".join(
-            f"{''.join(map(str, head)) if isinstance(head, tuple) else head}:{label}" for label, head in value
-        )
+        return "|".join(item if isinstance(item, str) else _dependency(*item) for item in value)
     return "" if value is None else str(value)
 
 
-def to_columns(sentence: Sentence, names: Iterable[str]) -> dict[str, list[str]]:
-    """The named columns that the sentence has."""
-    words = _words(_as_tokens(sentence))
+def _dependency(label: str, head: Any) -> str:
+    return f"{''.join(map(str, head)) if isinstance(head, tuple) else head}:{label}"
+
+
+def to_columns(tokens: Iterable[Any], names: Iterable[str]) -> dict[str, list[str]]:
+    """The named columns that the tokens have."""
+    words = _words(tokens)
     return {
         name: [_cell(word.get(name)) for word in words]
         for name in names
@@ -51,13 +75,9 @@ def _value(name: str, cell: str, old: Any) -> Any:
     return int(cell) if name == "head" and cell.isdigit() and not isinstance(old, str) else cell
 
 
-def with_columns(sentence: Sentence, written: Any) -> Any:
-    """A copy of the sentence with the columns of a reply. A token list stays one, with its metadata."""
-    tokens = [copy.copy(token) if isinstance(token, dict) else dict(token) for token in _as_tokens(sentence)]
+def set_columns(tokens: Iterable[Any], written: Any) -> None:
+    """Gives the tokens the columns of a reply."""
     words = _words(tokens)
     for field, cells in written.ListFields():
         for word, cell in zip(words, cells, strict=True):
             word[field.name] = _value(field.name, cell, word.get(field.name))
-    metadata = getattr(sentence, "metadata", None)
-    kind: Any = type(sentence)
-    return tokens if metadata is None else kind(tokens, copy.copy(metadata))

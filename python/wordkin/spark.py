@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from string import whitespace
 
 from pyspark import RDD, SparkFiles
 
@@ -25,7 +26,9 @@ def _separator(format: str) -> str:
 
 
 def _runs(sentences: Iterable[str], format: str) -> Iterator[tuple[int, bytes]]:
-    rest = (sentence.strip("\r\n") + _separator(format) for sentence in sentences if sentence.strip())
+    rest = (
+        sentence.strip("\r\n") + _separator(format) for sentence in sentences if sentence.strip(whitespace)
+    )
     while batch := list(islice(rest, _SENTENCES_PER_RUN)):
         yield len(batch), "".join(batch).encode()
 

@@ -35,6 +35,7 @@ def test_agreement_and_correlations(sh, data, threshold):
         assert table["adjusted_mi"] == pytest.approx(metrics.adjusted_mutual_info_score(*labels), abs=1e-9)
         assert table["v_measure"] == pytest.approx(metrics.v_measure_score(*labels), abs=1e-9)
         assert table["token_v_measure"] == pytest.approx(metrics.v_measure_score(*tokens), abs=1e-9)
+    assert {"purity", "adjusted_mi"} <= found["correlations"].keys()
     for name, ours in found["correlations"].items():
         series = [[table[key] for table in found["tables"]] for key in ("ami", name)]
         assert ours["pearson"] == pytest.approx(stats.pearsonr(*series)[0], abs=1e-9)
