@@ -3,7 +3,7 @@
 use super::evalb::Parameters;
 use super::{ByName, Matches, share};
 use crate::format::{Aligned, Lockstep, ReadOptions};
-use crate::sentence::{Label, is_wrapper};
+use crate::sentence::{Label, escape::unescape_label, is_wrapper};
 use crate::words::WordSet;
 use crate::{Result, Sentence, invalid};
 use serde::Serialize;
@@ -175,6 +175,9 @@ impl Scorer<'_> {
     #[cold]
     fn interpret(&mut self, written: &str) -> Meaning {
         let (label, parameters) = (Label::split(written), &self.parameters);
+        // A parser returns the escapes that `--for berkeley` gave it.
+        let category = unescape_label(label.category);
+        let label = Label { category: &category, ..label };
         let with_functions =
             || [label.category].into_iter().chain(label.functions()).collect::<Vec<_>>().join("-");
         let (bracket, tag) = match (self.options.evalb, self.options.functions) {

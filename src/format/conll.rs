@@ -122,6 +122,9 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             .cells
             .extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| Span { start: before + 1, end }));
         keep_words(text, sentence)?;
+        if layout == CONLL2009 {
+            prefer_filled_columns(text, sentence);
+        }
     }
     (cursor.mark, cursor.position) = (mark, position);
     (sentence.extent, sentence.ending) = (extent.unwrap_or_default(), "\n");
@@ -167,6 +170,19 @@ fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton
     }
     tokens.truncate(words);
     Ok(())
+}
+
+/// Where a sentence has no predicted lemmas, tags or morphology at all, its gold ones take their place.
+///
+/// A single blank is a prediction, and filling it would leak the gold value to the parser.
+fn prefer_filled_columns(text: &[u8], sentence: &mut Skeleton) {
+    for column in [Column::Lemma, Column::Xpos, Column::Feats].map(|column| column as usize) {
+        if sentence.layout.places[column]
+            .is_some_and(|place| sentence.is_blank_at(place, &sentence.cells, text))
+        {
+            std::mem::swap(&mut sentence.layout.places[column], &mut sentence.layout.gold_places[column]);
+        }
+    }
 }
 
 #[inline]

@@ -9,6 +9,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// A character encoding. The default is UTF-8, or UTF-16 after its byte order mark.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,6 +76,11 @@ impl Source {
     /// The decompressed bytes.
     pub(crate) fn open_bytes(&self) -> Result<Box<dyn BufRead + Send>> {
         let inner: Box<dyn Read + Send> = match is_stdin(&self.path) {
+            true if STDIN_IS_TAKEN.swap(true, Relaxed) => {
+                return Err(
+                    invalid!("it can be read only once; save one of the inputs as a file").at(self.place())
+                );
+            }
             true => Box::new(io::stdin()),
             false => Box::new(File::open(&self.path).at(self.place())?),
         };

@@ -13,12 +13,12 @@ pub use morphology::MorphRule;
 pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
 pub use punctuation::{is_punctuation, is_punctuation_at, unless_punctuation};
-use spelling::plain;
+
 pub use spelling::plain_form;
 pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
 
-use crate::sentence::{Column, Sentence, escape::may_be_escaped};
+use crate::sentence::{Column, Sentence, escape::may_be_escaped, escape::unescape_leaf};
 use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
 use clap::ValueEnum;
@@ -216,10 +216,16 @@ impl Key {
     }
 
     /// Replaces `key` with a token's key.
-    pub(crate) fn write(&self, sentence: &Sentence, token: usize, key: &mut String) {
+    fn write(&self, sentence: &Sentence, token: usize, key: &mut String) {
+        self.write_spelled(sentence, token, sentence.is_tree(), key);
+    }
+
+    /// The same, with `-LRB-` and the like turned into brackets or left as they are.
+    pub(crate) fn write_spelled(&self, sentence: &Sentence, token: usize, unescapes: bool, key: &mut String) {
         key.clear();
         let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
-        self.push_word(&plain(sentence, lemma.unwrap_or_else(|| sentence.original_form(token))), key);
+        let word = lemma.unwrap_or_else(|| sentence.original_form(token));
+        self.push_word(&if unescapes { unescape_leaf(word) } else { word.into() }, key);
         match self.unit {
             Unit::FormTag | Unit::LemmaTag => {
                 key.push(ATTACHMENT_MARK);

@@ -1,13 +1,13 @@
 //! Punctuation is told from the form, so that tagged and untagged input agree.
 
-use super::plain_form;
+use crate::sentence::escape::unescape_leaf;
 use crate::{Column, Sentence};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-/// Whether a token's word, as it was read, is all punctuation.
+/// Whether a token's word, as it was read, is all punctuation. `-LRB-` is, in any format.
 #[inline]
 pub fn is_punctuation_at(sentence: &Sentence, token: usize) -> bool {
-    is_punctuation_as_read(sentence, token, sentence.original_form(token))
+    is_punctuation_as_read(sentence.original_form(token))
 }
 
 /// For each token, what `of_word` gives it, or for punctuation what `of_punctuation` makes of that.
@@ -22,7 +22,7 @@ pub fn unless_punctuation<T: Copy>(
         Column::Form,
         #[inline(always)]
         |token, form| {
-            let (value, is_punctuation) = (of_word(token), is_punctuation_as_read(sentence, token, form));
+            let (value, is_punctuation) = (of_word(token), is_punctuation_as_read(form));
             values.push(std::hint::select_unpredictable(is_punctuation, of_punctuation(value), value));
         },
     );
@@ -30,7 +30,7 @@ pub fn unless_punctuation<T: Copy>(
 }
 
 #[inline(always)]
-fn is_punctuation_as_read(sentence: &Sentence, token: usize, form: &str) -> bool {
+fn is_punctuation_as_read(form: &str) -> bool {
     // For each first byte, the length up to which it settles the question, and its answer. That spares a branch.
     const SETTLED: [(u8, bool); 256] = {
         let (mut table, mut byte) = ([(0, false); 256], 0u8);
@@ -43,7 +43,7 @@ fn is_punctuation_as_read(sentence: &Sentence, token: usize, form: &str) -> bool
     };
     match form.as_bytes().first().map(|&first| SETTLED[usize::from(first)]) {
         Some((longest, answer)) if form.len() <= longest.into() => answer,
-        _ => is_punctuation(&plain_form(sentence, token)),
+        _ => is_punctuation(&unescape_leaf(form)),
     }
 }
 

@@ -8,12 +8,8 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 /// A token's word as it was read, with a tree's `-LRB-` and the like turned back into brackets.
 #[inline]
 pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
-    plain(sentence, sentence.original_form(token))
-}
-
-#[inline]
-pub(super) fn plain<'a>(sentence: &Sentence, word: &'a str) -> Cow<'a, str> {
-    if sentence.is_tree() { unescape_leaf(word) } else { word.into() }
+    let form = sentence.original_form(token);
+    if sentence.is_tree() { unescape_leaf(form) } else { form.into() }
 }
 
 #[inline]

@@ -102,7 +102,7 @@ impl Pipeline {
         }
         self.check_length(sentence.len())?;
         if self.plan.target.is_some() {
-            sentence.fill_twins();
+            Column::ALL.into_iter().for_each(|column| sentence.fill_twin(column));
         }
         self.steps.iter().try_for_each(|step| step.apply(sentence, context))?;
         self.plan.target.inspect(|target| target.finish(sentence));
@@ -148,7 +148,7 @@ impl Pipeline {
         let is_lost = |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
         if let Some(column) = sentence.added_columns().find(is_lost) {
             return Err(invalid!(
-                "a step writes {column}, which the format {format} lacks; use another step, or convert with --for"
+                "a step writes {column}, which this {format} input lacks; use another step, or convert with --for"
             ));
         }
         match self.plan.target {

@@ -66,17 +66,20 @@ impl Sentence {
         self.supplied[column as usize].extend(spans);
     }
 
-    /// Gives each blank column of CoNLL-2009 the value of its gold or predicted twin.
-    pub(crate) fn fill_twins(&mut self) {
-        if self.layout().gold_places.iter().all(Option::is_none) {
+    /// If one of CoNLL-2009's two places for a column is blank throughout, gives it the values of the other.
+    #[inline]
+    pub(crate) fn fill_twin(&mut self, column: Column) {
+        let layout = self.layout();
+        let (Some(first), Some(second)) =
+            (layout.places[column as usize], layout.gold_places[column as usize])
+        else {
             return;
-        }
-        for (token, column) in self.tokens().flat_map(|token| Column::ALL.map(|column| (token, column))) {
-            let Some(gold) = self.cell(&self.layout().gold_places, token, column) else { continue };
-            let Some(predicted) = self.cell(&self.layout().places, token, column) else { continue };
-            for (to, from) in [(gold, predicted), (predicted, gold)] {
-                if self.value(self.cells()[to], column).is_none() {
-                    self.cells_mut()[to] = self.cells()[from];
+        };
+        for (to, from) in [(first, second), (second, first)] {
+            if self.skeleton.is_blank_at(to, self.cells(), self.text.as_bytes()) {
+                for token in self.tokens() {
+                    let row = self.skeleton.tokens[token] as usize;
+                    self.cells_mut()[row + usize::from(to)] = self.cells()[row + usize::from(from)];
                 }
             }
         }

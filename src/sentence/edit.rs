@@ -111,6 +111,10 @@ impl Sentence {
         items_of: impl Fn(usize) -> (&'a Features, Joined<'a>),
     ) {
         let layout = *self.layout();
+        // Otherwise a blank twin would get the new features alone, and then hide the morphology.
+        if !self.is_edited(column) {
+            self.fill_twin(column);
+        }
         self.update(
             tokens,
             column,

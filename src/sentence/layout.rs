@@ -62,7 +62,8 @@ pub(crate) struct Layout {
     pub width: u8,
     pub id: Option<u8>,
     pub places: [Option<u8>; Column::ALL.len()],
-    /// CoNLL-2009 holds some columns twice. `places` has the predicted one, and this the gold one.
+    /// CoNLL-2009 holds some columns twice. `places` has the predicted one and this the gold one, unless the
+    /// reader has swapped them.
     pub gold_places: [Option<u8>; Column::ALL.len()],
 }
 

@@ -57,6 +57,15 @@ pub(crate) struct Skeleton {
     pub nodes: Vec<Node>,
 }
 
+impl Skeleton {
+    /// Whether no token has a value at this place among its `cells`.
+    pub fn is_blank_at(&self, place: u8, cells: &[Span], text: &[u8]) -> bool {
+        let mut values =
+            self.tokens.iter().map(|&first| &text[cells[first as usize + usize::from(place)].range()]);
+        values.all(|value| value.is_empty() || self.layout.is_blank(value))
+    }
+}
+
 /// A sentence in any format. A token is its index, from 0.
 ///
 /// Multiword ranges, empty nodes and traces are not tokens, and are written back as they came. The setters
@@ -200,6 +209,11 @@ impl Sentence {
     #[inline]
     pub(crate) fn block(&self) -> &str {
         &self.text
+    }
+
+    /// The sentence before any edit.
+    pub(crate) fn as_read(&self) -> &str {
+        &self.text[self.skeleton.extent.range()]
     }
 
     /// The block of input up to the sentence's first cell.

@@ -51,16 +51,19 @@ impl<'a> Label<'a> {
     #[inline]
     pub fn split(label: &'a str) -> Self {
         let bytes = label.as_bytes();
-        let mut end = bytes.len().min(1);
-        while end < bytes.len() && !is_separator(bytes[end]) {
-            end += 1;
-        }
+        let next_separator = |mut end: usize| {
+            while end < bytes.len() && !is_separator(bytes[end]) {
+                end += 1;
+            }
+            end
+        };
+        let mut end = next_separator(bytes.len().min(1));
         if end < bytes.len() && bytes[end] == b'-' {
             let rest = &bytes[end..];
             if bytes[0] == b'-' {
-                end += 1;
+                end = next_separator(end + 1);
             } else if rest.starts_with(b"-LRB-") || rest.starts_with(b"-RRB-") {
-                end += 5;
+                end = next_separator(end + 5);
             }
         }
         let (category, function) = label.split_at(end);

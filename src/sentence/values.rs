@@ -81,8 +81,8 @@ impl Sentence {
         gold.and_then(|cell| self.value(self.cells()[cell], column)).or_else(|| self.get(token, column))
     }
 
-    /// Like [`Sentence::get`], but never from the gold column of CoNLL-2009.
-    pub fn predicted(&self, token: usize, column: Column) -> Option<&str> {
+    /// HEAD or DEPREL, but never from the gold column of CoNLL-2009.
+    pub(super) fn predicted(&self, token: usize, column: Column) -> Option<&str> {
         self.value(self.cells()[self.cell(&self.layout().places, token, column)?], column)
     }
 
@@ -141,7 +141,10 @@ impl Sentence {
     fn in_file(&self, cells: &[Span], token: usize, column: Column) -> Option<&str> {
         let value = match self.value(cells[self.cell(&self.layout().places, token, column)?], column) {
             Some(value) => value,
-            None => self.value(cells[self.cell(&self.layout().gold_places, token, column)?], column)?,
+            None if matches!(column, Column::Head | Column::Deprel) => {
+                self.value(cells[self.cell(&self.layout().gold_places, token, column)?], column)?
+            }
+            None => return None,
         };
         match (self.layout().syntax, column) {
             (Syntax::Brackets, Column::Xpos) => Some(Label::split(value).category),

@@ -2,6 +2,7 @@
 
 use super::Setup;
 use crate::key::push_lowercase;
+use crate::sentence::escape::may_be_escaped;
 use crate::table::{Finder, GranularityOptions, Table};
 use crate::words::{Query, WordSet};
 use crate::{Result, Sentence, Value};
@@ -94,7 +95,7 @@ impl Lookup {
         out: &mut Vec<Option<u32>>,
     ) -> Result<u64> {
         let (finder, key, Room { spelling, buffer, waiting }) = (self.table.finder(), self.table.key(), room);
-        let (block, mut keyed) = (sentence.block(), 0);
+        let (block, is_tree, mut keyed) = (sentence.block(), sentence.is_tree(), 0);
         let lowercases = key.lowercase && key.spells_as_written();
         out.resize(sentence.len(), None);
         waiting.clear();
@@ -111,7 +112,9 @@ impl Lookup {
                     Query::within(word, block)
                 };
                 keyed += 1;
-                if query.is_whole() {
+                if is_tree && may_be_escaped(word) {
+                    out[token] = self.second_try(&finder, sentence, token, buffer);
+                } else if query.is_whole() {
                     // Short words wait while their slots are fetched from memory.
                     finder.prefetch(&query);
                     waiting.push((query, token));
@@ -121,10 +124,13 @@ impl Lookup {
                 }
             },
         )?;
-        let ascii_is_final = !(self.has_fallback() || sentence.is_tree() || key.placeholders);
+        let ascii_is_final = !(self.has_fallback() || key.placeholders);
         for (query, token) in waiting {
             out[*token] = match finder.answer(query, "") {
-                None if !(ascii_is_final && query.is_ascii()) => {
+                None if !(ascii_is_final
+                    && query.is_ascii()
+                    && !matches!(query.first_byte(), b'-' | b'*')) =>
+                {
                     self.second_try(&finder, sentence, *token, buffer)
                 }
                 found => found,
@@ -143,8 +149,17 @@ impl Lookup {
         key: &mut String,
     ) -> Option<u32> {
         let find = |word: &str| finder.cluster(word);
-        self.table.key().write(sentence, token, key);
-        find(key).or_else(|| {
+        let mut find_spelled = |unescapes| {
+            self.table.key().write_spelled(sentence, token, unescapes, key);
+            find(key)
+        };
+        // A corpus may have had either spelling of a bracket. The format's own comes first, and is kept in `key`.
+        let own = sentence.is_tree();
+        let found = find_spelled(own).or_else(|| {
+            may_be_escaped(sentence.original_form(token))
+                .then(|| find_spelled(!own).or_else(|| find_spelled(own)))?
+        });
+        found.or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
             let bare = self.table.key().without_attachment(key);

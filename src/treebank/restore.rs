@@ -1,10 +1,10 @@
 //! Puts back what a pipeline and a parser took out.
 
-use crate::format::{Aligned, Format, ReadOptions, Reader};
+use crate::format::{Aligned, Format, ReadOptions, Reader, declares_columns};
 use crate::io::Output;
 use crate::math::arborescence::is_tree;
 use crate::sentence::escape::{push_in_tree, unescape_label};
-use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, is_wrapper};
+use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, Syntax, is_wrapper};
 use crate::{Result, invalid};
 use std::path::PathBuf;
 
@@ -36,7 +36,11 @@ impl Restore {
         let is_trees = parsed.format() == Format::Brackets;
         let separator = if is_trees && self.original_has_hash_functions()? { '#' } else { '-' };
         let (rule, mut text) = (if self.any_words { Aligned::Length } else { Aligned::Parse }, String::new());
-        while original.advance(|filler| text.extend((!is_trees).then(|| filler.to_string())))? {
+        while original.advance(|filler| {
+            if !is_trees {
+                write_with_arc_columns(filler, &[], &mut text)
+            }
+        })? {
             if original.current().is_empty() {
                 // The parser was never given this tree.
                 text.extend([original.current().to_string().trim(), "\n"]);
@@ -91,7 +95,7 @@ impl Restore {
                 .at(parsed.place()));
             }
         }
-        let restored = if original.current().has(Column::Head) {
+        let restored = if original.current().layout().syntax == Syntax::Tabs {
             original.current_mut()
         } else {
             // The original has no place for arcs, so its columns go into the parser's file instead.
@@ -110,9 +114,35 @@ impl Restore {
             parse
         };
         arcs.iter().enumerate().for_each(|(token, (head, label))| restored.set_arc(token, *head, label));
-        restored.write(out);
+        write_with_arc_columns(restored, &arcs, out);
         Ok(())
     }
+}
+
+/// Writes a sentence, and adds HEAD and DEPREL as columns if it is from CoNLL-U Plus that lacks them.
+fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out: &mut String) {
+    let missing: Vec<Column> =
+        [Column::Head, Column::Deprel].into_iter().filter(|&column| !sentence.has(column)).collect();
+    if missing.is_empty() || sentence.layout().syntax != Syntax::Tabs {
+        return sentence.write(out);
+    }
+    let (mut token, edited) = (0, sentence.to_string());
+    for (line, as_read) in edited.lines().zip(sentence.as_read().lines()) {
+        out.push_str(line.trim_end_matches(' '));
+        let arc = arcs.get(token).filter(|_| as_read == sentence.row_from(token, 0));
+        token += usize::from(arc.is_some());
+        for column in &missing {
+            match (arc, column) {
+                (Some((head, _)), Column::Head) => out.extend(["\t", itoa::Buffer::new().format(*head)]),
+                (Some((_, label)), _) => out.extend(["\t", label]),
+                _ if declares_columns(line.as_bytes()) => out.extend([" ", column.name()]),
+                _ if line.starts_with('#') => {}
+                _ => out.push_str("\t_"),
+            }
+        }
+        out.push('\n');
+    }
+    out.push('\n');
 }
 
 /// Keeps the root with the most words under it. The others become its `dep`, or `punct` if they are punctuation.

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Split {
-    /// The treebank, in any format
+    /// The treebank, in any format; it is read twice, so it cannot be a pipe
     pub treebank: PathBuf,
     /// The folder to write train, test, fold1-train, fold1-test and so on into
     #[arg(short, long, value_name = "FOLDER")]

@@ -82,6 +82,11 @@ impl Query {
     }
 
     #[inline(always)]
+    pub fn first_byte(&self) -> u8 {
+        self.head as u8
+    }
+
+    #[inline(always)]
     pub fn prefetch(&self, slots: &[Slot]) {
         crate::math::prefetch(slots.as_ptr().wrapping_add(self.home(slots)));
     }

@@ -139,9 +139,26 @@ fn each_method_finds_the_word_classes_with_the_same_bytes_on_any_threads() {
         });
         assert!(!one.is_empty() && one == many, "{method}");
     }
-    let baseline =
-        folder.command("build brown c -k 90 -o -").env("WORDKIN_SIMD", "baseline").output().unwrap();
-    assert!(baseline.stdout == folder.run("build brown c -k 90 -o -").stdout);
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_brown_table_and_annotation() {
+    let folder = Folder::new();
+    folder
+        .write("c", patterned_corpus(20_000, 500) + example("corpus.txt").as_str())
+        .ok("build brown c -k 90 -o t.kin");
+    folder
+        .write("a.conllu", example("treebank.conllu").repeat(9))
+        .write("a.ptb", example("trees.ptb").repeat(9));
+    for job in [
+        "build brown c -k 90 -o -",
+        "apply a.conllu --step 'feats table=t.kin' --step suffix",
+        "apply a.ptb --step 'tags table=t.kin'",
+    ] {
+        let [baseline, avx2, best] = ["baseline", "avx2", "best"]
+            .map(|level| folder.command(job).env("WORDKIN_SIMD", level).output().unwrap().stdout);
+        assert!(!best.is_empty() && baseline == best && avx2 == best, "{job}");
+    }
 }
 
 #[test]

@@ -87,6 +87,20 @@ fn conll_2009_gets_features_in_both_columns_and_keeps_its_arguments() {
 }
 
 #[test]
+fn conll_2009_uses_gold_columns_only_for_a_sentence_without_predicted_ones() {
+    let (folder, features) = (folder("--key lemma"), "ClusterF=01|ClusterS=01");
+    let gold_only = folder.apply(conll_of_width("1 dogs dog _ N _ A=1 _ 0 _ root", 14), FEATS);
+    assert_eq!(
+        gold_only,
+        conll_of_width(&format!("1 dogs dog _ N _ A=1|{features} A=1|{features} 0 _ root"), 14)
+    );
+    assert_eq!(folder.apply(&gold_only, FEATS), gold_only);
+    let predicted = conll_of_width("1 x dog _ N N A=1 _ 0 _ root\n2 y y y N N A=1 B=2 1 _ dep", 14);
+    let for_mate = folder.apply(predicted, &format!("{FEATS} --for mate"));
+    assert_eq!([column(&for_mate, 6), column(&for_mate, 7)], [["A=1", "A=1"], ["_", "B=2"]]);
+}
+
+#[test]
 fn conllu_plus_follows_its_header_across_blocks_and_may_have_no_id() {
     let (header, rows) = ("# global.columns = FORM NER FEATS\n", "#tag\tO\t_\n\n".repeat(30_000));
     let folder = folder("");

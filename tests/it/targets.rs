@@ -108,6 +108,12 @@ fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
         column(&folder.write("a.txt", "dog 's\n").ok("restore parsed --original a.txt"), 1),
         ["dog", "'s"]
     );
+    let plus = "# global.columns = ID FORM NER\n\n# c\n1-2\tdog's\t_\n1\tdog\tB\n2\t's\tO\n\n";
+    assert_eq!(
+        folder.write("a.conllup", plus).ok("restore parsed --original a.conllup"),
+        "# global.columns = ID FORM NER HEAD DEPREL\n\n# c\n1-2\tdog's\t_\t_\t_\n1\tdog\tB\t0\troot\n2\t's\tO\t0\troot\n\n"
+    );
+    folder.fails("restore - --original -", &["standard input", "only once"]);
     folder
         .write("other", conll("1 cat _ _ _ _ 0 root\n2 's _ _ _ _ 1 x"))
         .fails("restore other --original a.conllu", &["sentence 1", "`cat`"]);

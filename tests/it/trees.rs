@@ -32,6 +32,25 @@ fn an_escaped_bracket_looks_up_the_bracket() {
 }
 
 #[test]
+fn a_bracket_is_found_in_either_spelling_and_the_formats_own_comes_first() {
+    let step = "--step 'terminals table=t.kin cluster-punct=true'";
+    for flags in ["", "--lowercase --placeholders"] {
+        let folder = Folder::with_table("00\t(\n01\t-LRB-\n10\t)\n11\t-RSB-\n", flags);
+        assert_eq!(folder.apply("(S (A -LRB-) (B -RRB-) (C -RSB-))", step), "(S (A 00) (B 10) (C 11))\n");
+        assert_eq!(folder.apply("-LRB- -RRB- -RSB- -LCB-", step), "01 10 11 UNK\n");
+        assert_eq!(folder.apply("-LCB- x", "--step 'terminals table=t.kin'"), "-LCB- UNK\n");
+    }
+}
+
+#[test]
+fn a_bracket_tag_is_scored_and_joined_like_any_other() {
+    let folder = folder();
+    folder.write("a.ptb", "(S (-LRB- -LRB-) ($( -) (NN Eis))").ok("apply a.ptb --for berkeley -o safe");
+    assert_eq!(folder.json("eval trees a.ptb safe")["tag_accuracy"], 100.0);
+    assert!(folder.ok(&format!("apply a.ptb {TAGS} --for udpipe")).contains("\t-LRB-~PUNCT\t"));
+}
+
+#[test]
 fn empty_elements_and_metadata_are_kept_and_neither_counted_nor_retagged() {
     let silent = "(-NONE- *T*-1) (NP-SBJ *pro*) (NP *T*-1) (WNP-1 0) (CP (C 0)) (NP *) (ID a,1) (CODE <p>)";
     let folder = folder();
