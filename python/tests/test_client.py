@@ -69,10 +69,13 @@ def test_the_callers_own_exception_is_not_swallowed(client):
         yield [{"form": "dogs", "lemma": "dog"}]
         raise KeyError("mine")
 
+    results = client.annotate(sentences())
+    assert next(results)[0]["feats"]["Suffix"] == "s"
     with pytest.raises(KeyError, match="mine"):
-        list(client.annotate(sentences()))
-    with pytest.raises(TypeError, match="annotate_text"):
-        list(client.annotate(["a string"]))
+        next(results)
+    for no_sentence in ("a string", {"form": "dog"}):
+        with pytest.raises(TypeError, match="list of sentences"):
+            list(client.annotate([no_sentence]))
 
 
 def test_sentences_are_read_and_copied_on_the_callers_thread(folder):
@@ -97,15 +100,36 @@ def test_no_token_is_passed_over_in_silence(client):
         list(client.annotate([[{"text": "dog"}]]))
 
 
+def test_items_that_no_step_touched_keep_their_values_and_the_input_is_not_shared(client):
+    own = {"Start": 0, "None": None, "Url": "a|b=c", "Span": [1, 2]}
+    token = {"form": "dogs", "lemma": "dog", "feats": own, "misc": {}}
+    ((found,),) = client.annotate([[token]])
+    assert found["feats"].keys() - own.keys() == {"ClusterF", "ClusterS", "Suffix"}
+    assert {name: found["feats"][name] for name in own} == own
+    assert found["misc"] is not token["misc"]
+
+
+def test_a_reload_just_after_a_stream_began_loses_no_column(client, monkeypatch):
+    Path(CONFIG).write_text("pipelines.features.steps = [{ use = 'suffix', column = 'misc' }]")
+    monkeypatch.setattr(client, "describe", client.reload)
+    ((found,),) = client.annotate([[{"form": "dogs", "lemma": "dog", "feats": {"Number": "Plur"}}]])
+    assert (found["feats"]["Number"], found["feats"]["Suffix"]) == ("Plur", "s")
+
+
 def test_descriptions_are_plain_values_and_failures_are_ours(client, treebank, expected):
     (table,) = client.describe()["tables"]
     assert (table["clusters"], table["has_paths"], table["options"]["clusters"]) == (12, True, "12")
-    assert client.lookup(["dog"], version=table["version"])[0].key == "dog"
+    assert [entry.key for entry in client.lookup(["dog"] * 25_000, version=table["version"])] == [
+        "dog"
+    ] * 25_000
     assert client.annotate_text(treebank, "conll-u") == expected
     with pytest.raises(wordkin.WordkinError, match="FAILED_PRECONDITION"):
         client.lookup(["dog"], version="another")
     with pytest.raises(wordkin.WordkinError, match="yaml"):
         client.annotate_text(treebank, "yaml")
+    for files in ({"tls_ca": "missing"}, {"tls_ca": CONFIG, "tls_key": CONFIG}):
+        with pytest.raises(wordkin.WordkinError, match="missing|tls-cert"):
+            wordkin.Client(client.address, **files)
 
 
 def test_a_version_is_insisted_on_through_a_reload(client, treebank, expected):

@@ -7,7 +7,7 @@ import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -20,8 +20,8 @@ from .errors import SentenceError, WordkinError
 from .program import PathLike, flags, program, run
 from .sentences import Sentence, copied, set_columns, to_columns
 
-_BATCH_TOKENS = 2000
-_BATCHES_AHEAD = 2
+_BATCH_BYTES = 1 << 15
+_BATCH_WORDS = 10_000
 # Longer text has to be cut between sentences, which takes the program's knowledge of the formats.
 _LONGEST_SINGLE_REQUEST = 1 << 18
 # The schema's names of the formats. The program knows further spellings.
@@ -44,6 +44,8 @@ def _translated_errors() -> Iterator[None]:
         yield
     except grpc.RpcError as error:
         raise WordkinError(f"{error.details()} ({error.code().name})") from error
+    except (OSError, ValueError) as error:
+        raise WordkinError(str(error)) from error
 
 
 class Client:
@@ -68,7 +70,7 @@ class Client:
         self._choice = {"pipeline": pipeline, "version": version}
         self._flags = flags(server=address, pipeline=pipeline, expect_version=version, token_file=token_file)
         self._flags += flags(tls_ca=tls_ca, tls_cert=tls_cert, tls_key=tls_key)
-        if token_file or tls_cert:
+        if token_file or tls_cert or tls_key:
             # The program refuses settings that would send a secret in the clear.
             run(["apply", *self._flags])
         token = Path(token_file).read_text("utf-8-sig").strip() if token_file else None
@@ -80,7 +82,8 @@ class Client:
         if address.startswith("unix:"):
             options.append(("grpc.default_authority", "localhost"))
         if tls_ca:
-            pems = [Path(path).read_bytes() if path else None for path in (tls_ca, tls_key, tls_cert)]
+            with _translated_errors():
+                pems = [Path(path).read_bytes() if path else None for path in (tls_ca, tls_key, tls_cert)]
             self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(*pems), options)
         else:
             self._channel = grpc.insecure_channel(address, options)
@@ -126,22 +129,22 @@ class Client:
 
     def annotate_each(self, sentences: Iterable[Sentence]) -> Iterator[Any]:
         """Like `annotate`, but yields a `SentenceError` in the place of a bad sentence and goes on."""
-        pipelines = self.describe()["pipelines"]
-        columns = {
-            name
-            for one in pipelines
-            if self._choice["pipeline"] in ("", one["name"])
-            for name in one["reads"]
-        }
         outbox: SimpleQueue[Any] = SimpleQueue()
-        replies = self._calls["AnnotateStream"](iter(outbox.get, None), metadata=self._metadata)
+        outbox.put(self._request())
+        with _translated_errors():
+            replies = self._calls["AnnotateStream"](iter(outbox.get, None), metadata=self._metadata)
         try:
+            with _translated_errors():
+                columns = self._columns_read(next(replies).version)
             results = (result for reply in replies for result in reply.results)
             for index, tokens in enumerate(self._sent(sentences, columns, outbox)):
                 with _translated_errors():
                     result = next(results)
                 set_columns(tokens, result.sentence)
                 yield SentenceError(result.error.message, index) if result.HasField("error") else tokens
+            with _translated_errors():
+                # Without its end, the daemon would count the stream as cancelled.
+                deque(results, 0)
         finally:
             outbox.put(None)
             replies.cancel()
@@ -150,7 +153,11 @@ class Client:
         """Each word's entry, or `None` if the table lacks it. With `version`, the table must have that one."""
         if isinstance(words, str):
             raise TypeError("give a list of words")
-        entries = self._call("Lookup", table=table, version=version, words=list(words)).entries
+        entries, rest = [], iter(words)
+        while batch := list(islice(rest, _BATCH_WORDS)):
+            reply = self._call("Lookup", table=table, version=version, words=batch)
+            entries += reply.entries
+            version = reply.version
         return [Entry(entry.key, entry.cluster, entry.count) if entry.known else None for entry in entries]
 
     def describe(self) -> dict[str, Any]:
@@ -165,32 +172,41 @@ class Client:
         with _translated_errors():
             return self._calls[call](schema.message(f"{call}Request")(**fields), metadata=self._metadata)
 
+    def _request(self) -> Any:
+        return schema.message("AnnotateRequest")(**self._choice)
+
+    def _columns_read(self, version: str) -> list[str]:
+        """Those of a stream's pipeline, or all if a reload has replaced it since the stream began."""
+        pipelines = self.describe()["pipelines"]
+        every = list(schema.message("Sentence").DESCRIPTOR.fields_by_name)
+        return next((one["reads"] for one in pipelines if one["version"] == version), every)
+
     def _sent(
-        self, sentences: Iterable[Sentence], columns: set[str], outbox: SimpleQueue[Any]
+        self, sentences: Iterable[Sentence], columns: list[str], outbox: SimpleQueue[Any]
     ) -> Iterator[Any]:
-        """Yields a copy of each sentence, a few batches after sending it.
+        """Yields a copy of each sentence, a batch after sending it.
 
         Left to gRPC, the caller's iterable would be read on another thread, which swallows its exceptions.
         """
         waiting: deque[Any] = deque()
-        copies = map(copied, sentences)
-        while batch := _take_tokens(copies, _BATCH_TOKENS):
-            messages = [to_columns(tokens, columns) for tokens in batch]
-            outbox.put(schema.message("AnnotateRequest")(sentences=messages, **self._choice))
-            waiting.append(batch)
-            if len(waiting) > _BATCHES_AHEAD:
-                yield from waiting.popleft()
-        yield from chain.from_iterable(waiting)
-
-
-def _take_tokens(sentences: Iterator[Any], wanted: int) -> list[Any]:
-    """The next sentences, as far as the one that brings them to this many tokens."""
-    taken = []
-    for sentence in sentences:
-        taken.append(sentence)
-        if (wanted := wanted - len(sentence) - 1) <= 0:
-            break
-    return taken
+        new_message, request, size, failure = schema.message("Sentence"), self._request(), 0, None
+        try:
+            for tokens in map(copied, sentences):
+                message = new_message(**to_columns(tokens, columns))
+                request.sentences.append(message)
+                waiting.append(tokens)
+                if (size := size + message.ByteSize() + 2) >= _BATCH_BYTES:
+                    outbox.put(request)
+                    while len(waiting) > len(request.sentences):
+                        yield waiting.popleft()
+                    request, size = self._request(), 0
+        except Exception as error:  # noqa: BLE001 (it is raised once the earlier sentences are out)
+            failure = error
+        outbox.put(request)
+        outbox.put(None)
+        yield from waiting
+        if failure is not None:
+            raise failure
 
 
 @contextmanager

@@ -13,8 +13,10 @@ _RANGE_OR_EMPTY_NODE = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 
 def copied(sentence: Sentence) -> Any:
     """A copy whose tokens are dicts. A token list stays one, with its metadata."""
-    if isinstance(sentence, str):
-        raise TypeError("a sentence is a list of words or tokens; for a string, use annotate_text")
+    if isinstance(sentence, str | Mapping):
+        raise TypeError(
+            "give a list of sentences, each a list of words or tokens; for a string, use annotate_text"
+        )
     tokens = [_copied_token(token) for token in sentence]
     metadata = getattr(sentence, "metadata", None)
     kind: Any = type(sentence)
@@ -26,7 +28,9 @@ def _copied_token(token: str | Mapping[str, Any]) -> dict[str, Any]:
         return {"form": token}
     if "form" not in token:
         raise TypeError(f"a token needs the key 'form', and this one has {list(token)}")
-    return copy.copy(token) if isinstance(token, dict) else dict(token)
+    twin: dict[str, Any] = copy.copy(token) if isinstance(token, dict) else dict(token)
+    twin.update((name, value.copy()) for name, value in token.items() if isinstance(value, dict | list | set))
+    return twin
 
 
 def _words(tokens: Iterable[Any]) -> list[Any]:
@@ -48,8 +52,10 @@ def _cell(value: Any) -> str:
         return "|".join(
             name if item == "" else f"{name}={_cell(item) or '_'}" for name, item in value.items()
         )
-    if isinstance(value, list):
-        return "|".join(item if isinstance(item, str) else _dependency(*item) for item in value)
+    if isinstance(value, list | tuple | set):
+        return "|".join(
+            _dependency(*item) if isinstance(item, tuple) and len(item) == 2 else str(item) for item in value
+        )
     return "" if value is None else str(value)
 
 
@@ -71,8 +77,14 @@ def _value(name: str, cell: str, old: Any) -> Any:
     if cell == "_" and name not in ("form", "lemma"):
         return cell if isinstance(old, str) else None
     if name in ("feats", "misc") and not isinstance(old, str):
-        return dict(item.partition("=")[::2] for item in cell.split("|"))
+        return _items(cell, old if isinstance(old, Mapping) else {})
     return int(cell) if name == "head" and cell.isdigit() and not isinstance(old, str) else cell
+
+
+def _items(cell: str, old: Mapping[str, Any]) -> dict[str, Any]:
+    """An item that comes back as it was sent keeps its old value, whatever its type."""
+    sent = {piece: (name, value) for name, value in old.items() for piece in _cell({name: value}).split("|")}
+    return dict(sent.get(piece) or piece.partition("=")[::2] for piece in cell.split("|"))
 
 
 def set_columns(tokens: Iterable[Any], written: Any) -> None:
