@@ -57,6 +57,7 @@ impl Settings {
     /// Fills a struct whose fields are `#[arg(long)]`.
     pub fn parse<T: Args>(&self) -> Result<T> {
         let command = T::augment_args(Command::new("options").no_binary_name(true).disable_help_flag(true));
+        let is_optional = |option: &Arg| option.get_num_args().is_some_and(|range| range.min_values() == 0);
         let (mut arguments, mut positional) = (Vec::new(), vec!["--".to_owned()]);
         for (name, value) in &self.0 {
             let long = name.replace('_', "-");
@@ -66,6 +67,8 @@ impl Settings {
             };
             match (option.get_action().takes_values(), value.as_str()) {
                 _ if option.is_positional() => positional.push(value.clone()),
+                (true, "true") if is_optional(option) => arguments.push(format!("--{long}")),
+                (true, "false") if is_optional(option) => {}
                 (true, _) => arguments.push(format!("--{long}={value}")),
                 (false, "true") => arguments.push(format!("--{long}")),
                 (false, "false") => {}

@@ -78,6 +78,16 @@ impl Counts {
         self.bigrams.cells().count()
     }
 
+    /// Fails for counts of single words alone, from which no clusters can be learned.
+    pub(crate) fn ensure_has_bigrams(&self) -> Result<()> {
+        if self.bigrams.edges.is_empty() && self.vocabulary.words.len() > 1 {
+            return Err(invalid!(
+                "the counts have no bigrams; with --from-ngrams, give the file of 2-grams too"
+            ));
+        }
+        Ok(())
+    }
+
     fn ensure_made_with(&self, key: &Key, stream: bool) -> Result<()> {
         self.key.ensure_same(key, "this job uses")?;
         if self.stream == stream {

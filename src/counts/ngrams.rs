@@ -5,7 +5,7 @@ use super::{Counts, Edge, ensure_countable};
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
-
+use crate::key::is_punctuation;
 use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
@@ -26,7 +26,7 @@ impl Counts {
         corpus.ensure_named()?;
         let key = corpus.key.key()?;
         let (mut tally, counter, mut pending) = (Tally::default(), Counter::default(), Pending::default());
-        let (mut margins, mut total): (Vec<[u64; 2]>, u64) = Default::default();
+        let (mut margins, mut total, mut has_longer): (Vec<[u64; 2]>, u64, bool) = Default::default();
         for source in Source::with_progress(&corpus.files, corpus.read.encoding, "reading")? {
             source.for_each_line(|line, _| {
                 let mut fields = line.split([' ', '\t']).filter(|field| !field.is_empty());
@@ -37,12 +37,18 @@ impl Counts {
                         excerpt(line)
                     ));
                 };
-                let mut number = |word, count| match MARKERS.contains(&word) {
+                let is_dropped = |word: &&str| key.drop_punctuation && is_punctuation(key.without_attachment(word));
+if let Some(word) = [first].into_iter().chain(second).find(is_dropped) {
+return Err(invalid!("`{}` was counted, and n-grams cannot be joined across it; leave out --drop-punctuation", excerpt(word)));
+}
+let is_longer = fields.next().is_some();
+has_longer |= is_longer;
+let mut number = |word, count| match MARKERS.contains(&word) {
                     true => BOUNDARY,
                     false => tally.add(&key.of_word(&from_field(word)), count),
                 };
                 let pair = match second {
-                    _ if count == 0 || fields.next().is_some() => return Ok(()),
+                    _ if count == 0 || is_longer => return Ok(()),
                     Some(second) => [number(first, 0), number(second, 0)],
                     None => {
                         number(first, count);
@@ -62,6 +68,11 @@ impl Counts {
                     .for_each(|edge| counter.add(&mut pending, pair[0], edge.node, edge.count));
                 Ok(())
             })?;
+        }
+        if has_longer && total == 0 {
+            return Err(invalid!(
+                "there are lines of three or more words, but none of two; give 2-grams, each with only its count"
+            ));
         }
         counter.flush(pending);
         tally.raise(margins.iter().map(|&[left, right]| left.max(right)));

@@ -54,6 +54,7 @@ impl Text {
     pub fn count(corpus: &Corpus, key: &Key, stream: bool) -> Result<Self> {
         let counts = Counts::with_key(corpus, Some(key.clone()), stream)?;
         counts.vocabulary().ensure_has_words()?;
+        counts.ensure_has_bigrams()?;
         let slots = index(&counts.vocabulary().words, counts.vocabulary().words.len());
         let mut text = Self { counts, slots, first: None };
         let path = &corpus.files[0];

@@ -104,10 +104,14 @@ impl Source {
             .map_or(word.into(), |encoding| encoding.decode(word).0.into_owned().into_bytes().into())
     }
 
-    /// The whole of a small file.
+    /// The whole of a small file, such as a configuration, for which no option names an encoding.
     pub fn read_to_string(&self) -> Result<String> {
         let mut bytes = Vec::new();
         self.open_text()?.read_to_end(&mut bytes).at(self.place())?;
+        if let Err(error) = std::str::from_utf8(&bytes) {
+            let line = 1 + count_lines(&bytes[..error.valid_up_to()]);
+            return Err(invalid!("this is not UTF-8; save the file as UTF-8").at(self.place().line(line)));
+        }
         into_text(bytes, &self.place())
     }
 

@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+const FORWARD_SLASHES: &str = "; in a path, write / for \\";
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TableEntry {
@@ -51,6 +53,7 @@ impl Config {
             let hint = match text.lines().nth(line as usize) {
                 Some(row) if row.contains(['“', '”', '‘', '’']) => "; use straight quotes",
                 Some(row) if row.contains('\u{a0}') => "; replace the no-break space with a plain one",
+                Some(row) if row.contains('\\') => FORWARD_SLASHES,
                 _ => "",
             };
             invalid!("{}{hint}", error.message()).at(source.place().line(line + 1))
@@ -112,9 +115,13 @@ impl Tables for OpenTables<'_> {
         let mut recipe = entry.and_then(|entry| entry.build.clone());
         if let Some(recipe) = &mut recipe {
             recipe.inputs_mut().for_each(|input| *input = self.file(input));
+            recipe.side_outputs_mut().for_each(|output| *output = self.config.folder.join(&output));
         }
         match &recipe {
             _ if path.exists() => {}
+            _ if path.to_string_lossy().contains(char::is_control) => {
+                return Err(invalid!("the path {path:?} has a control character{FORWARD_SLASHES}"));
+            }
             Some(recipe) => {
                 progress::note(format_args!("building {}", path.display()));
                 let mut output = Output::create(Some(&path), [])?;

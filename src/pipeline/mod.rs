@@ -105,6 +105,10 @@ impl Pipeline {
             Column::ALL.into_iter().for_each(|column| sentence.fill_twin(column));
         }
         self.steps.iter().try_for_each(|step| step.apply(sentence, context))?;
+        if sentence.is_edited(Column::Feats) {
+            // A step may have emptied one twin, which a second run would fill.
+            sentence.fill_twin(Column::Feats);
+        }
         self.plan.target.inspect(|target| target.finish(sentence));
         Ok(())
     }

@@ -36,8 +36,11 @@ impl Remote {
     /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
     pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
         let mut output = Output::create(batch.output.as_deref(), &batch.inputs)?;
-        let failed =
-            |status: Status| invalid!("{} ({:?})", status.message(), status.code()).at(server.to_string());
+        let failed = |status: Status| {
+            let cause =
+                std::error::Error::source(&status).map_or_else(|| status.message().to_owned(), explain);
+            invalid!("{cause} ({:?})", status.code()).at(server.to_string())
+        };
         let summary = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let mut client = WordkinClient::new(self.connect(server).await.at(server.to_string())?).max_decoding_message_size(usize::MAX);
             let loaded = client.describe(self.authorized(proto::DescribeRequest {})?).await.map_err(failed)?.into_inner();
@@ -104,7 +107,7 @@ impl Remote {
             }
         };
         connected.await.map_err(|error| {
-            invalid!("cannot connect ({}); check that `wordkin serve` listens there", explain(&error))
+            invalid!("cannot connect ({}); check the address, and any TLS files", explain(&error))
         })
     }
 

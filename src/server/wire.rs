@@ -117,6 +117,9 @@ impl<'a> Columns<'a> {
                 check_length(values.len())?;
             }
         }
+        if self.0[0].is_empty() && self.0.iter().any(|values| !values.is_empty()) {
+            return Err(invalid!("the sentence has no FORM; send that column too, with one value a word"));
+        }
         let columns = Column::ALL.into_iter().zip(&self.0);
         let sent = columns.filter(|(column, values)| *column == Column::Form || !values.is_empty());
         sentence.refill(sent.map(|(column, values)| (column, values.iter().copied())))
@@ -216,7 +219,7 @@ mod tests {
             let read = Columns::default().read(&message, &mut sentence, |_| Ok(()));
             match proto::Sentence::decode(&message[..]) {
                 Ok(decoded) if read.is_ok() => prop_assert!(sentence.original_forms().eq(&decoded.form)),
-                Ok(_) => prop_assert!(read.unwrap_err().to_string().contains("one a word")),
+                Ok(_) => prop_assert!(read.unwrap_err().to_string().contains(" a word")),
                 Err(_) => prop_assert!(read.is_err()),
             }
         }

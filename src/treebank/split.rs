@@ -36,6 +36,11 @@ struct Part {
 impl Split {
     /// Writes the parts, and returns each one's path and number of sentences.
     pub fn run(&self) -> Result<Vec<(PathBuf, u64)>> {
+        if self.folds == 1 {
+            return Err(invalid!(
+                "one fold leaves nothing to train on; give --folds 2 or more, or 0 for none"
+            ));
+        }
         let mut reader = Reader::open_again(&self.treebank, &self.read)?;
         while reader.next_sentence()?.is_some() {}
         let parts = self.parts(reader.count()).at(self.treebank.as_path())?;

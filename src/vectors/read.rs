@@ -83,6 +83,9 @@ impl Shape {
             0 => Err(invalid!(
                 "expected word vectors: a word and its numbers on each line, with spaces between"
             )),
+            1 if shape.rows.is_none() => {
+                Err(invalid!("one number a word is a class, not a vector; use `wordkin import`"))
+            }
             1..=MAX_DIMENSIONS => Ok(shape),
             more => Err(Error::Limit(format!("{more} dimensions are over the limit of {MAX_DIMENSIONS}"))),
         }

@@ -19,7 +19,7 @@ fn check(input: &[u8]) -> bool {
 libfuzzer_sys::fuzz_target!(
     init: {
         for ((seed, _), choice) in READERS.iter().zip(0u8..) {
-            std::fs::write(format!("corpus/seed-{choice}"), [&[choice], *seed].concat()).unwrap();
+            let _ = std::fs::write(format!("corpus/seed-{choice}"), [&[choice], *seed].concat());
         }
     },
     |input: &[u8]| {

@@ -207,3 +207,36 @@ fn exchange_logs_keeps_and_continues_its_passes() {
             != folder.run("build exchange c -k 20 -o -").stdout
     );
 }
+
+#[test]
+fn n_grams_that_cannot_give_what_is_asked_are_refused() {
+    let folder = Folder::new();
+    folder.write("words", "a\t3\nb\t2\n").ok("count words --from-ngrams -o words.counts");
+    folder.fails("build brown words.counts -o t.kin", &["no bigrams"]);
+    folder.write("long", "a b c\t5\n").fails("count long --from-ngrams -o out", &["none of two"]);
+    folder
+        .write("commas", "a ,\t5\n")
+        .fails("count commas --from-ngrams --drop-punctuation -o out", &["commas:1:", "`,`"]);
+}
+
+#[test]
+fn a_recipe_keeps_the_clusters_of_its_start_and_writes_beside_its_configuration() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("in")).unwrap();
+    folder.write("in/c", patterned_corpus(200, 9)).ok("build brown in/c -k 5 -o in/start.kin");
+    let build = "{ method = 'exchange', corpus = 'c', init = 'start.kin', stochastic = true, log = 'log' }";
+    folder.write("in/w.toml", format!("tables.t = {{ path = 't.kin', build = {build} }}"));
+    (0..2).for_each(|_| drop(folder.ok("serve -c in/w.toml --check")));
+    assert!(clusters(&folder, "in/t.kin").len() == 5 && folder.read("in/log").starts_with("pass"));
+    folder.fails("build exchange in/c --log same -o same", &["its own name"]);
+    for (config, advice) in [
+        (&b"# caf\xe9"[..], "save the file as UTF-8"),
+        (br#"tables.t.path = "a\c""#, "write /"),
+        (br#"tables.t.path = "a\new""#, "write /"),
+    ] {
+        folder.write("bad.toml", config).fails("serve -c bad.toml --check", &[advice]);
+    }
+    folder
+        .write("classes", "a 1\nb 2\n")
+        .fails("build kmeans --vectors classes -o k.kin", &["wordkin import"]);
+}

@@ -95,6 +95,8 @@ fn conll_2009_uses_gold_columns_only_for_a_sentence_without_predicted_ones() {
         conll_of_width(&format!("1 dogs dog _ N _ A=1|{features} A=1|{features} 0 _ root"), 14)
     );
     assert_eq!(folder.apply(&gold_only, FEATS), gold_only);
+    let emptied = folder.apply(conll_of_width("1 a a a N N Suffix=x A=1 0 0 root root", 14), "--step suffix");
+    assert_eq!(folder.apply(&emptied, "--step suffix"), emptied);
     let predicted = conll_of_width("1 x dog _ N N A=1 _ 0 _ root\n2 y y y N N A=1 B=2 1 _ dep", 14);
     let for_mate = folder.apply(predicted, &format!("{FEATS} --for mate"));
     assert_eq!([column(&for_mate, 6), column(&for_mate, 7)], [["A=1", "A=1"], ["_", "B=2"]]);

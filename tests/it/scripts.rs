@@ -21,6 +21,14 @@ fn a_script_sees_earlier_steps_and_their_tables_and_cannot_break_the_format() {
         .write("s.rhai", script)
         .apply(conll("1 dog"), "--step 'feats table=t.kin' --step 'script file=s.rhai'");
     assert_eq!(found, conll("1 a%09b%0A(c) _ _ 0101 ClusterF=01|ClusterS=01|N%7C=0"));
+    folder.write(
+        "s.rhai",
+        r#"for t in tokens { t.set_feature("A", "a|b"); t.set_feature("B", t.feature("A")); t.set_head(0) }"#,
+    );
+    assert_eq!(
+        folder.apply(conll("1 dog"), "--step 'script file=s.rhai'"),
+        conll("1 dog _ _ _ A=a%7Cb|B=a%7Cb 0")
+    );
     folder.write("s.rhai", r#"for t in tokens { t.set_form("a (b)") }"#);
     assert_eq!(folder.apply("(S (N dog))", "--step 'script file=s.rhai'"), "(S (N a%20-LRB-b-RRB-))\n");
 }

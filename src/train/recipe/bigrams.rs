@@ -13,13 +13,15 @@ use crate::train::graph::Graph;
 use crate::{Locate, Result, invalid};
 use std::path::PathBuf;
 
+const DEFAULT_CLUSTERS: usize = 800;
+
 /// The recipe of a Brown table.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct BrownRecipe {
-    /// The number of clusters
-    #[arg(short = 'k', long, value_name = "N", default_value_t = 800, value_parser = positive::<usize>())]
-    pub clusters: usize,
+    /// The number of clusters [default: 800]
+    #[arg(short = 'k', long, value_name = "N", value_parser = positive::<usize>())]
+    pub clusters: Option<usize>,
     /// Leave rarer words out of the table
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub min_count: u64,
@@ -41,7 +43,7 @@ pub struct ExchangeRecipe {
     /// How to search.
     #[command(flatten)]
     pub search: ExchangeOptions,
-    /// Start from this table's clusters; add --greedy to stay near them
+    /// Start from this table's clusters, and by default keep their number; add --greedy to stay near them
     #[arg(long, value_name = "TABLE")]
     pub init: Option<PathBuf>,
     /// Write each pass's number, AMI in bits and count of moves to this file
@@ -103,29 +105,31 @@ impl Prepared {
 impl BrownRecipe {
     pub(super) fn described(&self) -> Described {
         described([
-            ("clusters", Some(&self.clusters)),
+            ("clusters", Some(&self.clusters.unwrap_or(DEFAULT_CLUSTERS))),
             ("min-count", Some(&self.min_count)),
             ("stream", Some(&self.stream)),
         ])
     }
 
     pub(super) fn cluster(&self) -> Result<Clustering> {
-        let prepared = self.prepare(Method::Brown, self.described())?;
+        let prepared = self.prepare(Method::Brown, DEFAULT_CLUSTERS, self.described())?;
         let hierarchy = brown::cluster(&prepared.graph, prepared.clusters);
         Ok(prepared.into_clustering(hierarchy))
     }
 
-    fn prepare(&self, method: Method, mut options: Described) -> Result<Prepared> {
-        ClassBigrams::ensure_fits(self.clusters)?;
+    fn prepare(&self, method: Method, default_clusters: usize, mut options: Described) -> Result<Prepared> {
+        let clusters = self.clusters.unwrap_or(default_clusters);
+        ClassBigrams::ensure_fits(clusters)?;
         let counts = Counts::of(&self.corpus, self.stream)?;
         let vocabulary = counts.vocabulary().frequent(self.min_count)?;
+        counts.ensure_has_bigrams()?;
         counts.key().ensure_used(&counts.vocabulary().words)?;
         options.insert("stream".to_owned(), counts.is_stream().to_string());
         let provenance = Provenance { method, key: counts.key().clone(), options, source: counts.digest() };
         let words = vocabulary.words.len();
         Ok(Prepared {
             graph: Graph::new(counts, words),
-            clusters: at_most(self.clusters, words),
+            clusters: at_most(clusters, words),
             vocabulary,
             provenance,
         })
@@ -136,6 +140,9 @@ impl ExchangeRecipe {
     pub(super) fn described(&self) -> Described {
         let ExchangeOptions { passes, temperature, greedy, stochastic } = &self.search;
         let mut options = self.base.described();
+        if self.init.is_some() && self.base.clusters.is_none() {
+            options.remove("clusters");
+        }
         options.extend(described([
             ("seed", Some(&self.base.seed)),
             ("passes", passes.as_ref().map(|value| value as _)),
@@ -161,7 +168,8 @@ impl ExchangeRecipe {
         }
         let mut log = self.log.as_deref().map(create).transpose()?;
         log.iter_mut().try_for_each(|log| log.write("pass\tami\tmoves\n"))?;
-        let prepared = self.base.prepare(Method::Exchange, self.described())?;
+        let clusters = init.as_ref().map_or(DEFAULT_CLUSTERS, |(table, _)| table.cluster_count());
+        let prepared = self.base.prepare(Method::Exchange, clusters, self.described())?;
         let start = init.map(|(table, path)| prepared.start_from(&table).at(path)).transpose()?;
         let after_pass = |pass: &Pass<'_>| {
             log.iter_mut()

@@ -92,6 +92,12 @@ impl Recipe {
         corpus.files.iter_mut().chain(other)
     }
 
+    /// The files that it writes beside the table.
+    pub fn side_outputs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let recipe = if let Self::Exchange(recipe) = self { Some(recipe) } else { None };
+        recipe.into_iter().flat_map(|recipe| recipe.log.iter_mut().chain(&mut recipe.keep_passes))
+    }
+
     /// Fails unless a table was made by this method, key and options. The corpus is not read to compare it.
     pub fn check(&self, table: &Provenance) -> Result<()> {
         let (method, corpus, mut options): (Method, &Corpus, Described) = match self {

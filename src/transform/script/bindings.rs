@@ -3,10 +3,12 @@
 use super::Program;
 use crate::error::listing;
 use crate::limits::MAX_SENTENCE_BYTES;
+use crate::sentence::escape::unescape_label;
 use crate::transform::Context;
 use crate::{Column, Features, Sentence};
 use rhai::{Engine, EvalAltResult, INT, ImmutableString};
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::mem::swap;
 use std::sync::Arc;
 
@@ -51,17 +53,23 @@ pub fn register(engine: &mut Engine) {
             write(*token, |loan, token| loan.sentence.set(token, column, value))
         };
         let name = column.name().to_lowercase();
-        engine.register_get(&name, get).register_fn(format!("set_{name}"), set);
+        engine
+            .register_get(&name, get)
+            .register_fn(format!("set_{name}"), set)
+            .register_fn(format!("set_{name}"), move |token: &mut INT, value: INT| {
+                set(token, &value.to_string())
+            });
     }
     engine
         .register_get("cluster", |token: &mut INT| cluster(*token, None))
         .register_fn("cluster", |token: INT, table: &str| cluster(token, Some(table)))
         .register_fn("feature", |token: INT, name: &str| {
-            read(token, |sentence, token| {
+            let value = read(token, |sentence, token| {
                 [Column::Feats, Column::Misc]
                     .into_iter()
                     .find_map(|column| sentence.feature(token, column, name))
-            })
+            });
+            if value.contains('%') { unescape_label(&value).into() } else { value }
         })
         .register_fn("set_feature", set_feature)
         .register_fn("set_feature", |token: INT, name: &str, value: INT| {
@@ -106,7 +114,7 @@ fn cluster(token: INT, table: Option<&str>) -> Outcome<ImmutableString> {
         let lookups = loan.program.as_ref().map_or(&[][..], |program| &program.lookups);
         let Some(lookup) = lookups.iter().find(|lookup| table.is_none_or(|name| lookup.name() == name))
         else {
-            let known = listing(lookups.iter().map(|lookup| lookup.name()));
+            let known = listing(lookups.iter().map(|lookup| lookup.name()).collect::<BTreeSet<_>>());
             return Err(format!("no such table; give the step table=. Its tables are: {known}").into());
         };
         let clusters = loan.context.clusters(lookup, &loan.sentence).map_err(|error| error.to_string())?;
