@@ -4,6 +4,7 @@
 
 use super::level;
 use fearless_simd::{dispatch, prelude::*};
+use std::cell::Cell;
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 use std::sync::LazyLock;
 
@@ -13,17 +14,32 @@ const POLYNOMIAL: [f32; 4] = [-0.227_194_12, 0.354_388_24, -0.502_044_44, 0.999_
 pub(crate) const LN_ERROR: f32 = 3.6e-4;
 
 /// `n ln n`, from a table for the small counts that nearly all are.
-#[inline]
+#[inline(always)]
 pub(crate) fn xlnx(n: u64) -> f64 {
-    fn compute(n: u64) -> f64 {
-        n as f64 * libm::log(n.max(1) as f64)
-    }
-    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1 << 15).map(compute).collect());
-    SMALL.get(n as usize).copied().unwrap_or_else(|| compute(n))
+    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1 << 15).map(computed_xlnx).collect());
+    SMALL.get(n as usize).copied().unwrap_or_else(|| remembered_xlnx(n))
+}
+
+/// With few clusters all counts are large, but the same few hundred come up again and again.
+#[inline(never)]
+fn remembered_xlnx(n: u64) -> f64 {
+    const SLOTS: usize = 1 << 13;
+    thread_local!(static RECENT: [Cell<(u64, f64)>; SLOTS] = const { [const { Cell::new((0, 0.0)) }; SLOTS] });
+    RECENT.with(|recent| {
+        let slot = &recent[n as usize % SLOTS];
+        if slot.get().0 != n {
+            slot.set((n, computed_xlnx(n)));
+        }
+        slot.get().1
+    })
+}
+
+fn computed_xlnx(n: u64) -> f64 {
+    n as f64 * libm::log(n.max(1) as f64)
 }
 
 /// `f(n + x) - f(n)`
-#[inline]
+#[inline(always)]
 pub(crate) fn growth(n: u64, x: u64) -> f64 {
     xlnx(n + x) - xlnx(n)
 }
