@@ -2,7 +2,7 @@
 
 use super::{Blocks, Format, Sentences};
 use crate::io::{Encoding, Source, is_stdin, read_ahead};
-use crate::sentence::Sentence;
+use crate::sentence::{Sentence, Skeleton};
 use crate::{Place, Result};
 use std::path::Path;
 
@@ -28,11 +28,15 @@ impl ReadOptions {
     }
 }
 
+type Skeletons = std::vec::IntoIter<Result<Skeleton>>;
+type Parsed = (Skeletons, Sentences);
+
 /// The sentences of a file, one at a time.
 pub struct Reader {
-    blocks: Box<dyn Iterator<Item = Result<Sentences>> + Send>,
+    blocks: Box<dyn Iterator<Item = Result<Parsed>> + Send>,
     format: Format,
     sentences: Option<Sentences>,
+    skeletons: Skeletons,
     file: Place,
     count: u64,
 }
@@ -63,8 +67,16 @@ impl Reader {
         let source = Source::new(path, options.encoding);
         let blocks = Blocks::open(&source, options.format())?.cutting_lines(cuts_lines);
         let format = blocks.dialect().format;
-        let blocks = read_ahead(blocks.map(|block| Sentences::new(block?)));
-        Ok(Self { blocks, format, sentences: None, file: source.place(), count: 0 })
+        let parse = |mut sentences: Sentences| (sentences.read_all().into_iter(), sentences);
+        let blocks = read_ahead(blocks.map(move |block| Sentences::new(block?).map(parse)));
+        Ok(Self {
+            blocks,
+            format,
+            sentences: None,
+            skeletons: Skeletons::default(),
+            file: source.place(),
+            count: 0,
+        })
     }
 
     /// The format that was named or detected.
@@ -81,18 +93,20 @@ impl Reader {
     pub(crate) fn advance(&mut self, mut filler: impl FnMut(&Sentence)) -> Result<bool> {
         loop {
             while let Some(sentences) = &mut self.sentences
-                && sentences.advance()?
+                && let Some(skeleton) = self.skeletons.next()
             {
+                *sentences.current.start_next().1 = skeleton?;
                 if !sentences.current.is_filler() {
                     self.count += 1;
                     return Ok(true);
                 }
                 filler(&sentences.current);
             }
-            self.sentences = self.blocks.next().transpose()?;
-            if self.sentences.is_none() {
+            let Some((skeletons, sentences)) = self.blocks.next().transpose()? else {
+                self.sentences = None;
                 return Ok(false);
-            }
+            };
+            (self.skeletons, self.sentences) = (skeletons, Some(sentences));
         }
     }
 

@@ -56,6 +56,12 @@ impl Sentences {
         })
     }
 
+    /// Reads the whole block now, which leaves another thread only to put each skeleton into `current`.
+    pub fn read_all(&mut self) -> Vec<Result<Skeleton>> {
+        let next = || self.advance().map(|found| found.then(|| self.current.skeleton().clone())).transpose();
+        std::iter::from_fn(next).collect()
+    }
+
     /// Where the current sentence begins.
     pub fn place(&self) -> Place {
         match self.dialect.format {

@@ -43,7 +43,7 @@ impl Span {
 }
 
 /// Where a reader found the parts of a sentence.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Skeleton {
     pub layout: Layout,
     /// The sentence, with its comments.
@@ -152,6 +152,10 @@ impl Sentence {
         self.skeleton.tokens.clear();
         self.skeleton.nodes.clear();
         (self.text.as_bytes(), &mut self.skeleton)
+    }
+
+    pub(crate) fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
     }
 
     /// The number of tokens.
