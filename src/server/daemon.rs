@@ -33,7 +33,7 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 const FAREWELL: Duration = Duration::from_secs(2);
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// What a stream may have in transit: enough to keep it busy, and little enough for hundreds of them.
-const STREAM_WINDOW: u32 = 128 << 10;
+const STREAM_WINDOW: u32 = 64 << 10;
 /// HTTP/2's default of 16 kB costs a fifth of the speed of a bulk stream, and more than this only costs memory.
 const FRAME_BYTES: u32 = 64 << 10;
 
