@@ -57,7 +57,7 @@ impl Settings {
     /// Fills a struct whose fields are `#[arg(long)]`.
     pub fn parse<T: Args>(&self) -> Result<T> {
         let command = T::augment_args(Command::new("options").no_binary_name(true).disable_help_flag(true));
-        let is_optional = |option: &Arg| option.get_num_args().is_some_and(|range| range.min_values() == 0);
+
         let (mut arguments, mut positional) = (Vec::new(), vec!["--".to_owned()]);
         for (name, value) in &self.0 {
             let long = name.replace('_', "-");
@@ -65,14 +65,15 @@ impl Settings {
                 let valid = listing(command.get_arguments().map(name_of));
                 return Err(invalid!("unknown option `{name}`; the options are: {valid}"));
             };
-            match (option.get_action().takes_values(), value.as_str()) {
+            let takes_values = option.get_action().takes_values();
+            let may_stand_alone =
+                !takes_values || option.get_num_args().is_some_and(|range| range.min_values() == 0);
+            match value.as_str() {
                 _ if option.is_positional() => positional.push(value.clone()),
-                (true, "true") if is_optional(option) => arguments.push(format!("--{long}")),
-                (true, "false") if is_optional(option) => {}
-                (true, _) => arguments.push(format!("--{long}={value}")),
-                (false, "true") => arguments.push(format!("--{long}")),
-                (false, "false") => {}
-                (false, _) => return Err(invalid!("`{name}` must be true or false, not `{value}`")),
+                "true" if may_stand_alone => arguments.push(format!("--{long}")),
+                "false" if may_stand_alone => {}
+                _ if takes_values => arguments.push(format!("--{long}={value}")),
+                _ => return Err(invalid!("`{name}` must be true or false, not `{value}`")),
             }
         }
         let matches = command.try_get_matches_from([arguments, positional].concat());

@@ -48,6 +48,11 @@ def _translated_errors() -> Iterator[None]:
         raise WordkinError(str(error)) from error
 
 
+def _translated(replies: Iterable[Any]) -> Iterator[Any]:
+    with _translated_errors():
+        yield from replies
+
+
 class Client:
     """A connection to a daemon at `HOST:PORT` or `unix:PATH`.
 
@@ -132,22 +137,19 @@ class Client:
         outbox: SimpleQueue[Any] = SimpleQueue()
         outbox.put(self._request())
         with _translated_errors():
-            replies = self._calls["AnnotateStream"](iter(outbox.get, None), metadata=self._metadata)
+            stream = self._calls["AnnotateStream"](iter(outbox.get, None), metadata=self._metadata)
         try:
-            with _translated_errors():
-                columns = self._columns_read(next(replies).version)
+            replies = _translated(stream)
+            columns = self._columns_read(next(replies).version)
             results = (result for reply in replies for result in reply.results)
-            for index, tokens in enumerate(self._sent(sentences, columns, outbox)):
-                with _translated_errors():
-                    result = next(results)
+            # Being strict reads the stream to its end, without which the daemon would count it as cancelled.
+            pairs = zip(self._sent(sentences, columns, outbox), results, strict=True)
+            for index, (tokens, result) in enumerate(pairs):
                 set_columns(tokens, result.sentence)
                 yield SentenceError(result.error.message, index) if result.HasField("error") else tokens
-            with _translated_errors():
-                # Without its end, the daemon would count the stream as cancelled.
-                deque(results, 0)
         finally:
             outbox.put(None)
-            replies.cancel()
+            stream.cancel()
 
     def lookup(self, words: Iterable[str], table: str = "", version: str = "") -> list[Entry | None]:
         """Each word's entry, or `None` if the table lacks it. With `version`, the table must have that one."""

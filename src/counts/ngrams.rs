@@ -5,7 +5,7 @@ use super::{Counts, Edge, ensure_countable};
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
-use crate::key::is_punctuation;
+use crate::key::{Key, is_punctuation};
 use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
@@ -16,6 +16,17 @@ const MARKERS: [&str; 2] = ["<s>", "</s>"];
 /// A word that looks like a marker has its `<` escaped.
 fn spelled(word: &str) -> Cow<'_, str> {
     if MARKERS.contains(&word) { word.replace('<', r"\x3c").into() } else { as_field(word) }
+}
+
+/// Fails for a word that the key would have left out of running text.
+fn ensure_kept(key: &Key, word: &str) -> Result<()> {
+    if key.drop_punctuation && is_punctuation(key.without_attachment(word)) {
+        return Err(invalid!(
+            "`{}` was counted, and n-grams cannot be joined across it; leave out --drop-punctuation",
+            excerpt(word)
+        ));
+    }
+    Ok(())
 }
 
 impl Counts {
@@ -37,13 +48,10 @@ impl Counts {
                         excerpt(line)
                     ));
                 };
-                let is_dropped = |word: &&str| key.drop_punctuation && is_punctuation(key.without_attachment(word));
-if let Some(word) = [first].into_iter().chain(second).find(is_dropped) {
-return Err(invalid!("`{}` was counted, and n-grams cannot be joined across it; leave out --drop-punctuation", excerpt(word)));
-}
-let is_longer = fields.next().is_some();
-has_longer |= is_longer;
-let mut number = |word, count| match MARKERS.contains(&word) {
+                [first].into_iter().chain(second).try_for_each(|word| ensure_kept(&key, word))?;
+                let is_longer = fields.next().is_some();
+                has_longer |= is_longer;
+                let mut number = |word, count| match MARKERS.contains(&word) {
                     true => BOUNDARY,
                     false => tally.add(&key.of_word(&from_field(word)), count),
                 };

@@ -95,8 +95,9 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             _ => 1 + ahead.iter().take_while(|&&tab| (tab as usize) < end).count(),
         };
         let line = &text[start..end];
+        let is_blank = line.iter().all(u8::is_ascii_whitespace);
         match line.first() {
-            _ if line.iter().all(u8::is_ascii_whitespace) => {}
+            _ if is_blank => {}
             // Without an ID in front, a row can begin with the word `#tag`.
             Some(b'#') if layout.id == Some(0) || !is_row(line, columns, width) => {
                 check_declaration(line, &layout).map_err(|error| Fault::new(start, error))?;
@@ -108,7 +109,7 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             _ => return Err(Fault::new(start, wrong_width(line, columns, width))),
         }
         (mark, position) = (mark + columns, end + 1);
-        if !line.iter().all(u8::is_ascii_whitespace) {
+        if !is_blank {
             extent.get_or_insert(Span::new(start, start)).end = position as u32;
         } else if extent.is_some() {
             break;

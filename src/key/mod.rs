@@ -13,7 +13,6 @@ pub use morphology::MorphRule;
 pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
 pub use punctuation::{is_punctuation, is_punctuation_at, unless_punctuation};
-
 pub use spelling::plain_form;
 pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
@@ -128,9 +127,17 @@ impl Key {
 
     /// A token's key, or `None` for punctuation that is left out.
     pub fn of(&self, sentence: &Sentence, token: usize) -> Option<String> {
+        if self.leaves_out(sentence, token) {
+            return None;
+        }
         let mut key = String::new();
         self.write(sentence, token, &mut key);
-        (!(self.drop_punctuation && is_punctuation_at(sentence, token))).then_some(key)
+        Some(key)
+    }
+
+    #[inline(always)]
+    fn leaves_out(&self, sentence: &Sentence, token: usize) -> bool {
+        self.drop_punctuation && is_punctuation_at(sentence, token)
     }
 
     /// Visits each token that has a key, with a spelling that [`Key::of_spelling`] turns into that key.
@@ -155,7 +162,7 @@ impl Key {
             column,
             #[inline(always)]
             |token, word| {
-                if self.drop_punctuation && is_punctuation_at(sentence, token) {
+                if self.leaves_out(sentence, token) {
                     return;
                 }
                 let is_built = !self.spells_as_written() || (unescapes && may_be_escaped(word));
@@ -176,7 +183,7 @@ impl Key {
 
     /// Whether some words in NFC are not their own keys.
     #[inline]
-    pub(crate) fn rewrites_words(&self) -> bool {
+    fn rewrites_words(&self) -> bool {
         self.lowercase || self.placeholders
     }
 

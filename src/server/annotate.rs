@@ -10,7 +10,6 @@ use crate::format::{Block, Dialect};
 use crate::pipeline::Rendered;
 use crate::transform::Context;
 use crate::{Error, Place, Sentence, invalid};
-
 use std::sync::Arc;
 use tonic::{Code, Status};
 

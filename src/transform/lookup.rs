@@ -125,14 +125,12 @@ impl Lookup {
             },
         )?;
         let ascii_is_final = !(self.has_fallback() || key.placeholders);
+        // A bracket's other spelling begins with one of these signs.
+        let is_final =
+            |query: &Query| ascii_is_final && query.is_ascii() && !matches!(query.first_byte(), b'-' | b'*');
         for (query, token) in waiting {
             out[*token] = match finder.answer(query, "") {
-                None if !(ascii_is_final
-                    && query.is_ascii()
-                    && !matches!(query.first_byte(), b'-' | b'*')) =>
-                {
-                    self.second_try(&finder, sentence, *token, buffer)
-                }
+                None if !is_final(query) => self.second_try(&finder, sentence, *token, buffer),
                 found => found,
             };
         }
@@ -149,17 +147,16 @@ impl Lookup {
         key: &mut String,
     ) -> Option<u32> {
         let find = |word: &str| finder.cluster(word);
-        let mut find_spelled = |unescapes| {
+        let find_spelled = |unescapes, key: &mut String| {
             self.table.key().write_spelled(sentence, token, unescapes, key);
             find(key)
         };
-        // A corpus may have had either spelling of a bracket. The format's own comes first, and is kept in `key`.
+        // A corpus may have had either spelling of a bracket. The format's own comes first.
         let own = sentence.is_tree();
-        let found = find_spelled(own).or_else(|| {
-            may_be_escaped(sentence.original_form(token))
-                .then(|| find_spelled(!own).or_else(|| find_spelled(own)))?
-        });
-        found.or_else(|| {
+        let other_spelling = || {
+            may_be_escaped(sentence.original_form(token)).then(|| find_spelled(!own, &mut String::new()))?
+        };
+        find_spelled(own, key).or_else(other_spelling).or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
             let bare = self.table.key().without_attachment(key);
