@@ -47,6 +47,24 @@ impl Block {
     pub fn format(&self) -> Format {
         self.dialect.format
     }
+
+    /// The same sentences in blocks of the usual size, since reading a block takes several times its bytes.
+    pub(crate) fn into_pieces(self) -> impl Iterator<Item = Result<Self>> + Send {
+        let Self { bytes, dialect, start, starts_file } = self;
+        let (pending, unread) = match bytes.len() <= 2 * BLOCK_BYTES {
+            true => (bytes, Vec::new()),
+            false => (Vec::new(), bytes),
+        };
+        Blocks {
+            at_end: unread.is_empty(),
+            reader: Box::new(std::io::Cursor::new(unread)),
+            pending,
+            dialect,
+            next_start: start,
+            starts_file,
+            cuts_lines: false,
+        }
+    }
 }
 
 /// The blocks of one file.

@@ -79,7 +79,7 @@ impl Batch {
                 )
             },
             |(context, rendered), (supplied, block)| {
-                pipeline.run(block, supplied, context, rendered, std::convert::identity)
+                pipeline.run(block, supplied, context, rendered, |outcome, _| outcome)
             },
             |(_, rendered), ()| {
                 let texts = std::iter::once(&mut rendered.data).chain(&mut rendered.companions);

@@ -14,7 +14,6 @@ pub use target::Target;
 use crate::format::{Block, Format, Sentences, Supplied};
 use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};
 use crate::{Column, Error, Result, Sentence, invalid};
-use std::convert::identity;
 
 /// A pipeline as the user wrote it.
 #[derive(Clone, Debug, Default, serde::Deserialize)]
@@ -116,18 +115,20 @@ impl Pipeline {
     /// Annotates whole sentences in memory. Without a format, the first lines decide.
     pub fn annotate(&self, text: &str, format: Option<Format>) -> Result<String> {
         let mut rendered = Rendered::default();
-        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, identity)?;
+        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, |outcome, _| {
+            outcome
+        })?;
         Ok(rendered.data)
     }
 
-    /// Annotates a block. Each sentence's outcome goes to `after_each`, which decides whether to go on.
+    /// Annotates a block. `after_each` gets each sentence's outcome with the output so far, and may end the run.
     pub(crate) fn run(
         &self,
         block: Block,
         mut supplied: Option<Supplied>,
         context: &mut Context,
         out: &mut Rendered,
-        mut after_each: impl FnMut(Result<()>) -> Result<()>,
+        mut after_each: impl FnMut(Result<()>, &Rendered) -> Result<()>,
     ) -> Result<()> {
         let format = block.format();
         out.data.reserve(block.bytes.len() * 3 / 2);
@@ -137,14 +138,14 @@ impl Pipeline {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
                 Err(error) => {
-                    after_each(Err(error))?;
+                    after_each(Err(error), out)?;
                     continue;
                 }
             }
             let sentence = &mut sentences.current;
             supplied.iter_mut().for_each(|supplied| supplied.give(sentence));
             let outcome = self.apply(sentence, context).and_then(|()| self.write(sentence, format, out));
-            after_each(outcome.map_err(|error| error.at(sentences.place())))?;
+            after_each(outcome.map_err(|error| error.at(sentences.place())), out)?;
         }
     }
 

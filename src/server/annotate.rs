@@ -82,7 +82,7 @@ impl Session {
                     Error::At { place, cause } => errors.push(sentence_error(cause, place.line.unwrap_or(0))),
                     _ => errors.push(sentence_error(&error, 0)),
                 };
-                let outcome = served.pipeline.run(block, None, &mut context, &mut rendered, |sentence| {
+                let outcome = served.pipeline.run(block, None, &mut context, &mut rendered, |sentence, _| {
                     sentence.unwrap_or_else(&mut report);
                     if cancellation() { Err(invalid!("the call was cancelled")) } else { Ok(()) }
                 });
