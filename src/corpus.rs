@@ -2,7 +2,7 @@
 
 use crate::format::{Blocks, ReadOptions, Sentences};
 use crate::io::{Source, for_each_ordered};
-use crate::key::{Key, KeyOptions};
+use crate::key::{Key, KeyOptions, MorphUsage};
 use crate::words::{WordSet, WordStream, Words};
 use crate::{Result, invalid};
 use rayon::slice::ParallelSliceMut;
@@ -26,6 +26,9 @@ pub struct Corpus {
     /// How tokens become words.
     #[command(flatten)]
     pub key: KeyOptions,
+    /// Whether this is only a shard or a sample, in which a rule for morphology need not apply.
+    #[arg(skip)]
+    pub is_sample: bool,
 }
 
 /// A stretch of a corpus.
@@ -52,13 +55,13 @@ pub struct Vocabulary {
     pub counts: Vec<u64>,
 }
 
-#[derive(Default)]
-struct Encoder {
+struct Encoder<'a> {
     /// This thread's own numbering of spellings, which needs no lock.
     spellings: WordStream,
     /// For each spelling, its word's common number and its count.
     seen: Vec<(u32, u64)>,
     key: String,
+    usage: MorphUsage<'a>,
 }
 
 impl Corpus {
@@ -81,9 +84,10 @@ impl Corpus {
     ) -> Result<(Tally, Vec<State>)> {
         let sources = Source::with_progress(&self.files, self.read.encoding, "reading")?;
         let common = Mutex::new(WordStream::default());
+        let mut usage = MorphUsage::of(if self.is_sample { &[] } else { &key.morph });
         let workers = for_each_ordered(
             Blocks::of_all(sources, self.read.format(), true),
-            || (Encoder::default(), new_state()),
+            || (Encoder::new(usage.clone()), new_state()),
             |(encoder, state), block| {
                 let mut piece = Piece {
                     numbers: Vec::with_capacity(block.bytes.len() / 4),
@@ -99,12 +103,20 @@ impl Corpus {
         let mut counts = vec![0; words.words().len() + 1];
         for (encoder, _) in &workers {
             encoder.seen.iter().for_each(|&(number, count)| counts[number as usize] += count);
+            usage.join(&encoder.usage);
+        }
+        if !words.words().is_empty() {
+            usage.ensure_all_applied()?;
         }
         Ok((Tally { words, counts }, workers.into_iter().map(|(_, state)| state).collect()))
     }
 }
 
-impl Encoder {
+impl<'a> Encoder<'a> {
+    fn new(usage: MorphUsage<'a>) -> Self {
+        Self { spellings: WordStream::default(), seen: Vec::new(), key: String::new(), usage }
+    }
+
     fn encode(
         &mut self,
         mut sentences: Sentences,
@@ -122,6 +134,7 @@ impl Encoder {
                 |spelling| self.spellings.push(spelling, block, out),
             );
             pushed.map_err(|error| error.at(sentences.place()))?;
+            self.usage.watch(&sentences.current);
             if !sentences.current.is_unfinished() && (out.len() > start || start == 0) {
                 ends.push(out.len());
                 out.push(0);

@@ -31,7 +31,17 @@ pub enum Error {
 impl Error {
     /// Says where this error happened.
     pub fn at(self, place: impl Into<Place>) -> Self {
-        Self::At { place: place.into(), cause: Box::new(self) }
+        let place = place.into();
+        let Self::Io(error) = self else { return Self::At { place, cause: Box::new(self) } };
+        match error.downcast() {
+            Ok(OnLine { line, cause }) => cause.at(place.line(line)),
+            Err(error) => Self::At { place, cause: Box::new(Self::Io(error)) },
+        }
+    }
+
+    /// For a stream that knows its line but not its name. [`Error::at`] puts the two together.
+    pub(crate) fn on_line(self, line: u64) -> io::Error {
+        io::Error::other(OnLine { line, cause: self })
     }
 
     /// The error without its places.
@@ -41,6 +51,13 @@ impl Error {
             other => other,
         }
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+struct OnLine {
+    line: u64,
+    cause: Error,
 }
 
 /// Builds an [`Error::Invalid`] from a format string.

@@ -3,7 +3,8 @@
 use crate::error::listing;
 use crate::{Result, invalid};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, Args, Command};
+use clap::{Arg, ArgMatches, Args, Command};
+use std::collections::BTreeMap;
 use std::error::Error as _;
 
 /// Options as the user wrote them. Every value is text until a struct gives it a type, so `0010` stays `0010`.
@@ -33,11 +34,8 @@ impl TryFrom<toml::Table> for Settings {
     }
 }
 
-impl std::fmt::Display for Settings {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&listing(self.0.iter().map(|(name, value)| format!("{name}={value}"))))
-    }
-}
+/// Every option by name, with its values as given or by default.
+pub(crate) type Resolved = BTreeMap<String, Vec<String>>;
 
 impl Settings {
     /// From words such as `table=hu.kin`.
@@ -56,6 +54,20 @@ impl Settings {
 
     /// Fills a struct whose fields are `#[arg(long)]`.
     pub fn parse<T: Args>(&self) -> Result<T> {
+        T::from_arg_matches(&self.matches::<T>()?).map_err(|error| reword(&error))
+    }
+
+    /// The options of such a struct, in a form that their order and spelling do not change.
+    pub(crate) fn resolve<T: Args>(&self) -> Result<Resolved> {
+        let matches = self.matches::<T>()?;
+        let resolve = |option: &Arg| {
+            let values = matches.get_raw(option.get_id().as_str()).into_iter().flatten();
+            (name_of(option).to_owned(), values.map(|value| value.display().to_string()).collect())
+        };
+        Ok(T::augment_args(Command::new("options")).get_arguments().map(resolve).collect())
+    }
+
+    fn matches<T: Args>(&self) -> Result<ArgMatches> {
         let command = T::augment_args(Command::new("options").no_binary_name(true).disable_help_flag(true));
 
         let (mut arguments, mut positional) = (Vec::new(), vec!["--".to_owned()]);
@@ -76,8 +88,7 @@ impl Settings {
                 _ => return Err(invalid!("`{name}` must be true or false, not `{value}`")),
             }
         }
-        let matches = command.try_get_matches_from([arguments, positional].concat());
-        matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| reword(&error))
+        command.try_get_matches_from([arguments, positional].concat()).map_err(|error| reword(&error))
     }
 }
 

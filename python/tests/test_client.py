@@ -172,3 +172,43 @@ def test_tls_and_a_token(sh, tool, treebank, expected):
             pytest.raises(wordkin.WordkinError, match="UNAUTH"),
         ):
             client.describe()
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        b"the",
+        "",
+        {"form": b"the"},
+        {"form": None},
+        {"form": float("nan")},
+        {"form": "dogs", "lemma": b"dog"},
+        {"form": "dogs", "lemma": float("nan")},
+        {"form": "dogs", "lemma": ["dog"]},
+        {"form": "dogs", "lemma": "dog", "feats": float("nan")},
+        {"form": "dogs", "lemma": "dog", "feats": {"Case": float("nan")}},
+    ],
+)
+def test_a_value_that_is_no_text_is_an_error(client, token):
+    with pytest.raises(TypeError, match="str"):
+        list(client.annotate([[token]]))
+
+
+def test_an_empty_setting_turns_no_check_off(client):
+    for name in ("version", "token_file", "tls_ca"):
+        with pytest.raises(wordkin.WordkinError, match=f"{name} is empty"):
+            wordkin.Client(client.address, **{name: ""})
+    with pytest.raises(wordkin.WordkinError, match="version is empty"):
+        client.lookup(["dog"], version="")
+
+
+def test_a_mate_pipeline_gives_the_commands_nine_features(sh):
+    sh("wordkin build brown examples/corpus.txt -k 12 -o t.kin")
+    Path("mate.toml").write_text(
+        "pipelines.p = { for = 'mate', steps = [{ use = 'feats', table = 't.kin' }] }"
+    )
+    feats = "|".join(f"{name}=1" for name in "ABDEFGHIJK")
+    with wordkin.serve("mate.toml") as client:
+        row = client.annotate_text(f"1\tdog\t_\tNOUN\t_\t{feats}\t_\t_\t_\t_\n").split("\t")
+        ((token,),) = client.annotate([[{"form": "dog", "upos": "NOUN", "feats": feats}]])
+    assert (token["xpos"], token["feats"]) == (row[5], row[7]) and row[7].count("|") == 8

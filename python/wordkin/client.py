@@ -53,6 +53,13 @@ def _translated(replies: Iterable[Any]) -> Iterator[Any]:
         yield from replies
 
 
+def _refuse_empty(**checks: PathLike | None) -> None:
+    """An empty string is most likely a setting that was never made, and must not turn a check off."""
+    for name, value in checks.items():
+        if value == "":
+            raise WordkinError(f"{name} is empty; give one, or None for no check")
+
+
 class Client:
     """A connection to a daemon at `HOST:PORT` or `unix:PATH`.
 
@@ -65,13 +72,16 @@ class Client:
         address: str = "127.0.0.1:50051",
         *,
         pipeline: str = "",
-        version: str = "",
+        version: str | None = None,
         token_file: PathLike | None = None,
         tls_ca: PathLike | None = None,
         tls_cert: PathLike | None = None,
         tls_key: PathLike | None = None,
     ) -> None:
         self.address = address
+        _refuse_empty(
+            version=version, token_file=token_file, tls_ca=tls_ca, tls_cert=tls_cert, tls_key=tls_key
+        )
         self._choice = {"pipeline": pipeline, "version": version}
         self._flags = flags(server=address, pipeline=pipeline, expect_version=version, token_file=token_file)
         self._flags += flags(tls_ca=tls_ca, tls_cert=tls_cert, tls_key=tls_key)
@@ -151,10 +161,11 @@ class Client:
             outbox.put(None)
             stream.cancel()
 
-    def lookup(self, words: Iterable[str], table: str = "", version: str = "") -> list[Entry | None]:
+    def lookup(self, words: Iterable[str], table: str = "", version: str | None = None) -> list[Entry | None]:
         """Each word's entry, or `None` if the table lacks it. With `version`, the table must have that one."""
         if isinstance(words, str):
             raise TypeError("give a list of words")
+        _refuse_empty(version=version)
         entries, rest = [], iter(words)
         while batch := list(islice(rest, _BATCH_WORDS)):
             reply = self._call("Lookup", table=table, version=version, words=batch)
@@ -212,7 +223,9 @@ class Client:
 
 
 @contextmanager
-def serve(config: PathLike = "wordkin.toml", *, pipeline: str = "", version: str = "") -> Iterator[Client]:
+def serve(
+    config: PathLike = "wordkin.toml", *, pipeline: str = "", version: str | None = None
+) -> Iterator[Client]:
     """Starts a daemon that only this user can reach, and stops it at the end of the block."""
     with tempfile.TemporaryDirectory(prefix="wordkin-") as folder:
         address = f"unix:{folder}/socket"

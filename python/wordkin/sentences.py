@@ -1,8 +1,10 @@
 """Sentences as Python holds them, to and from the daemon's columns."""
 
 import copy
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 Sentence = Sequence[str] | Sequence[Mapping[str, Any]]
@@ -13,7 +15,7 @@ _RANGE_OR_EMPTY_NODE = re.compile(r"\d+(-\d+|\.[1-9]\d*)")
 
 def copied(sentence: Sentence) -> Any:
     """A copy whose tokens are dicts. A token list stays one, with its metadata."""
-    if isinstance(sentence, str | Mapping):
+    if isinstance(sentence, str | bytes | Mapping):
         raise TypeError(
             "give a list of sentences, each a list of words or tokens; for a string, use annotate_text"
         )
@@ -25,9 +27,13 @@ def copied(sentence: Sentence) -> Any:
 
 def _copied_token(token: str | Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(token, str):
-        return {"form": token}
+        token = {"form": token}
+    if not isinstance(token, Mapping):
+        raise TypeError(f"a token must be a str or a dict, and not {token!r}")
     if "form" not in token:
         raise TypeError(f"a token needs the key 'form', and this one has {list(token)}")
+    if not isinstance(token["form"], str) or not token["form"]:
+        raise TypeError(f"a token's form must be a word as a str, and not {token['form']!r}")
     twin: dict[str, Any] = copy.copy(token) if isinstance(token, dict) else dict(token)
     twin.update((name, value.copy()) for name, value in token.items() if isinstance(value, dict | list | set))
     return twin
@@ -45,16 +51,30 @@ def _is_word(id: Any) -> bool:
     )
 
 
+def _column_cell(name: str, value: Any) -> str:
+    """A column's value. Only an item inside one may be of any type, since it comes back untouched."""
+    if isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer():
+        return str(int(float(value)))
+    is_list = isinstance(value, Mapping | list | tuple | set) and name in ("feats", "deps", "misc")
+    if value is None or isinstance(value, str) or is_list:
+        return _cell(value)
+    raise TypeError(f"{name} cannot be {value!r}; give a str, or None where there is no value")
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, bytes | bytearray) or (isinstance(value, Real) and math.isnan(value)):
+        raise TypeError(f"a value cannot be {value!r}; give a str, or None where there is no value")
     if isinstance(value, Mapping):
         return "|".join(
-            name if item == "" else f"{name}={_cell(item) or '_'}" for name, item in value.items()
+            _cell(name) if item == "" else f"{_cell(name)}={_cell(item) or '_'}"
+            for name, item in value.items()
         )
     if isinstance(value, list | tuple | set):
         return "|".join(
-            _dependency(*item) if isinstance(item, tuple) and len(item) == 2 else str(item) for item in value
+            _dependency(*item) if isinstance(item, tuple) and len(item) == 2 else _cell(item)
+            for item in value
         )
     return "" if value is None else str(value)
 
@@ -67,7 +87,7 @@ def to_columns(tokens: Iterable[Any], names: Iterable[str]) -> dict[str, list[st
     """The named columns that the tokens have."""
     words = _words(tokens)
     return {
-        name: [_cell(word.get(name)) for word in words]
+        name: [_column_cell(name, word.get(name)) for word in words]
         for name in names
         if any(name in word for word in words)
     }

@@ -1,6 +1,6 @@
 //! `wordkin apply`
 
-use crate::pipeline::{Batch, Config, Holding, Pipeline, Plan, Target, insist_on};
+use crate::pipeline::{Batch, Config, Pipeline, Plan, Target, insist_on};
 use crate::server::Remote;
 use crate::transform::{Registry, Step};
 use crate::{Result, invalid, progress};
@@ -15,7 +15,7 @@ const DEFAULT_CONFIG: &str = "wordkin.toml";
 #[command(after_help = "Examples:\n  \
     wordkin apply train.conllu --step 'feats table=news.kin' --step suffix --for malt -o train.conll\n  \
     wordkin apply train.conllu -c wordkin.toml --pipeline malt\n  wordkin apply train.conllu --server 127.0.0.1:50051")]
-#[command(group(clap::ArgGroup::new("local").args(["steps", "target", "config", "annotations"]).multiple(true).conflicts_with("server")))]
+#[command(group(clap::ArgGroup::new("local").args(["steps", "target", "untagged", "config", "annotations"]).multiple(true).conflicts_with("server")))]
 pub struct Apply {
     /// A step with its options, as in 'feats table=news.kin'; `wordkin steps` lists them
     #[arg(long = "step", value_name = "'NAME OPTION=VALUE...'", conflicts_with = "pipeline")]
@@ -23,6 +23,9 @@ pub struct Apply {
     /// Write what this parser needs
     #[arg(long = "for", value_name = "PARSER")]
     target: Option<Target>,
+    /// The parser uses no tags: accept input without them, and leave them out of input that has them
+    #[arg(long)]
+    untagged: bool,
     /// A configuration with named tables and pipelines
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -44,14 +47,15 @@ impl Apply {
         let (config, path) = self.config()?;
         let mut plan = match path {
             Some(_) if self.steps.is_empty() => config.plan(self.pipeline.as_deref())?.clone(),
-            _ => Plan { target: None, steps: self.steps },
+            _ => Plan { steps: self.steps, ..Plan::default() },
         };
         plan.target = self.target.or(plan.target);
-        let mut tables = config.tables(Holding::Mapped);
+        plan.untagged |= self.untagged;
+        let (output, files) = self.batch.open()?;
+        let mut tables = config.tables_among(files)?;
         let pipeline = Pipeline::new(&plan, registry, &mut tables)?;
         insist_on(self.remote.expect_version.as_deref().unwrap_or_default(), &pipeline.version())?;
-        tables.files.extend(path);
-        progress::note(self.batch.run(&pipeline, &tables.files)?);
+        progress::note(self.batch.run(&pipeline, output, &mut tables.files)?);
         Ok(())
     }
 

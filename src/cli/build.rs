@@ -1,6 +1,6 @@
 //! `wordkin build`
 
-use crate::io::Output;
+use crate::io::Files;
 use crate::table::Table;
 use crate::train::Recipe;
 use crate::{Result, invalid, progress};
@@ -23,14 +23,8 @@ pub struct Build {
 impl Build {
     pub fn run(mut self) -> Result<()> {
         let path = self.output.ok_or_else(|| invalid!("name the table to write, as in -o news.kin"))?;
-        if self.recipe.side_outputs_mut().any(|other| *other == path) && path != Path::new("/dev/null") {
-            return Err(invalid!("the table would replace the log or the passes; give each its own name")
-                .at(path.as_path()));
-        }
-        let mut output = Output::create(Some(&path), self.recipe.inputs_mut().map(|input| &*input))?;
-        let table = self.recipe.build()?;
-        table.write(&mut output)?;
-        output.commit()?;
+        let mut files = Files::reading(self.recipe.inputs_mut())?;
+        let table = self.recipe.build_into(&path, &mut files)?;
         announce(&path, &table);
         Ok(())
     }

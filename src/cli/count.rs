@@ -2,7 +2,7 @@
 
 use crate::corpus::Corpus;
 use crate::counts::Counts;
-use crate::io::Output;
+use crate::io::Files;
 use crate::{Result, progress};
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ pub struct Count {
     /// Write n-gram text, to standard output unless -o is given
     #[arg(long)]
     to_ngrams: bool,
-    /// Accept a shard that has no words
+    /// Accept a shard that has no words, or none that a --morph rule applies to
     #[arg(long)]
     allow_empty: bool,
     #[command(flatten)]
@@ -31,8 +31,9 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn run(self) -> Result<()> {
-        let mut output = Output::create(self.output.as_deref(), &self.corpus.files)?;
+    pub fn run(mut self) -> Result<()> {
+        self.corpus.is_sample = self.allow_empty;
+        let mut output = Files::reading(&self.corpus.files)?.create(self.output.as_deref())?;
         let counts =
             if self.from_ngrams { Counts::from_ngrams } else { Counts::of }(&self.corpus, self.stream)?;
         if !self.allow_empty {

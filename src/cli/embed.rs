@@ -1,7 +1,7 @@
 //! `wordkin embed`
 
 use crate::corpus::Corpus;
-use crate::io::Output;
+use crate::io::Files;
 use crate::train::EmbedOptions;
 use crate::vectors::VectorFormat;
 use crate::{Result, progress};
@@ -24,7 +24,7 @@ pub struct Embed {
 
 impl Embed {
     pub fn run(self) -> Result<()> {
-        let mut output = Output::create(self.output.as_deref(), &self.corpus.files)?;
+        let mut output = Files::reading(&self.corpus.files)?.create(self.output.as_deref())?;
         let (vectors, _) = self.options.embed(&self.corpus, rayon::current_num_threads())?;
         vectors
             .write(self.output.as_deref().map_or(VectorFormat::Text, VectorFormat::for_path), &mut output)?;

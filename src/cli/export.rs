@@ -1,7 +1,7 @@
 //! `wordkin export`
 
 use crate::Result;
-use crate::io::Output;
+use crate::io::Files;
 use crate::table::{ExportFormat, GranularityOptions, Table};
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let mut output = Output::create(self.output.as_deref(), [&self.table])?;
+        let mut output = Files::reading([&self.table])?.create(self.output.as_deref())?;
         let table = Table::open(&self.table)?;
         let format = self.format.unwrap_or(if table.has_paths() {
             ExportFormat::Paths

@@ -1,7 +1,7 @@
 //! `wordkin import`
 
 use crate::Result;
-use crate::io::{Encoding, Output, Source};
+use crate::io::{Encoding, Files, Source};
 use crate::key::KeyOptions;
 use crate::table::{ImportFormat, Table};
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Result<()> {
-        let mut output = Output::create(Some(&self.output), [&self.file])?;
+        let mut output = Files::reading([&self.file])?.create(Some(&self.output))?;
         let table = Table::import(&Source::new(&self.file, self.encoding), self.format, self.key.key()?)?;
         table.write(&mut output)?;
         output.commit()?;

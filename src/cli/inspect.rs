@@ -1,7 +1,7 @@
 //! `wordkin inspect`
 
 use crate::Result;
-use crate::io::{Encoding, Output, Source};
+use crate::io::{Encoding, Files, Output, Source};
 use crate::table::{Entry, Table};
 use crate::vectors::Vectors;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let mut out = Output::create(None, [])?;
+        let mut out = Files::reading([&self.file])?.create(None)?;
         match Table::is_table_file(&self.file) {
             true => self.show_table(&Table::open(&self.file)?, &mut out),
             false => self.show_vectors(Vectors::read(&Source::new(&self.file, self.encoding))?, &mut out),
@@ -63,7 +63,8 @@ impl Inspect {
         for word in &self.words {
             let key = table.key().of_word(word);
             // A word given without its tag or morphology stands for all that the table has of it.
-            let variants = table.entries().filter(|entry| table.key().without_attachment(entry.key) == key);
+            let bare = table.key().of_bare_word(word);
+            let variants = table.entries().filter(|entry| table.key().without_attachment(entry.key) == bare);
             let entries: Vec<Entry<'_>> = match table.entry(&key) {
                 None if table.key().has_attachment() => variants.collect(),
                 found => found.into_iter().collect(),

@@ -18,6 +18,9 @@ pub enum Manual {
     Companion {
         /// The parser
         parser: Target,
+        /// For malt: the value of MaltParser's -a, such as stacklazy [default: nivreeager]
+        #[arg(long, value_name = "NAME")]
+        algorithm: Option<String>,
     },
     /// Print the gRPC schema
     #[command(after_help = "Example:\n  wordkin proto > wordkin.proto")]
@@ -50,10 +53,11 @@ impl Manual {
             Self::Proto { descriptors } => {
                 return print(if descriptors { proto::DESCRIPTORS } else { proto::SCHEMA.as_bytes() });
             }
-            Self::Companion { parser } => {
-                return print(
-                    parser.fixed_companion().ok_or_else(|| invalid!("{parser} needs no companion"))?.1,
-                );
+            Self::Companion { parser, algorithm: Some(algorithm) } => {
+                return print(parser.companion_for(&algorithm)?);
+            }
+            Self::Companion { parser, algorithm: None } => {
+                return print(parser.companion().ok_or_else(|| invalid!("{parser} needs no companion"))?);
             }
             Self::Completions { shell } => {
                 clap_complete::generate(shell, &mut Cli::command(), "wordkin", &mut text)

@@ -15,7 +15,7 @@ mod serve;
 mod split;
 mod vote;
 
-use crate::io::{Output, remove_unfinished_outputs};
+use crate::io::{Files, remove_unfinished_outputs};
 use crate::transform::Registry;
 use crate::{Error, Result, progress};
 use clap::{Parser, Subcommand};
@@ -115,7 +115,7 @@ fn tidy_up_on_signals() -> Result<()> {
 
 /// Writes a result to standard output.
 fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    let mut output = Output::create(None, [])?;
+    let mut output = Files::default().create(None)?;
     output.write(text)?;
     output.commit()
 }

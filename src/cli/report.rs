@@ -1,7 +1,7 @@
 //! `wordkin report`
 
 use crate::Result;
-use crate::io::Output;
+use crate::io::Files;
 use std::path::PathBuf;
 
 /// Write one HTML page to browse a table, and to choose a number of clusters or a prefix length by eye
@@ -21,7 +21,7 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<()> {
         let inputs = [&self.job.table].into_iter().chain(&self.job.treebank).chain(&self.job.corpus);
-        let mut output = Output::create(self.output.as_deref(), inputs)?;
+        let mut output = Files::reading(inputs)?.create(self.output.as_deref())?;
         self.job.write(&mut output)?;
         output.commit()
     }

@@ -1,7 +1,7 @@
 //! `wordkin restore`
 
 use crate::Result;
-use crate::io::Output;
+use crate::io::Files;
 use std::path::PathBuf;
 
 /// Put the original tags, words, comments, multiword tokens and MISC back into a parser's output
@@ -20,7 +20,8 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(self) -> Result<()> {
-        let mut output = Output::create(self.output.as_deref(), [&self.job.parsed, &self.job.original])?;
+        let inputs = [&self.job.parsed, &self.job.original];
+        let mut output = Files::reading(inputs)?.create(self.output.as_deref())?;
         self.job.run(&mut output)?;
         output.commit()
     }

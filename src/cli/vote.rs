@@ -1,7 +1,7 @@
 //! `wordkin vote`
 
 use crate::Result;
-use crate::io::Output;
+use crate::io::Files;
 use std::path::PathBuf;
 
 /// Combine several parsers' dependency trees into one tree with one root
@@ -20,8 +20,8 @@ pub struct Vote {
 
 impl Vote {
     pub fn run(self) -> Result<()> {
-        let mut output =
-            Output::create(self.output.as_deref(), self.job.parses.iter().chain(&self.job.held_out))?;
+        let inputs = self.job.parses.iter().chain(&self.job.held_out);
+        let mut output = Files::reading(inputs)?.create(self.output.as_deref())?;
         self.job.run(&mut output)?;
         output.commit()
     }

@@ -31,7 +31,7 @@ pub(crate) fn is_count_file(path: &Path) -> bool {
 impl Counts {
     /// Reads a count file.
     pub fn open(path: &Path) -> Result<Self> {
-        CONTAINER.map(path).and_then(|file| Self::parse(&file)).at(path)
+        CONTAINER.copy(path).and_then(|file| Self::parse(&file)).at(path)
     }
 
     /// Writes a count file.

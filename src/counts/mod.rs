@@ -40,7 +40,8 @@ impl Counts {
         let (saved, texts): (Vec<PathBuf>, Vec<PathBuf>) =
             corpus.files.iter().cloned().partition(|path| is_count_file(path));
         let first = saved.first().map(|path| Self::open(path)).transpose()?;
-        let key = key.or_else(|| first.as_ref().map(|first| first.key.clone())).unwrap_or_default();
+        // A count file on its own keeps its key. With others, its words are brought into today's.
+        let key = key.or_else(|| first.as_ref().map(|first| first.key.as_made_today())).unwrap_or_default();
         let stream = stream || first.as_ref().is_some_and(|first| first.stream);
         let mut loaded = first.into_iter().map(Ok).chain(saved.iter().skip(1).map(|path| Self::open(path)));
         let mut next_saved = |path: &PathBuf| {
@@ -51,9 +52,11 @@ impl Counts {
             return next_saved(only);
         }
         let counter = Counter::default();
-        let mut tally = count_text(&Corpus { files: texts, ..corpus.clone() }, &key, stream, &counter)?;
+        let is_sample = corpus.is_sample || !saved.is_empty();
+        let mut tally =
+            count_text(&Corpus { files: texts, is_sample, ..corpus.clone() }, &key, stream, &counter)?;
         for path in &saved {
-            next_saved(path)?.add_to(&mut tally, &counter);
+            next_saved(path)?.add_to(&key, &mut tally, &counter);
         }
         Self::finish(key, stream, tally, counter)
     }
@@ -97,10 +100,12 @@ impl Counts {
         Err(invalid!("it was counted {this} --stream, and the rest {other}; count them all one way"))
     }
 
-    fn add_to(&self, tally: &mut Tally, counter: &Counter) {
+    fn add_to(&self, key: &Key, tally: &mut Tally, counter: &Counter) {
         let words = self.vocabulary.words.iter().zip(&self.vocabulary.counts);
-        let numbers: Vec<u32> =
-            [BOUNDARY].into_iter().chain(words.map(|(word, &count)| tally.add(word, count))).collect();
+        let numbers: Vec<u32> = [BOUNDARY]
+            .into_iter()
+            .chain(words.map(|(word, &count)| tally.add(&key.adopt(word, &self.key), count)))
+            .collect();
         let mut pending = Pending::default();
         for (row, &left) in self.bigrams.rows().zip(&numbers) {
             row.iter()

@@ -5,7 +5,7 @@ use super::{Counts, Edge, ensure_countable};
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
-use crate::key::{Key, is_punctuation};
+use crate::key::{Key, is_punctuation_as_read};
 use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
@@ -13,14 +13,19 @@ use std::borrow::Cow;
 /// The sentence boundary, on the left and on the right of a bigram.
 const MARKERS: [&str; 2] = ["<s>", "</s>"];
 
+/// Google's Web 1T has the markers in capitals.
+fn is_marker(word: &str) -> bool {
+    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(word))
+}
+
 /// A word that looks like a marker has its `<` escaped.
 fn spelled(word: &str) -> Cow<'_, str> {
-    if MARKERS.contains(&word) { word.replace('<', r"\x3c").into() } else { as_field(word) }
+    if is_marker(word) { word.replace('<', r"\x3c").into() } else { as_field(word) }
 }
 
 /// Fails for a word that the key would have left out of running text.
 fn ensure_kept(key: &Key, word: &str) -> Result<()> {
-    if key.drop_punctuation && is_punctuation(key.without_attachment(word)) {
+    if key.drop_punctuation && is_punctuation_as_read(key.without_attachment(word)) {
         return Err(invalid!(
             "`{}` was counted, and n-grams cannot be joined across it; leave out --drop-punctuation",
             excerpt(word)
@@ -51,7 +56,7 @@ impl Counts {
                 [first].into_iter().chain(second).try_for_each(|word| ensure_kept(&key, word))?;
                 let is_longer = fields.next().is_some();
                 has_longer |= is_longer;
-                let mut number = |word, count| match MARKERS.contains(&word) {
+                let mut number = |word, count| match is_marker(word) {
                     true => BOUNDARY,
                     false => tally.add(&key.of_word(&from_field(word)), count),
                 };

@@ -143,7 +143,6 @@ impl Knowledge {
                 Ok(sentence.original_forms().map(|form| words.get(&nfc(form)).is_some()).collect())
             }
             Self::Table(lookup, context) => {
-                context.start_sentence();
                 Ok(context.clusters(lookup, sentence)?.iter().map(Option::is_some).collect())
             }
         }
@@ -215,7 +214,7 @@ impl DependencyScoring {
     fn knowledge(&self) -> Result<Option<Knowledge>> {
         if let Some(path) = &self.table {
             return Ok(Some(Knowledge::Table(
-                Lookup::new(0, "", Arc::new(Table::open(path)?), false),
+                Lookup::new("", Arc::new(Table::open(path)?), false),
                 Context::default(),
             )));
         }

@@ -13,13 +13,17 @@ pub struct Parameters {
     /// Labels whose brackets, and tags whose words, are not scored.
     pub deleted: Vec<String>,
     /// Pairs of labels that count as the same.
-    pub equal: Vec<[String; 2]>,
+    pub equal_labels: Vec<[String; 2]>,
     /// Sentences up to this length are also scored apart.
     pub cutoff: usize,
     /// Tags whose words do not count towards that length.
     pub uncounted: Vec<String>,
-    /// Whether a pair of different words counts as the same.
-    pub has_equal_words: bool,
+    /// Pairs of words that count as the same.
+    pub equal_words: Vec<[String; 2]>,
+    /// A quote that has one of these tags in each tree is kept in both, if it is kept in one.
+    pub quote_labels: Vec<String>,
+    /// How many sentences EVALB may skip for their words.
+    pub most_errors: Option<u64>,
 }
 
 impl Default for Parameters {
@@ -27,10 +31,12 @@ impl Default for Parameters {
         Self {
             labelled: true,
             deleted: Vec::new(),
-            equal: Vec::new(),
+            equal_labels: Vec::new(),
             cutoff: 40,
             uncounted: Vec::new(),
-            has_equal_words: false,
+            equal_words: Vec::new(),
+            quote_labels: Vec::new(),
+            most_errors: None,
         }
     }
 }
@@ -42,14 +48,18 @@ impl Parameters {
         Source::new(path, Encoding::default()).for_each_line(|line, _| {
             match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
                 [first, ..] if first.starts_with('#') => {}
-                // Quotes need no repair where words are deleted by their gold tags.
-                ["DEBUG" | "MAX_ERROR" | "QUOTE_LABEL", _] => {}
+                // This only has EVALB explain its work.
+                ["DEBUG", _] => {}
+                ["MAX_ERROR", most] if let Ok(most) = most.parse() => parameters.most_errors = Some(most),
+                ["QUOTE_LABEL", label] => parameters.quote_labels.push(label.to_owned()),
                 ["LABELED", flag @ ("0" | "1")] => parameters.labelled = flag == "1",
                 ["CUTOFF_LEN", length] if let Ok(length) = length.parse() => parameters.cutoff = length,
                 ["DELETE_LABEL", label] => parameters.deleted.push(label.to_owned()),
                 ["DELETE_LABEL_FOR_LENGTH", label] => parameters.uncounted.push(label.to_owned()),
-                ["EQ_LABEL", first, second] => parameters.equal.push([first, second].map(str::to_owned)),
-                ["EQ_WORD", _, _] => parameters.has_equal_words = true,
+                ["EQ_LABEL", first, second] => {
+                    parameters.equal_labels.push([first, second].map(str::to_owned))
+                }
+                ["EQ_WORD", first, second] => parameters.equal_words.push([first, second].map(str::to_owned)),
                 _ => {
                     return Err(invalid!(
                         "`{}` is not an EVALB parameter with its values; mend or remove it",
@@ -62,8 +72,15 @@ impl Parameters {
         Ok(parameters)
     }
 
-    /// The label that stands for all that are equal to this one.
-    pub(super) fn representative<'a>(&'a self, label: &'a str) -> &'a str {
-        self.equal.iter().fold(label, |label, [first, second]| if label == second { first } else { label })
+    pub(super) fn are_equal_labels(&self, first: &str, second: &str) -> bool {
+        has_pair(&self.equal_labels, first, second)
     }
+
+    pub(super) fn are_equal_words(&self, first: &str, second: &str) -> bool {
+        has_pair(&self.equal_words, first, second)
+    }
+}
+
+fn has_pair(pairs: &[[String; 2]], first: &str, second: &str) -> bool {
+    pairs.iter().any(|pair| *pair == [first, second] || *pair == [second, first])
 }

@@ -48,6 +48,14 @@ impl Matches {
     }
 }
 
+impl std::ops::AddAssign for Matches {
+    fn add_assign(&mut self, other: Self) {
+        self.gold += other.gold;
+        self.found += other.found;
+        self.correct += other.correct;
+    }
+}
+
 impl From<Matches> for MatchScores {
     fn from(matches: Matches) -> Self {
         let ([precision, recall, f1], Matches { gold, found, correct }) = (matches.scores(), matches);

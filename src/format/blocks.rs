@@ -1,9 +1,9 @@
 //! Cuts a file into blocks that end where a sentence does, so that each can be read on its own.
 
-use super::{Dialect, Format, brackets, conll, detect::detect, detect::is_list_of_counts, export, raw, text};
+use super::{Dialect, Format, brackets, conll, detect::detect, export, raw, text};
 use crate::io::{self, Encoding, Source};
 use crate::limits::MAX_SENTENCE_BYTES;
-use crate::{Error, Locate, Place, Result, invalid};
+use crate::{Error, Locate, Place, Result};
 use std::io::Read;
 
 /// Small enough that a block, its index and its output stay in a core's cache.
@@ -33,13 +33,16 @@ impl Block {
     ) -> Result<Self> {
         if bytes.starts_with(super::BYTE_ORDER_MARK) || memchr::memchr(b'\r', &bytes).is_some() {
             let raw = std::mem::take(&mut bytes);
-            io::decode(raw.as_slice(), Encoding::default()).read_to_end(&mut bytes)?;
+            Encoding::default().decode(raw.as_slice())?.read_to_end(&mut bytes)?;
         }
         end_line(&mut bytes);
         let dialect = match known.filter(|_| !conll::declares_columns(&bytes)) {
-            Some(dialect) => dialect,
-            None => Dialect::new(format.unwrap_or_else(|| detect(None, &bytes)), &bytes).at(&start)?,
+            Some(dialect) => dialect.continued_by(&bytes),
+            None => format
+                .map_or_else(|| detect(None, &bytes), Ok)
+                .and_then(|format| Dialect::new(format, &bytes)),
         };
+        let dialect = dialect.at(&start)?;
         Ok(Self { bytes, dialect, start, starts_file: true })
     }
 
@@ -91,14 +94,10 @@ impl Blocks {
     ) -> Result<Self> {
         let mut pending = Vec::new();
         let at_end = fill(&mut reader, &mut pending, BLOCK_BYTES).at(source.place())?;
-        let detected = detect(io::content_extension(source.path()).as_deref(), &pending);
-        if format.is_none() && detected == Format::Text && is_list_of_counts(&pending) {
-            let cause = invalid!(
-                "these lines end in counts; for n-grams use `wordkin count --from-ngrams`, or else give --format text"
-            );
-            return Err(cause.at(source.place()));
-        }
-        let format = format.unwrap_or(detected);
+        let format = match format {
+            Some(format) => format,
+            None => detect(io::content_extension(source.path()).as_deref(), &pending).at(source.place())?,
+        };
         let next_start = source.place().line(1);
         let format = if pending.trim_ascii().is_empty() { Format::Text } else { format };
         let dialect = Dialect::new(format, &pending).at(&next_start)?;

@@ -1,10 +1,10 @@
 //! Bracketed trees, in any spread over lines.
 
-use super::{BYTE_ORDER_MARK, Cursor, Fault, is_space, line_end};
+use super::{BYTE_ORDER_MARK, Cursor, Fault, is_space, leaves, line_end};
 use crate::error::excerpt;
 use crate::limits::MAX_TREE_DEPTH;
 use crate::math::scan::Marks;
-use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax, is_separator};
+use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
 use crate::{Error, invalid};
 use memchr::{memchr_iter, memmem};
 
@@ -12,6 +12,12 @@ pub const LAYOUT: Layout = Layout::new(Syntax::Brackets, 0, &[Column::Xpos, Colu
 
 /// What begins a line of comment between trees.
 pub const COMMENT_MARKS: [&str; 3] = ["%%", ";;", "*x*"];
+
+/// The length of SGML such as `<S ID=1>` that stands before a tree or on a line of its own.
+pub fn markup_length(text: &[u8]) -> Option<usize> {
+    let length = text.iter().position(|byte| matches!(byte, b'(' | b'\n')).unwrap_or(text.len());
+    (text.starts_with(b"<") && text[..length].trim_ascii_end().ends_with(b">")).then_some(length)
+}
 
 /// A place between two trees.
 pub fn boundary(text: &[u8]) -> Option<usize> {
@@ -73,17 +79,37 @@ impl Cursor {
 
 /// Reads the next tree, with the comments before it and the space after it. Returns whether there was any text.
 pub fn read(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> Result<bool, Fault> {
+    read_with_comments(text, cursor, tree).map_err(|fault| blame_backslash(text, fault))
+}
+
+/// `\)` cannot be read as an escape, since `(SYM \)` is a backslash in the Penn Treebank.
+#[cold]
+fn blame_backslash(text: &[u8], fault: Fault) -> Fault {
+    const NEARBY: usize = 1000;
+    let nearby = &text[fault.offset.saturating_sub(NEARBY)..text.len().min(fault.offset + NEARBY)];
+    if !matches!(fault.error, Error::Invalid(_))
+        || !nearby.windows(2).any(|pair| matches!(pair, br"\(" | br"\)"))
+    {
+        return fault;
+    }
+    let hint = r"a backslash does not escape a bracket, so write -LRB- for `\(` and -RRB- for `\)`";
+    Fault::new(fault.offset, invalid!("{} ({hint})", fault.error))
+}
+
+fn read_with_comments(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> Result<bool, Fault> {
     let start = cursor.position;
     loop {
         match cursor.peek(text) {
             (Piece::End, _) => break,
             (Piece::Open, root) => {
                 read_tree(text, root, cursor, tree)?;
+                leaves::check_order(text, tree).map_err(|error| Fault::new(root, error))?;
                 break;
             }
             (_, at) if COMMENT_MARKS.iter().any(|mark| text[at..].starts_with(mark.as_bytes())) => {
                 cursor.skip_to(line_end(text, at));
             }
+            (Piece::Atom, at) if let Some(length) = markup_length(&text[at..]) => cursor.skip_to(at + length),
             (Piece::Atom, at) if text[at..cursor.pass_atom()] == *BYTE_ORDER_MARK => {}
             (Piece::Atom, at) => {
                 let found = excerpt(&text[at..line_end(text, at)]);
@@ -114,10 +140,12 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
         match cursor.peek(text) {
             (Piece::Open, open) => {
                 cursor.mark += 1;
-                let label = read_label(text, open, cursor);
+                let whole_label = read_label(text, open, cursor);
+                let label = without_annotation(text, whole_label);
+                tree.has_annotated_labels |= label != whole_label;
                 let mut node = Node { kind: NodeKind::Phrase, label: tree.cells.len() as u32, parent };
                 tree.cells.push(label);
-                if let Some(word) = read_word(text, label, depth > 0, cursor) {
+                if let Some(word) = read_word(text, whole_label, depth > 0, cursor) {
                     match cursor.peek(text) {
                         (Piece::Close, _) => cursor.mark += 1,
                         (Piece::End, _) => return Err(unclosed()),
@@ -128,11 +156,11 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                         tree.nodes.get(node.parent as usize)
                     });
                     let above = ancestors.map(|node| &text[tree.cells[node.label as usize].range()]);
-                    if !is_silent(&text[label.range()], &text[word.range()], above) {
+                    if !leaves::is_silent(&text[label.range()], &text[word.range()], above) {
                         node.kind = NodeKind::Word(tree.tokens.len() as u32);
                         tree.tokens.push(node.label);
-                        tree.cells.push(word);
                     }
+                    tree.cells.push(word);
                 } else if depth == MAX_TREE_DEPTH {
                     let cause =
                         format!("the tree is over {MAX_TREE_DEPTH} levels deep; look for a missing `)`");
@@ -142,7 +170,11 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                 }
                 tree.nodes.push(node);
             }
-            (Piece::Close, _) => {
+            (Piece::Close, at) => {
+                if leaves::is_childless(parent, tree) {
+                    let label = tree.cells[tree.nodes[parent as usize].label as usize];
+                    leaves::check_childless(&text[label.range()]).map_err(|error| Fault::new(at, error))?;
+                }
                 cursor.mark += 1;
                 (parent, depth) = (tree.nodes[parent as usize].parent, depth - 1);
             }
@@ -169,6 +201,16 @@ fn read_label(text: &[u8], open: usize, cursor: &mut Cursor) -> Span {
     Span::new(start, end)
 }
 
+/// The label of `NC##lem=chat|g=m##`, as the SPMRL shared tasks write it, is `NC`.
+#[inline(always)]
+fn without_annotation(text: &[u8], label: Span) -> Span {
+    let Some([_, inside @ .., b'#', b'#']) = text.get(label.range()) else { return label };
+    match memmem::find(inside, b"##") {
+        Some(length) => Span { end: label.start + 1 + length as u32, ..label },
+        None => label,
+    }
+}
+
 /// Reads the word behind a label, if one follows. It may hold spaces and matched parentheses, or be a parenthesis.
 #[inline(always)]
 fn read_word(text: &[u8], label: Span, nested: bool, cursor: &mut Cursor) -> Option<Span> {
@@ -193,27 +235,5 @@ fn read_word(text: &[u8], label: Span, nested: bool, cursor: &mut Cursor) -> Opt
         }
         cursor.mark += 1;
         end += 1;
-    }
-}
-
-/// Whether a leaf is an empty element or metadata, in the style of the Penn Treebank or its historical corpora.
-#[inline(always)]
-fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterator<Item = &'a [u8]>) -> bool {
-    const EMPTY: [&[u8]; 9] = [b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP"];
-    const PHRASES: [&[u8]; 7] = [b"NP", b"PP", b"ADJP", b"ADVP", b"QP", b"IP", b"CP"];
-    let category = |label: &'a [u8]| label.split(|&byte| is_separator(byte)).next().unwrap_or_default();
-    match word {
-        _ if matches!(label, b"-NONE-" | b"ID" | b"CODE") => true,
-        b"0" => match category(label) {
-            // Only the historical corpora have these clauses, and only they leave such words empty.
-            b"C" | b"P" | b"TO" => labels_above.any(|above| matches!(category(above), b"IP" | b"CP")),
-            category => PHRASES.contains(&category.strip_prefix(b"W").unwrap_or(category)),
-        },
-        b"*" => PHRASES.contains(&category(label)),
-        [b'*', b'-', index @ ..] => index.first().is_some_and(u8::is_ascii_digit),
-        [b'*', rest @ ..] => {
-            EMPTY.iter().any(|name| rest.strip_prefix(*name).is_some_and(|after| after.starts_with(b"*")))
-        }
-        _ => false,
     }
 }

@@ -1,20 +1,40 @@
 //! CoNLL-U, CoNLL-U Plus, CoNLL-X and CoNLL-2009: a token a line, and a blank line after each sentence.
 
-use super::{BYTE_ORDER_MARK, Cursor, Fault, line_end};
+use super::{BYTE_ORDER_MARK, Cursor, Dialect, Fault, Format, line_end, number};
 use crate::error::excerpt;
 use crate::sentence::{Column, Layout, Skeleton, Span, Syntax};
 use crate::{Result, invalid};
 
 pub const CONLLU: Layout = Layout { id: Some(0), ..Layout::new(Syntax::Tabs, 1, &Column::ALL) };
-pub const CONLLX: Layout =
-    Layout { width: 10, id: Some(0), ..Layout::new(Syntax::Tabs, 1, Column::ALL.split_at(7).0) };
-/// Its one tag counts as XPOS. Any number of APRED columns may follow these.
-pub const CONLL2009: Layout = Layout {
-    width: 14,
-    places: [Some(1), Some(3), None, Some(5), Some(7), Some(9), Some(11), None, None],
-    gold_places: [None, Some(2), None, Some(4), Some(6), Some(8), Some(10), None, None],
-    ..CONLLU
+const CONLLX: Layout = Layout {
+    width: 10,
+    id: Some(0),
+    projective_head: Some(8),
+    ..Layout::new(Syntax::Tabs, 1, Column::ALL.split_at(7).0)
 };
+
+/// The cells of the rows at the start of a file.
+pub fn first_rows(head: &[u8]) -> impl Iterator<Item = Vec<&[u8]>> {
+    let lines = head[..head.len().min(128 << 10)].split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    let rows = lines.filter(|line| line.first().is_some_and(u8::is_ascii_digit));
+    rows.map(|row| row.split(|&byte| byte == b'\t').collect())
+}
+
+/// A parser's input may end before HEAD, and a treebank before PHEAD.
+pub fn conllx_layout(head: &[u8]) -> Result<Layout> {
+    let Some(width @ (6 | 8)) = first_rows(head).next().map(|row| row.len()) else { return Ok(CONLLX) };
+    let rows: Vec<_> = first_rows(head).filter(|row| row.len() == width).collect();
+    let is_head = |cell: &[u8]| number(cell).is_some() || matches!(cell, b"_" | b"-1");
+    let has_heads_at = |place: usize| rows.iter().all(|row| is_head(row[place]));
+    let has_roots_at = |place: usize| has_heads_at(place) && rows.iter().any(|row| row[place] == b"0");
+    if (4..6).any(has_roots_at) || (width == 8 && !is_head(rows[0][6])) {
+        return Err(invalid!(
+            "these {width} columns are not the first of CoNLL-X; name them in a first line such as \
+             `# global.columns = ID FORM LEMMA UPOS HEAD DEPREL`, and give --format conllup"
+        ));
+    }
+    Ok(Layout { id: Some(0), ..Layout::new(Syntax::Tabs, 1, &Column::ALL[..width - 1]) })
+}
 
 /// The names in a `# global.columns` line.
 fn declared_names(line: &[u8]) -> Option<&[u8]> {
@@ -50,10 +70,6 @@ pub fn declared_layout(head: &[u8]) -> Result<Layout> {
     if layout.has(Column::Form) { Ok(layout) } else { Err(invalid!("`# global.columns` must name FORM")) }
 }
 
-pub fn is_custom(layout: &Layout) -> bool {
-    layout.syntax == Syntax::Tabs && ![CONLLU, CONLLX, CONLL2009].contains(layout)
-}
-
 /// A `# global.columns` line that gives this layout.
 pub fn declaration(layout: &Layout) -> String {
     let mut names = vec!["OTHER"; layout.width.into()];
@@ -78,7 +94,12 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
 }
 
 /// Reads the next sentence of a block that ends in a line feed. Returns whether there was one.
-pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result<bool, Fault> {
+pub fn read(
+    text: &[u8],
+    cursor: &mut Cursor,
+    dialect: &Dialect,
+    sentence: &mut Skeleton,
+) -> Result<bool, Fault> {
     let (scan, mut mark, mut position) = (&cursor.scan, cursor.mark, cursor.position);
     let (layout, width) = (sentence.layout, usize::from(sentence.layout.width));
     // Where the first row begins, and its first mark.
@@ -102,7 +123,7 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             Some(b'#') if layout.id == Some(0) || !is_row(line, columns, width) => {
                 check_declaration(line, &layout).map_err(|error| Fault::new(start, error))?;
             }
-            _ if columns == width || (columns > width && layout == CONLL2009) => {
+            _ if columns == width || (columns > width && dialect.format == Format::Conll2009) => {
                 sentence.tokens.push((mark - first_row.get_or_insert((start, mark)).1) as u32);
                 rows_end = mark + columns;
             }
@@ -123,8 +144,8 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             .cells
             .extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| Span { start: before + 1, end }));
         keep_words(text, sentence)?;
-        if layout == CONLL2009 {
-            prefer_filled_columns(text, sentence);
+        if dialect.format == Format::Conll2009 {
+            dialect.predicted.choose_columns(text, sentence);
         }
     }
     (cursor.mark, cursor.position) = (mark, position);
@@ -147,6 +168,8 @@ fn check_declaration(comment: &[u8], layout: &Layout) -> Result<()> {
 #[inline]
 fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton) -> Result<(), Fault> {
     let (layout, cells, mut words) = (*layout, &mut cells[..], 0);
+    // Of the rows that are not words, the one that reaches furthest: its last word, and where it begins.
+    let mut furthest: Option<(u32, u32)> = None;
     for index in 0..tokens.len() {
         let first = tokens[index];
         let row = &mut cells[first as usize..][..layout.width.into()];
@@ -158,7 +181,8 @@ fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton
         if let Some(id) = layout.id.map(|place| &text[row[usize::from(place)].range()])
             && !is_number(id, words + 1)
         {
-            check_other_id(id, words + 1).map_err(fault)?;
+            let last_word = last_word_of(id, words + 1).map_err(fault)?;
+            furthest = furthest.max(Some((last_word, row[0].start)));
             continue;
         }
         if layout.places[Column::Form as usize]
@@ -170,32 +194,28 @@ fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton
         words += 1;
     }
     tokens.truncate(words);
+    if let Some((last_word, start)) = furthest.filter(|&(last_word, _)| last_word.max(1) as usize > words) {
+        let cause = invalid!(
+            "this row's ID makes it a multiword token or an empty node, but the sentence has no word {}; \
+             number each sentence's words from 1",
+            last_word.max(1)
+        );
+        return Err(Fault::new(start as usize, cause));
+    }
     Ok(())
 }
 
-/// Where a sentence has no predicted lemmas, tags or morphology at all, its gold ones take their place.
-///
-/// A single blank is a prediction, and filling it would leak the gold value to the parser.
-fn prefer_filled_columns(text: &[u8], sentence: &mut Skeleton) {
-    for column in [Column::Lemma, Column::Xpos, Column::Feats].map(|column| column as usize) {
-        if sentence.layout.places[column]
-            .is_some_and(|place| sentence.is_blank_at(place, &sentence.cells, text))
-        {
-            std::mem::swap(&mut sentence.layout.places[column], &mut sentence.layout.gold_places[column]);
-        }
-    }
-}
-
 #[inline]
-fn is_number(id: &[u8], number: usize) -> bool {
-    super::number(id) == Some(number as u32)
+fn is_number(id: &[u8], expected: usize) -> bool {
+    number(id) == Some(expected as u32)
 }
 
-/// Accepts the IDs of rows that are not words: `1-2` and `5.1`.
-fn check_other_id(id: &[u8], expected: usize) -> Result<()> {
-    let parts: Vec<&[u8]> = id.split(|byte| matches!(byte, b'-' | b'.')).collect();
-    if parts.len() == 2 && parts.iter().all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_digit)) {
-        return Ok(());
+/// The last word that a row which is no word refers to: 2 for the range `1-2`, and 5 for the empty node `5.1`.
+fn last_word_of(id: &[u8], expected: usize) -> Result<u32> {
+    let parts = id.split(|byte| matches!(byte, b'-' | b'.'));
+    let numbers: Vec<Option<u32>> = parts.map(|part| number(part).filter(|_| !part.is_empty())).collect();
+    if let [Some(first), Some(second)] = numbers[..] {
+        return Ok(if id.contains(&b'-') { first.max(second) } else { first });
     }
     let remedy = match id {
         b"1" => "put a blank line between sentences",

@@ -1,27 +1,70 @@
 //! Tells a file's format from its extension or, failing that, its first lines.
 
-use super::{Format, brackets, conll};
+use super::{Format, brackets, conll, conll2009};
+use crate::error::excerpt;
+use crate::{Result, invalid};
 
 /// `head` is the start of the file. `.txt` and `.conll` are used for several formats, so they decide little.
-pub fn detect(extension: Option<&str>, head: &[u8]) -> Format {
-    match extension {
+pub fn detect(extension: Option<&str>, head: &[u8]) -> Result<Format> {
+    let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
+    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    Ok(match extension {
         Some("conllu") => Format::Conllu,
         Some("conllup") => Format::Conllup,
         Some("conllx") => Format::Conllx,
         Some("conll09" | "conll2009") => Format::Conll2009,
         Some("ptb" | "mrg" | "psd" | "penn" | "brackets" | "trees") => Format::Brackets,
         Some("export" | "negra") => Format::Export,
-        Some("conll") => from_lines(head).unwrap_or(Format::Conllu),
-        _ => from_lines(head).unwrap_or(Format::Text),
-    }
+        Some("conll") => from_lines(&lines).unwrap_or(Format::Conllu),
+        _ => match from_lines(&lines) {
+            Some(format) => format,
+            None => ensure_plain_text(&lines).map(|()| Format::Text)?,
+        },
+    })
 }
 
-fn from_lines(head: &[u8]) -> Option<Format> {
-    if conll::declares_columns(head) {
+/// Fails for what would be counted as words although it is not text.
+fn ensure_plain_text(lines: &[&str]) -> Result<()> {
+    if let Some((start, format)) = behind_title(lines) {
+        return Err(invalid!(
+            "this is {format} from `{}` on, but `{}` stands before that; remove the title, or give --format text",
+            excerpt(lines[start]),
+            excerpt(lines[0])
+        ));
+    }
+    if is_list_of_counts(lines) {
+        return Err(invalid!(
+            "these lines end in counts; for n-grams use `wordkin count --from-ngrams`, or else give --format text"
+        ));
+    }
+    Ok(())
+}
+
+/// The line at which a treebank begins behind a title or a heading row, and its format.
+///
+/// Text may quote a tree or a row, so most of what follows has to be like that too.
+fn behind_title(lines: &[&str]) -> Option<(usize, Format)> {
+    const LONGEST_TITLE: usize = 30;
+    (1..lines.len().min(LONGEST_TITLE)).find_map(|start| {
+        let format = from_lines(&lines[start..])?;
+        let is_structured = |line: &&&str| match format {
+            Format::Brackets => {
+                line.starts_with(['(', '<']) && (line.ends_with([')', '>']) || !line.contains(' '))
+            }
+            Format::Export => line.starts_with(['#', '%']) || line.split_whitespace().count() >= 5,
+            _ => line.starts_with('#') || line.contains('\t'),
+        };
+        let structured = lines[start..].iter().filter(is_structured).count();
+        let has_tags = format != Format::Brackets || lines[start..].iter().any(|line| has_preterminal(line));
+        (has_tags && 2 * structured >= lines.len()).then_some((start, format))
+    })
+}
+
+fn from_lines(lines: &[&str]) -> Option<Format> {
+    if conll::declares_columns(lines.first()?.as_bytes()) {
         return Some(Format::Conllup);
     }
-    let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
+    let mut lines = lines.iter().copied().peekable();
     while let Some(comment) =
         lines.next_if(|line| ["#"].iter().chain(&brackets::COMMENT_MARKS).any(|mark| line.starts_with(mark)))
     {
@@ -33,20 +76,38 @@ fn from_lines(head: &[u8]) -> Option<Format> {
             _ => {}
         }
     }
-    let rows: Vec<&str> = lines.take(2).collect();
-    if begins_tree(&rows.join(" ")) || rows.first().is_some_and(|row| is_lone_preterminal(row)) {
+    // The Chinese Treebank has its trees between tags such as `<S ID=1>`.
+    let untagged = lines.clone().map(|line| &line[brackets::markup_length(line.as_bytes()).unwrap_or(0)..]);
+    let tree: Vec<&str> = untagged.filter(|line| !line.is_empty()).take(2).collect();
+    if begins_tree(&tree.join(" ")) || tree.first().is_some_and(|line| is_lone_preterminal(line)) {
         return Some(Format::Brackets);
     }
-    let cells: Vec<&str> = rows.first()?.split('\t').collect();
+    let row = lines.next()?;
+    let cells: Vec<&str> = row.split('\t').collect();
+    let is_conll2008 = conll2009::is_conll2008(&cells.iter().map(|cell| cell.as_bytes()).collect::<Vec<_>>());
     let has_id = cells[0].starts_with(|c: char| c.is_ascii_digit())
         && cells[0].bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'-' | b'.'));
     match cells.len() {
-        13.. if has_id => Some(Format::Conll2009),
+        // Its reader says what to do with CoNLL-2008.
+        width if has_id && (width >= conll2009::FEWEST_COLUMNS || is_conll2008) => Some(Format::Conll2009),
+        6 | 8 if has_id => Some(Format::Conllx),
         10 if has_id && cells[8].parse::<u32>().is_ok() => Some(Format::Conllx),
         4.. if has_id => Some(Format::Conllu),
         // Tabs that an editor turned into spaces: the reader will say so, where text would count the columns.
-        _ => is_spaced_row(rows[0]).then_some(Format::Conllu),
+        _ => is_spaced_row(row).then_some(Format::Conllu),
     }
+}
+
+fn has_preterminal(line: &str) -> bool {
+    let mut innermost = line.split_inclusive(')').filter_map(|piece| Some(&piece[piece.rfind('(')?..]));
+    innermost.any(is_preterminal)
+}
+
+fn is_preterminal(bracket: &str) -> bool {
+    let parts: Vec<&str> = bracket.trim_matches(['(', ')']).split(' ').collect();
+    bracket.ends_with(')')
+        && parts.len() == 2
+        && parts[0].chars().filter(char::is_ascii_uppercase).count() > 1
 }
 
 /// As in `(NN dog)`.
@@ -61,13 +122,9 @@ fn is_lone_preterminal(line: &str) -> bool {
 }
 
 /// Whether the first lines each end in a tab and a number, as in n-gram counts and cluster files.
-pub fn is_list_of_counts(head: &[u8]) -> bool {
-    let has_count = |line: &&[u8]| {
-        line.rsplit(|&byte| byte == b'\t')
-            .next()
-            .is_some_and(|last| last.len() < line.len() && super::number(last).is_some() && !last.is_empty())
-    };
-    head.split(|&byte| byte == b'\n').take(5).filter(has_count).count() == 5
+fn is_list_of_counts(lines: &[&str]) -> bool {
+    let has_count = |line: &&str| line.rsplit_once('\t').is_some_and(|(_, last)| last.parse::<u64>().is_ok());
+    lines.first_chunk::<5>().is_some_and(|first| first.iter().all(has_count))
 }
 
 fn is_spaced_row(line: &str) -> bool {
@@ -97,6 +154,10 @@ mod tests {
             ("%% note\n( (S (NN x)))\n", Format::Brackets),
             ("(ROOT\n  (NP (NN x)))\n", Format::Brackets),
             ("(())\n", Format::Brackets),
+            ("<S ID=1>\n( (IP (NN x)))\n</S>\n", Format::Brackets),
+            ("<3 you\n<b>\nplain text\n", Format::Text),
+            ("A talk\n(Laughter (loud))\n(Applause)\n", Format::Text),
+            ("Trees look like\nthis one :\n(S (NN dog))\nand have tags .\n", Format::Text),
             (";; note\n(NN dog)\n", Format::Brackets),
             ("%% note\n#BOS 1\n", Format::Export),
             ("# note\n1-2\tau\t_\t_\t_\t_\t_\t_\t_\t_\n", Format::Conllu),
@@ -105,7 +166,7 @@ mod tests {
             ("1\tx\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\n", Format::Conll2009),
             ("# global.columns = FORM\nx\n", Format::Conllup),
         ] {
-            assert_eq!(detect(Some("txt"), head.as_bytes()), format, "{head}");
+            assert_eq!(detect(Some("txt"), head.as_bytes()).unwrap(), format, "{head}");
         }
     }
 }

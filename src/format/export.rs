@@ -36,11 +36,12 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
             (None, _) => return Err(fault(invalid!("expected #BOS, and found `{}`", excerpt(first)))),
             (Some(_), b"#BOS") => break,
             (Some(bos), b"#EOS") => {
+                sort_out_words(sentence, &mut phrases);
                 link_parents(&mut sentence.nodes, &mut phrases).map_err(|error| Fault::new(bos, error))?;
                 begin = None;
                 break;
             }
-            (Some(_), [b'%', b'%', ..]) => {}
+            (Some(_), [b'%', b'%', ..]) if !is_row(text, fields, sentence) => {}
             (Some(_), _) => read_row(text, fields, sentence, &mut phrases).map_err(fault)?,
         }
     }
@@ -55,6 +56,22 @@ fn field_text<'a>(text: &'a [u8], &[start, end]: &[u32; 2]) -> &'a [u8] {
     &text[start as usize..end as usize]
 }
 
+/// The layout and the parent's number, if the fields fit the sentence's other rows.
+#[inline]
+fn fit(text: &[u8], fields: &[[u32; 2]], sentence: &Skeleton) -> Option<(&'static Layout, u32)> {
+    let comment = fields.iter().skip(5).position(|field| field_text(text, field).starts_with(b"%%"));
+    let count = comment.map_or(fields.len(), |position| position + 5);
+    // Secondary edges come in pairs, so only a lemma makes the count even.
+    let layout = if count % 2 == 0 { &FORMAT_4 } else { &FORMAT_3 };
+    let parent = number(field_text(text, fields.get(usize::from(layout.width))?))?;
+    (sentence.nodes.is_empty() || layout.width == sentence.layout.width).then_some((layout, parent))
+}
+
+/// Whether a line that begins like a comment is the row of a word such as `%%`.
+fn is_row(text: &[u8], fields: &[[u32; 2]], sentence: &Skeleton) -> bool {
+    fit(text, fields, sentence).is_some_and(|(_, parent)| matches!(parent, 0 | FIRST_PHRASE..1000))
+}
+
 /// Records a word or phrase. Its parent stays a phrase number until the sentence ends.
 fn read_row(
     text: &[u8],
@@ -62,19 +79,14 @@ fn read_row(
     sentence: &mut Skeleton,
     phrases: &mut Vec<(u32, u32)>,
 ) -> Result<()> {
-    let comment = fields.iter().skip(5).position(|field| field_text(text, field).starts_with(b"%%"));
-    let count = comment.map_or(fields.len(), |position| position + 5);
-    // Secondary edges come in pairs, so only a lemma makes the count even.
-    let layout = if count % 2 == 0 { &FORMAT_4 } else { &FORMAT_3 };
-    let width = usize::from(layout.width);
-    let parent = fields.get(width).and_then(|field| number(field_text(text, field)));
-    let Some(parent) = parent.filter(|_| sentence.nodes.is_empty() || layout.width == sentence.layout.width)
-    else {
+    let Some((layout, parent)) = fit(text, fields, sentence) else {
         return Err(invalid!(
             "expected a word, its lemma if other rows have one, a tag, morphology, an edge label and a \
-             parent's number, and found {count} columns that do not fit; mend the row"
+             parent's number, and found {} columns that do not fit; mend the row",
+            fields.len()
         ));
     };
+    let width = usize::from(layout.width);
     sentence.layout = *layout;
     let first = sentence.cells.len() as u32;
     sentence.cells.extend(fields[..width].iter().map(|&[start, end]| Span { start, end }));
@@ -91,6 +103,30 @@ fn read_row(
     };
     sentence.nodes.push(Node { kind, label: first + width as u32 - 3, parent });
     Ok(())
+}
+
+/// Makes words of the rows such as `#2020` that are no phrases, given each such row's number and index.
+///
+/// Words come first, so these are the rows before the first that is some row's parent and has its number alone.
+fn sort_out_words(sentence: &mut Skeleton, phrases: &mut Vec<(u32, u32)>) {
+    let Skeleton { nodes, tokens, layout, .. } = sentence;
+    let is_phrase = |index: &usize| {
+        let number = phrases[*index].0;
+        nodes.iter().any(|node| node.parent == number)
+            && phrases[index + 1..].iter().all(|later| later.0 != number)
+    };
+    let words = (0..phrases.len().min(MAX_TREE_DEPTH)).take_while(|index| !is_phrase(index)).count();
+    if words == 0 {
+        return;
+    }
+    for (_, node) in phrases.drain(..words) {
+        nodes[node as usize].kind = NodeKind::Word(0);
+    }
+    tokens.clear();
+    for node in nodes.iter_mut().filter(|node| node.kind != NodeKind::Phrase) {
+        node.kind = NodeKind::Word(tokens.len() as u32);
+        tokens.push(node.label + 3 - u32::from(layout.width));
+    }
 }
 
 /// Turns parents' numbers into indices, given each phrase's number and index.

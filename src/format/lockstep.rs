@@ -2,10 +2,12 @@
 
 use super::{ReadOptions, Reader};
 use crate::error::excerpt;
+use crate::io::Encoding;
 use crate::key::nfc;
 use crate::sentence::Sentence;
 use crate::sentence::escape::{push_in_tree, unescape_leaf};
 use crate::{Place, Result, invalid};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// What two versions of a sentence must share.
@@ -56,34 +58,70 @@ impl Reader {
         rule: Aligned,
     ) -> Result<()> {
         let number = self.count() + 1;
+        let mut remedy = "both files must have the same sentences and tokens";
         let fault = match (expected, self.advance(|_| ())?) {
             (None, false) => return Ok(()),
-            (Some(expected), true) => match difference(expected, self.current(), rule) {
-                None => return Ok(()),
-                Some(difference) => format!("does not line up with {}: {difference}", place()),
-            },
+            (Some(expected), true) => {
+                if rule != Aligned::Words {
+                    self.current_mut().take_all_leaves_as_words(expected.len());
+                }
+                let Some(difference) = difference(expected, self.current(), rule) else { return Ok(()) };
+                if difference.is_due_to(self.encoding()) {
+                    remedy = "one file is UTF-8 but was read with --encoding; convert the other with \
+                              `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
+                }
+                format!("does not line up with {}: {difference}", place())
+            }
             (Some(_), false) => format!("is missing: the file ends before {}", place()),
             (None, true) => format!("is past the end of {}", place()),
         };
-        Err(invalid!("sentence {number} {fault}; both files must have the same sentences and tokens")
-            .at(self.place()))
+        Err(invalid!("sentence {number} {fault}; {remedy}").at(self.place()))
     }
 }
 
-fn difference(expected: &Sentence, found: &Sentence, rule: Aligned) -> Option<String> {
+enum Difference<'a> {
+    Length { expected: usize, found: usize },
+    Word { token: usize, expected: &'a str, found: &'a str },
+}
+
+impl Difference<'_> {
+    fn is_due_to(&self, encoding: Encoding) -> bool {
+        let Self::Word { expected, found, .. } = self else { return false };
+        encoding.garbles(expected, found) || encoding.garbles(found, expected)
+    }
+}
+
+impl fmt::Display for Difference<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length { expected, found } => write!(f, "it has {found} words, not {expected}"),
+            Self::Word { token, expected, found } => {
+                write!(f, "word {} is `{}`, not `{}`", token + 1, excerpt(found), excerpt(expected))
+            }
+        }
+    }
+}
+
+fn difference<'a>(expected: &'a Sentence, found: &'a Sentence, rule: Aligned) -> Option<Difference<'a>> {
     if found.len() != expected.len() {
         let is_failed_parse = found.is_empty() && rule != Aligned::Words;
-        return (!is_failed_parse).then(|| format!("it has {} words, not {}", found.len(), expected.len()));
+        return (!is_failed_parse)
+            .then(|| Difference::Length { expected: expected.len(), found: found.len() });
     }
-    let differs = |&(word, other): &(&str, &str)| {
-        word != other
-            && rule != Aligned::Length
-            && !(rule == Aligned::Parse && may_be_cluster(other))
-            && leaf(word) != leaf(other)
+    let lines_up = |word: &str, other: &str| match rule {
+        Aligned::Words => word == other || leaf(word) == leaf(other),
+        Aligned::Parse => is_same_word(word, other),
+        Aligned::Length => true,
     };
-    let (token, (word, other)) =
-        expected.original_forms().zip(found.original_forms()).enumerate().find(|(_, pair)| differs(pair))?;
-    Some(format!("word {} is `{}`, not `{}`", token + 1, excerpt(other), excerpt(word)))
+    let mut pairs = expected.original_forms().zip(found.original_forms()).enumerate();
+    let (token, (expected, found)) = pairs.find(|(_, (word, other))| !lines_up(word, other))?;
+    Some(Difference::Word { token, expected, found })
+}
+
+/// Whether a parser's word stands for this one, in another spelling or as its cluster.
+#[inline]
+pub(crate) fn is_same_word(word: &str, parsed: &str) -> bool {
+    word == parsed || may_be_cluster(parsed) || leaf(word) == leaf(parsed)
 }
 
 /// Formats and parsers spell brackets, spaces and accents in their own ways, and this evens them out.

@@ -4,8 +4,11 @@ mod annotations;
 mod blocks;
 mod brackets;
 mod conll;
+mod conll2009;
 mod detect;
+mod dialect;
 mod export;
+mod leaves;
 mod lockstep;
 mod raw;
 mod reader;
@@ -16,13 +19,13 @@ pub(crate) use annotations::{Annotations, Supplied};
 pub use blocks::Block;
 pub(crate) use blocks::Blocks;
 pub(crate) use conll::declares_columns;
-pub(crate) use lockstep::{Aligned, Lockstep};
+pub(crate) use dialect::Dialect;
+pub(crate) use lockstep::{Aligned, Lockstep, is_same_word};
 pub use reader::{ReadOptions, Reader};
 pub(crate) use sentences::Sentences;
 
+use crate::Error;
 use crate::math::scan::{Marks, Scan};
-use crate::sentence::Layout;
-use crate::{Error, Result};
 use clap::ValueEnum;
 use std::fmt;
 
@@ -57,35 +60,6 @@ pub enum Format {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
-    }
-}
-
-/// A format with the order of its columns, which CoNLL-U Plus leaves to each file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Dialect {
-    pub format: Format,
-    pub layout: Layout,
-}
-
-impl Dialect {
-    /// `head` is the start of the file.
-    pub fn new(format: Format, head: &[u8]) -> Result<Self> {
-        let layout = match format {
-            Format::Conllu if conll::declares_columns(head) => conll::declared_layout(head)?,
-            Format::Conllup => conll::declared_layout(head)?,
-            Format::Conllu => conll::CONLLU,
-            Format::Conllx => conll::CONLLX,
-            Format::Conll2009 => conll::CONLL2009,
-            Format::Brackets => brackets::LAYOUT,
-            Format::Export => export::FORMAT_3,
-            Format::Text | Format::Raw => text::LAYOUT,
-        };
-        Ok(Self { format: if conll::is_custom(&layout) { Format::Conllup } else { format }, layout })
-    }
-
-    /// The line that a block from the middle of a CoNLL-U Plus file needs to be understood. Empty for others.
-    pub fn header(&self) -> String {
-        if self.format == Format::Conllup { conll::declaration(&self.layout) } else { String::new() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Splits running text into sentences and tokens, by rules that need no language.
 
 use crate::key::placeholder;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use unicode_segmentation::UnicodeSegmentation;
 
 /// These are no words of their own, and often stand before a capital or a number. None may end in four small
@@ -38,15 +39,50 @@ pub fn tokenize(text: &str) -> String {
             if is_abbreviation || chunk.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
                 push_token(&mut out, chunk);
                 may_end = false;
+            } else if has_other_stops(chunk) {
+                may_end = push_sentences(&mut out, chunk);
             } else {
                 push_tokens(&mut out, chunk);
-                let closers = ['"', '\'', '”', '“', '’', '»', '«', ')', ']'];
-                may_end = chunk.trim_end_matches(closers).ends_with(['.', '!', '?', '…', '।', '؟']);
+                may_end = ends_in_stop(chunk);
             }
         }
     }
     end_sentence(&mut out);
     out
+}
+
+fn ends_in_stop(chunk: &str) -> bool {
+    let closers = ['"', '\'', '”', '“', '’', '‘', '»', '«', '›', '‹', ')', ']'];
+    chunk.trim_end_matches(closers).ends_with(['.', '!', '?', '…'])
+}
+
+/// Whether a sentence may end in a sign of another script, or before such a script with no space between.
+fn has_other_stops(chunk: &str) -> bool {
+    use GeneralCategory::{ClosePunctuation, OtherLetter, OtherPunctuation};
+    let is_stop = |(start, c): (usize, char)| match c {
+        '!' | '?' => chunk[start + 1..].starts_with(|next: char| next.general_category() == OtherLetter),
+        // Latin letters and quotation marks are far the commonest, and need no look-up.
+        ..='\u{2ff}' | '‘'..='‟' | '…' => false,
+        _ => matches!(c.general_category(), OtherPunctuation | ClosePunctuation),
+    };
+    !chunk.is_ascii() && chunk.char_indices().any(is_stop)
+}
+
+/// Splits at Unicode's sentence boundaries. Returns whether the last sentence may end with the chunk.
+fn push_sentences(out: &mut String, chunk: &str) -> bool {
+    // Unicode's rules put a boundary at the end of any text, so only a word behind it shows a real one.
+    let continued = format!("{chunk} A");
+    let mut start = 0;
+    for (next, _) in continued.split_sentence_bound_indices().skip(1) {
+        push_tokens(out, &chunk[start..next.min(chunk.len())]);
+        if next >= chunk.len() {
+            return true;
+        }
+        end_sentence(out);
+        start = next;
+    }
+    push_tokens(out, &chunk[start..]);
+    ends_in_stop(chunk)
 }
 
 /// An initial, letters with full stops between them as in `e.g.`, or a listed abbreviation.
@@ -78,9 +114,6 @@ fn push_tokens(out: &mut String, chunk: &str) {
         } else {
             push_token(out, piece);
         }
-        if matches!(piece, "。" | "！" | "？") {
-            end_sentence(out);
-        }
     }
 }
 
@@ -106,6 +139,19 @@ mod tests {
         let expected = "A title\nDr. J. Ott didn't pay $ 3.50 ( see https://a.org/x?y=1 ) , e.g. for \
                         well-known things ...\n“ Why ? ” she asked .\nAt 10:30 !\n";
         assert_eq!(super::tokenize(text), expected);
+    }
+
+    #[test]
+    fn sentences_of_any_script_end_where_unicode_says() {
+        for (text, expected) in [
+            ("یہ کتاب ہے۔ وہ قلم ہے۔", "یہ کتاب ہے ۔\nوہ قلم ہے ۔\n"),
+            ("「行く。」と", "「 行 く 。 」\nと\n"),
+            ("好、走。来!去", "好 、 走 。\n来 !\n去\n"),
+            ("Սա է։ Նա է։", "Սա է ։\nՆա է ։\n"),
+            ("ሰላም ነው። እሺ", "ሰላም ነው ።\nእሺ\n"),
+        ] {
+            assert_eq!(super::tokenize(text), expected);
+        }
     }
 
     #[test]

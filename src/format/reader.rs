@@ -38,6 +38,7 @@ pub struct Reader {
     sentences: Option<Sentences>,
     skeletons: Skeletons,
     file: Place,
+    encoding: Encoding,
     count: u64,
 }
 
@@ -75,6 +76,7 @@ impl Reader {
             sentences: None,
             skeletons: Skeletons::default(),
             file: source.place(),
+            encoding: options.encoding,
             count: 0,
         })
     }
@@ -82,6 +84,16 @@ impl Reader {
     /// The format that was named or detected.
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// Has [`Reader::follow`] recognise words that this encoding garbled in the other file.
+    pub(crate) fn beside_encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// The encoding that may be to blame if words do not line up.
+    pub(super) fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// The next sentence.
@@ -96,6 +108,7 @@ impl Reader {
                 && let Some(skeleton) = self.skeletons.next()
             {
                 *sentences.current.start_next().1 = skeleton?;
+                sentences.current.read_label_annotations();
                 if !sentences.current.is_filler() {
                     self.count += 1;
                     return Ok(true);

@@ -44,16 +44,18 @@ impl Sentences {
         let (text, skeleton) = self.current.start_next();
         skeleton.layout = self.dialect.layout;
         let found = match self.dialect.layout.syntax {
-            Syntax::Tabs => conll::read(text, &mut self.cursor, skeleton),
+            Syntax::Tabs => conll::read(text, &mut self.cursor, &self.dialect, skeleton),
             Syntax::Spaces => Ok(text::read(text, &mut self.cursor, skeleton)),
             Syntax::Brackets => brackets::read(text, &mut self.cursor, skeleton),
             Syntax::Export => export::read(text, &mut self.cursor, skeleton),
         };
         let found = found.and_then(|found| check_lengths(skeleton).map(|()| found));
-        found.map_err(|Fault { offset, error }| {
+        let found = found.map_err(|Fault { offset, error }| {
             self.cursor.skip_to(next_sentence(text, offset, self.dialect.layout.syntax));
             error.at(self.lines.place(text, offset))
-        })
+        })?;
+        self.current.read_label_annotations();
+        Ok(found)
     }
 
     /// Reads the whole block now, which leaves another thread only to put each skeleton into `current`.

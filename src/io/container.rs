@@ -6,6 +6,7 @@ use super::{Output, compression::decompress};
 use crate::{Error, Result, invalid};
 use bytemuck::Pod;
 use memmap2::{Mmap, MmapOptions};
+use rayon::prelude::*;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::ops::Range;
@@ -18,6 +19,8 @@ const _: () = assert!(cfg!(target_endian = "little"), "sections are used in plac
 const ALIGNMENT: usize = 16;
 /// The magic, the version and the checksum.
 const PREAMBLE: usize = 24;
+/// A thread copies this much of a file at a time.
+const COPY_BYTES: usize = 4 << 20;
 
 /// A kind of file with `N` sections.
 pub(crate) struct Container<const N: usize> {
@@ -70,7 +73,7 @@ impl<const N: usize> Container<N> {
     pub fn map(&self, path: &Path) -> Result<Mmap> {
         if path.is_file() {
             // SAFETY: every read is bounds-checked and takes the bytes as untrusted, so a file that is changed
-            // meanwhile gives wrong answers or SIGBUS but corrupts nothing. Long-lived callers use `copy`.
+            // meanwhile gives wrong answers or SIGBUS but corrupts nothing. The program uses `copy`.
             let map = unsafe { MmapOptions::new().populate().map(&File::open(path)?)? };
             if map.starts_with(&self.magic) {
                 return Ok(map);
@@ -81,12 +84,20 @@ impl<const N: usize> Container<N> {
 
     /// Reads a file into memory of its own.
     pub fn copy(&self, path: &Path) -> Result<Mmap> {
-        let (mut file, mut magic) = (File::open(path)?, [0; 8]);
+        let (file, mut magic) = (File::open(path)?, [0; 8]);
         if !(file.metadata()?.is_file() && file.read_exact_at(&mut magic, 0).is_ok() && magic == self.magic) {
             return self.read(decompress(file)?);
         }
-        let mut map = MmapOptions::new().len(file.metadata()?.len() as usize).populate().map_anon()?;
-        file.read_exact(&mut map).map_err(|_| self.damaged())?;
+        let mut map = MmapOptions::new().len(file.metadata()?.len() as usize).map_anon()?;
+        // Most of the time goes into page faults, so large pages and all cores are worth having.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        let read_piece = |(index, piece)| file.read_exact_at(piece, (index * COPY_BYTES) as u64);
+        match map.len() {
+            ..=COPY_BYTES => read_piece((0, &mut map[..])),
+            _ => map.par_chunks_mut(COPY_BYTES).enumerate().try_for_each(read_piece),
+        }
+        .map_err(|_| self.damaged())?;
         Ok(map.make_read_only()?)
     }
 
@@ -152,5 +163,5 @@ fn aligned_copy(pieces: &[&[u8]]) -> Result<Mmap> {
 pub(crate) fn digest<'a>(arrays: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut digest = Xxh3::new();
     arrays.into_iter().for_each(|array| digest.update(array));
-    format!("{:016x}", digest.digest())
+    super::output::hexadecimal(&digest)
 }

@@ -1,35 +1,14 @@
 //! Input files: opened, decompressed and decoded to UTF-8 with LF line ends.
 
-use super::{compression, newlines::UnixNewlines};
+use super::{Encoding, compression};
 use crate::{Error, Locate, Place, Result, invalid, limits::MAX_SENTENCE_BYTES, progress::Progress};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
-
-/// A character encoding. The default is UTF-8, or UTF-16 after its byte order mark.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Encoding(Option<&'static encoding_rs::Encoding>);
-
-impl FromStr for Encoding {
-    type Err = Error;
-
-    fn from_str(label: &str) -> Result<Self> {
-        let label = label.to_lowercase().replace("latin-", "latin");
-        let encoding =
-            encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                invalid!("unknown encoding; try utf-8, utf-16le, latin1, latin2 or windows-1250")
-            })?;
-        // UTF-8 is passed through and checked, since its decoder would hide bad bytes.
-        Ok(Self((encoding != encoding_rs::UTF_8).then_some(encoding)))
-    }
-}
 
 /// A file to read, or standard input if its path is `-`.
 #[derive(Clone)]
@@ -89,19 +68,12 @@ impl Source {
 
     /// The decoded bytes, which still have to pass [`into_text`].
     pub(crate) fn open_text(&self) -> Result<Box<dyn Read + Send>> {
-        Ok(self.decode(self.open_bytes()?))
+        self.encoding.decode(self.open_bytes()?).at(self.place())
     }
 
-    /// The same for a stream that is already open.
-    pub(crate) fn decode(&self, bytes: impl Read + Send + 'static) -> Box<dyn Read + Send> {
-        Box::new(decode(bytes, self.encoding))
-    }
-
-    /// The same for one word of a binary file.
-    pub(crate) fn decode_word<'a>(&self, word: &'a [u8]) -> Cow<'a, [u8]> {
+    /// How the bytes are decoded.
+    pub(crate) fn encoding(&self) -> Encoding {
         self.encoding
-            .0
-            .map_or(word.into(), |encoding| encoding.decode(word).0.into_owned().into_bytes().into())
     }
 
     /// The whole of a small file, such as a configuration, for which no option names an encoding.
@@ -117,6 +89,16 @@ impl Source {
 
     /// Visits each line that is not blank with its number, and adds the place to any error.
     pub(crate) fn for_each_line(&self, mut visit: impl FnMut(&str, u64) -> Result<()>) -> Result<()> {
+        self.for_each_line_of_bytes(|line, number| {
+            visit(check_text(line).map_err(|(_, error)| error)?, number)
+        })
+    }
+
+    /// The same, but the lines have not been checked for being text.
+    pub(crate) fn for_each_line_of_bytes(
+        &self,
+        mut visit: impl FnMut(&[u8], u64) -> Result<()>,
+    ) -> Result<()> {
         let mut reader = BufReader::with_capacity(1 << 16, self.open_text()?);
         let (file, mut line) = (self.place(), Vec::new());
         for number in 1.. {
@@ -126,9 +108,7 @@ impl Source {
                 0 => break,
                 MAX_SENTENCE_BYTES => Err(Error::Limit("the line is longer than 16 MiB".into())),
                 _ if line.trim_ascii().is_empty() => Ok(()),
-                _ => check_text(&line)
-                    .map_err(|(_, error)| error)
-                    .and_then(|text| visit(text.trim_end_matches('\n'), number)),
+                _ => visit(line.strip_suffix(b"\n").unwrap_or(&line), number),
             }
             .map_err(|error| error.at(file.line(number)))?;
         }
@@ -138,12 +118,6 @@ impl Source {
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-pub(crate) fn decode(bytes: impl Read, encoding: Encoding) -> impl Read {
-    let mut builder = DecodeReaderBytesBuilder::new();
-    builder.encoding(encoding.0).utf8_passthru(true).strip_bom(true).bom_override(true);
-    UnixNewlines::new(builder.build(bytes))
 }
 
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
@@ -159,7 +133,8 @@ pub(crate) fn into_text(bytes: Vec<u8>, start: &Place) -> Result<String> {
     Ok(unsafe { String::from_utf8_unchecked(bytes) })
 }
 
-fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
+/// The text, or else the offset of the first byte that is not text, with the reason.
+pub(crate) fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
     if let Some(offset) = memchr::memchr(0, bytes) {
         let cause = match bytes.first_chunk() {
             Some(b"wordkinT") => "this is a wordkin table, not text; `wordkin export` writes it as text",

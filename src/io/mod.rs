@@ -3,6 +3,10 @@
 mod ahead;
 mod compression;
 pub(crate) mod container;
+mod destination;
+mod draft;
+mod encoding;
+mod files;
 mod input;
 mod newlines;
 mod ordered;
@@ -10,7 +14,11 @@ mod output;
 
 pub(crate) use ahead::read_ahead;
 pub(crate) use compression::content_extension;
-pub use input::{Encoding, Source};
-pub(crate) use input::{count_lines, decode, into_text, is_stdin};
+pub use draft::remove_unfinished_outputs;
+pub use encoding::Encoding;
+pub use files::Files;
+pub use input::Source;
+pub(crate) use input::{check_text, count_lines, into_text, is_stdin};
 pub(crate) use ordered::for_each_ordered;
-pub use output::{Output, remove_unfinished_outputs};
+pub use output::Output;
+pub(crate) use output::digest_of_file;

@@ -1,14 +1,15 @@
 //! Parallel work on a stream, with results taken in the stream's order.
 
 use crate::Result;
-use rayon::prelude::*;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Mutex, PoisonError};
 
 /// Runs `work` on every item and `consume` on the results, in order. Returns each thread's state.
 ///
 /// A thread carries one item from reading to consuming, which bounds memory and keeps the item in that
-/// core's cache. The error returned is the first in stream order. `work` must not itself wait on rayon.
+/// core's cache. The error returned is the first in stream order.
+///
+/// The threads wait for each other, so they are not rayon's: `work` may then use rayon itself.
 pub(crate) fn for_each_ordered<Item, State: Send, Done>(
     items: impl Iterator<Item = Result<Item>> + Send,
     new_state: impl Fn() -> State + Sync,
@@ -17,7 +18,7 @@ pub(crate) fn for_each_ordered<Item, State: Send, Done>(
 ) -> Result<Vec<State>> {
     let feed = Mutex::new((items.fuse(), None::<Receiver<()>>));
     let consume = Mutex::new(consume);
-    let worker = |_| {
+    let worker = || {
         let mut state = new_state();
         loop {
             let (finished, next_turn) = sync_channel(1);
@@ -35,7 +36,16 @@ pub(crate) fn for_each_ordered<Item, State: Send, Done>(
         }
         Ok(state)
     };
-    (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(worker).collect()
+    std::thread::scope(|scope| {
+        // If the system grants fewer threads, those do all the work.
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let helpers: Vec<_> = (1..rayon::current_num_threads()).map_while(spawn).collect();
+        let mut states = vec![worker()];
+        for helper in helpers {
+            states.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        states.into_iter().collect()
+    })
 }
 
 #[cfg(test)]
@@ -59,5 +69,15 @@ mod tests {
         });
         assert_eq!(result.unwrap_err().to_string(), "500");
         assert_eq!(seen, (0..500).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn work_may_wait_on_rayon() {
+        let wait_for_the_pool = |(): &mut (), n: u32| {
+            let (sender, receiver) = sync_channel(1);
+            rayon::spawn(move || sender.send(n).unwrap());
+            Ok(receiver.recv_timeout(std::time::Duration::from_secs(20)).unwrap())
+        };
+        for_each_ordered((0..100).map(Ok), || (), wait_for_the_pool, |_, _| Ok(())).unwrap();
     }
 }

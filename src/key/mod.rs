@@ -8,20 +8,24 @@ mod placeholders;
 mod punctuation;
 mod spelling;
 mod suffix;
+mod usage;
 
 pub use morphology::MorphRule;
 pub use options::KeyOptions;
 pub(crate) use placeholders::placeholder;
+pub(crate) use punctuation::is_punctuation_as_read;
 pub use punctuation::{is_punctuation, is_punctuation_at, unless_punctuation};
 pub use spelling::plain_form;
 pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
+pub(crate) use usage::MorphUsage;
 
 use crate::sentence::{Column, Sentence, escape::may_be_escaped, escape::unescape_leaf};
 use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use spelling::push_lowercase_with;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -97,6 +101,9 @@ pub struct Key {
     pub morph: Vec<MorphRule>,
     /// Whether `lemma+morph` has the tag too.
     pub morph_tag: bool,
+    /// Whether `İ` in lower case is `i`, and not `i` with a combining dot. Every new key that lower-cases has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plain_i: bool,
 }
 
 impl Key {
@@ -216,7 +223,7 @@ impl Key {
         self.for_each_spelling::<true>(sentence, buffer, |token, lemma| {
             visit(lemma);
             suffix.truncate(SUFFIX_MARK.len());
-            if self.suffix_rule.push_suffix(sentence, token, &mut suffix) {
+            if self.suffix_rule.push_suffix_with(sentence, token, self.plain_i, &mut suffix) {
                 visit(&suffix);
             }
         })
@@ -230,9 +237,7 @@ impl Key {
     /// The same, with `-LRB-` and the like turned into brackets or left as they are.
     pub(crate) fn write_spelled(&self, sentence: &Sentence, token: usize, unescapes: bool, key: &mut String) {
         key.clear();
-        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
-        let word = lemma.unwrap_or_else(|| sentence.original_form(token));
-        self.push_word(&if unescapes { unescape_leaf(word) } else { word.into() }, key);
+        self.push_word(&self.word_of(sentence, token, unescapes), key);
         match self.unit {
             Unit::FormTag | Unit::LemmaTag => {
                 key.push(ATTACHMENT_MARK);
@@ -243,12 +248,28 @@ impl Key {
         }
     }
 
+    fn word_of<'a>(&self, sentence: &'a Sentence, token: usize, unescapes: bool) -> Cow<'a, str> {
+        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
+        let word = lemma.unwrap_or_else(|| sentence.original_form(token));
+        if unescapes { unescape_leaf(word) } else { word.into() }
+    }
+
+    /// A token's key without its tag or morphology.
+    pub(crate) fn bare_word(&self, sentence: &Sentence, token: usize) -> String {
+        self.of_bare_word(&self.word_of(sentence, token, sentence.is_tree()))
+    }
+
+    /// The same for a word that has neither, whatever underscores it holds.
+    pub fn of_bare_word(&self, word: &str) -> String {
+        let mut key = String::new();
+        self.push_word(word, &mut key);
+        key
+    }
+
     /// The key of a word that a person typed, with its tag or morphology if the key has one.
     pub fn of_word(&self, typed: &str) -> String {
         let word = self.without_attachment(typed);
-        let mut key = String::new();
-        self.push_word(word, &mut key);
-        key + &typed[word.len()..]
+        self.of_bare_word(word) + &*nfc(&typed[word.len()..])
     }
 
     /// Brings another tool's words into this key's case and placeholders, since look-ups could not find them otherwise.
@@ -272,7 +293,7 @@ impl Key {
         (keys.into_words(), sources)
     }
 
-    /// Fails if rules for morphology have left no mark on a corpus's words, as a mistyped one would.
+    /// Fails if rules for morphology have left no mark on a corpus's words. Count files allow no closer check.
     pub(crate) fn ensure_used(&self, words: &Words) -> Result<()> {
         if self.morph.is_empty() || words.iter().any(|word| self.without_attachment(word) != word) {
             return Ok(());
@@ -288,8 +309,14 @@ impl Key {
 
     /// A key less its tag or morphology.
     pub fn without_attachment<'a>(&self, key: &'a str) -> &'a str {
-        let word = key.rsplit_once(ATTACHMENT_MARK).map(|(word, _)| word);
-        word.filter(|word| self.has_attachment() && !word.is_empty()).unwrap_or(key)
+        let is_attached = |text: &str| match self.unit {
+            Unit::LemmaMorph => morphology::is_attachment(&self.morph, self.morph_tag, text),
+            _ => self.has_attachment(),
+        };
+        match key.rsplit_once(ATTACHMENT_MARK) {
+            Some((word, rest)) if !word.is_empty() && is_attached(rest) => word,
+            _ => key,
+        }
     }
 
     /// Whether keys come from lemmas.
@@ -298,9 +325,29 @@ impl Key {
         !matches!(self.unit, Unit::Form | Unit::FormTag)
     }
 
+    /// The key that this one's flags give in this release.
+    pub(crate) fn as_made_today(&self) -> Self {
+        Self { plain_i: self.lowercase || self.unit == Unit::LemmaSuffix, ..self.clone() }
+    }
+
+    /// Whether the same flags made both keys, in this release or in another.
+    pub(crate) fn has_flags_of(&self, other: &Self) -> bool {
+        *self == Self { plain_i: self.plain_i, ..other.clone() }
+    }
+
+    /// A word that `other` made, as this key of the same flags has it.
+    pub(crate) fn adopt<'a>(&self, word: &'a str, other: &Self) -> Cow<'a, str> {
+        let is_lowercased = self.lowercase || word.starts_with(SUFFIX_MARK);
+        if self.plain_i && !other.plain_i && is_lowercased {
+            word.replace("i\u{307}", "i").into()
+        } else {
+            word.into()
+        }
+    }
+
     /// Fails unless `other` is the same key. `whose` names where it came from.
     pub(crate) fn ensure_same(&self, other: &Self, whose: &str) -> Result<()> {
-        if self == other {
+        if self.has_flags_of(other) {
             return Ok(());
         }
         Err(invalid!("it was made with `{self}`, and {whose} `{other}`; make them again with one key"))
@@ -310,7 +357,7 @@ impl Key {
         let word = nfc(word);
         match self.placeholders.then(|| placeholder(&word)).flatten() {
             Some(placeholder) => out.push_str(placeholder),
-            None if self.lowercase => push_lowercase(&word, out),
+            None if self.lowercase => push_lowercase_with(&word, self.plain_i, out),
             None => out.push_str(&word),
         }
     }

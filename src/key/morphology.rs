@@ -19,6 +19,8 @@ const PRESETS: [(&str, &[&str]); 8] = [
     ("all", &["Person,Number@VERB", "Case,Gender"]),
 ];
 
+const WORD_CLASSES: [&str; 7] = ["ART", "ADJA", "PRELS", "PIS", "PPOSAT", "PPER", "VERB"];
+
 /// These features, on words with these tags. Of several rules, a word takes the first that fits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MorphRule {
@@ -52,6 +54,73 @@ pub(super) fn parse(text: &str) -> Result<Vec<MorphRule>> {
     }
 }
 
+/// Whether a rule is part of a preset, and so need not suit the corpus in every detail.
+pub(super) fn is_preset(rule: &MorphRule) -> bool {
+    PRESETS.iter().flat_map(|(_, rules)| *rules).any(|preset| *preset == rule.to_string())
+}
+
+/// The index of the rule with which the preset of this rule begins, or its own if it stands alone.
+pub(super) fn first_of_preset(rules: &[MorphRule], index: usize) -> usize {
+    let Some(previous) = index.checked_sub(1) else { return index };
+    let pair = [previous, index].map(|index| rules[index].to_string());
+    if PRESETS.iter().any(|(_, preset)| *preset == pair) { previous } else { index }
+}
+
+/// What rules look at in a token.
+pub(super) struct Analysis<'a> {
+    /// The word class, UPOS and XPOS.
+    pub tags: [&'a str; 3],
+    feats: &'a str,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(sentence: &'a Sentence, token: usize) -> Self {
+        let [upos, xpos, feats] = [Column::Upos, Column::Xpos, Column::Feats]
+            .map(|column| sentence.original(token, column).unwrap_or_default());
+        Self { tags: [word_class(upos, xpos, feats), upos, xpos], feats }
+    }
+
+    /// The index of the first rule that fits, and the tag that it fits by.
+    pub fn first_rule(&self, rules: &'a [MorphRule]) -> Option<(usize, &'a str)> {
+        rules.iter().enumerate().find_map(|(index, rule)| {
+            let named = rule.tags.iter().map(String::as_str).find(|tag| self.tags.contains(tag));
+            Some((index, named.or(rule.tags.is_empty().then_some(self.tags[0]))?))
+        })
+    }
+
+    pub fn value_of(&self, feature: &str) -> Option<&'a str> {
+        value_of(feature, self.feats)
+    }
+}
+
+/// Whether these rules could have attached this text, so that `dog_plur` is told from `New_York` and `de_facto`.
+pub(super) fn is_attachment(rules: &[MorphRule], with_tag: bool, text: &str) -> bool {
+    rules.iter().any(|rule| {
+        let is_class = |tag: &str| rule.tags.is_empty() && WORD_CLASSES.contains(&tag);
+        let is_tag = |tag: &&str| with_tag && (rule.tags.iter().any(|named| named == tag) || is_class(tag));
+        let mut parts = text.split('.').peekable();
+        parts.next_if(is_tag);
+        let mut features = rule.features.iter();
+        parts.all(|part| features.any(|feature| part.split(',').all(|value| may_be_value(feature, value))))
+    })
+}
+
+/// The usual features have the values of UD, of a tag set's one-letter codes, or of a grammar book.
+fn may_be_value(feature: &str, value: &str) -> bool {
+    let known = match feature {
+        "Case" => {
+            "abe abl abs acc add ade all ben cau cmp cns com dat del dis ela equ erg ess gen ill ine ins inst lat \
+             loc nom obl par per sbe sbl spl sub sup tem ter tra voc"
+        }
+        "Gender" => "com fem masc neut common feminine masculine neuter",
+        "Number" => "coll count dual grpa grpl inv pauc plur ptan sing tri plural singular",
+        "Person" => "first second third",
+        _ => return !value.is_empty() && !value.contains(char::is_uppercase),
+    };
+    let is_code = value.len() == 1 && !value.contains(char::is_uppercase);
+    is_code || known.split(' ').any(|name| name == value) || (feature == "Case" && value.ends_with("ive"))
+}
+
 /// Appends `_TAG.value.value`, or as much of it as the token has.
 pub(super) fn attach(
     rules: &[MorphRule],
@@ -60,20 +129,14 @@ pub(super) fn attach(
     token: usize,
     key: &mut String,
 ) {
-    let [upos, xpos, feats] = [Column::Upos, Column::Xpos, Column::Feats]
-        .map(|column| sentence.original(token, column).unwrap_or_default());
-    let class = word_class(upos, xpos, feats);
-    let fitting = rules.iter().find_map(|rule| {
-        let named = rule.tags.iter().find(|tag| [class, upos, xpos].contains(&tag.as_str()));
-        named.map(String::as_str).or(rule.tags.is_empty().then_some(class)).map(|tag| (rule, tag))
-    });
-    let Some((rule, tag)) = fitting else { return };
+    let analysis = Analysis::of(sentence, token);
+    let Some((rule, tag)) = analysis.first_rule(rules) else { return };
     let mut separator = ATTACHMENT_MARK;
     if with_tag && !tag.is_empty() {
         key.push(std::mem::replace(&mut separator, '.'));
         key.push_str(tag);
     }
-    for value in rule.features.iter().filter_map(|name| value_of(name, feats)) {
+    for value in rules[rule].features.iter().filter_map(|name| analysis.value_of(name)) {
         key.push(std::mem::replace(&mut separator, '.'));
         push_lowercase(value, key);
     }

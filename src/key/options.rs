@@ -55,8 +55,9 @@ impl KeyOptions {
             suffix_rule: self.suffix_rule.unwrap_or_default(),
             morph: rules.concat(),
             morph_tag: self.morph_tag,
+            plain_i: false,
         };
-        Ok((*self != Self::default()).then_some(key))
+        Ok((*self != Self::default()).then_some(key.as_made_today()))
     }
 
     /// The key, which is the default one if no flag was given.

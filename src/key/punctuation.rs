@@ -29,8 +29,9 @@ pub fn unless_punctuation<T: Copy>(
     values
 }
 
+/// The same for a word alone.
 #[inline(always)]
-fn is_punctuation_as_read(form: &str) -> bool {
+pub(crate) fn is_punctuation_as_read(form: &str) -> bool {
     // For each first byte, the length up to which it settles the question, and its answer. That spares a branch.
     const SETTLED: [(u8, bool); 256] = {
         let (mut table, mut byte) = ([(0, false); 256], 0u8);

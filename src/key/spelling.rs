@@ -23,13 +23,24 @@ pub(crate) fn nfc(word: &str) -> Cow<'_, str> {
     if is_nfc(word) { word.into() } else { word.nfc().collect::<String>().into() }
 }
 
+/// Appends a word in lower case, with a plain `i` for `İ`.
 #[inline]
 pub(crate) fn push_lowercase(word: &str, out: &mut String) {
+    push_lowercase_with(word, true, out);
+}
+
+/// Without `plain_i`, `İ` becomes an `i` and a combining dot, as in Unicode's rule for all languages.
+#[inline]
+pub(super) fn push_lowercase_with(word: &str, plain_i: bool, out: &mut String) {
     let start = out.len();
     if word.is_ascii() || (is_nfc(word) && word.chars().all(|c| c.is_ascii() || c.is_lowercase())) {
         out.push_str(word);
         out[start..].make_ascii_lowercase();
     } else {
-        out.push_str(&nfc(&nfc(word).to_lowercase()));
+        let mut word = nfc(word);
+        if plain_i && word.contains('İ') {
+            word = word.replace('İ', "i").into();
+        }
+        out.push_str(&nfc(&word.to_lowercase()));
     }
 }

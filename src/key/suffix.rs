@@ -1,6 +1,6 @@
 //! Splits a suffix off a word.
 
-use super::{nfc, plain_form, push_lowercase};
+use super::{nfc, plain_form, push_lowercase_with};
 use crate::sentence::{Column, Sentence};
 use crate::{Error, Result, invalid};
 use serde::{Deserialize, Serialize};
@@ -29,6 +29,18 @@ impl SuffixRule {
     /// Appends a token's suffix in lower case, and returns whether it has one.
     #[inline]
     pub fn push_suffix(self, sentence: &Sentence, token: usize, out: &mut String) -> bool {
+        self.push_suffix_with(sentence, token, true, out)
+    }
+
+    /// See [`Key::plain_i`](super::Key::plain_i).
+    #[inline]
+    pub(super) fn push_suffix_with(
+        self,
+        sentence: &Sentence,
+        token: usize,
+        plain_i: bool,
+        out: &mut String,
+    ) -> bool {
         let lemma = sentence.original(token, Column::Lemma);
         if self.uses_lemma() && lemma.is_none_or(|lemma| lemma == sentence.original_form(token)) {
             return false;
@@ -36,7 +48,7 @@ impl SuffixRule {
         let form = plain_form(sentence, token);
         let form = nfc(&form);
         let suffix = self.split(&form, &nfc(lemma.unwrap_or_default()));
-        push_lowercase(suffix, out);
+        push_lowercase_with(suffix, plain_i, out);
         !suffix.is_empty()
     }
 

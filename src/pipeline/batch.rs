@@ -1,11 +1,11 @@
 //! Runs a pipeline over files, in constant memory and on all cores.
 
-use super::{Pipeline, Rendered, Summary, TableCoverage};
+use super::{Companions, Pipeline, Rendered, Summary, TableCoverage};
 use crate::format::{Annotations, Block, Blocks, Dialect, ReadOptions};
-use crate::io::{Output, Source, for_each_ordered};
+use crate::io::{Files, Output, Source, for_each_ordered};
 use crate::transform::{Context, Coverage};
 use crate::{Result, invalid};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The files of one run.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -16,6 +16,9 @@ pub struct Batch {
     /// Write here, and a target's companions beside it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Replace companions that have been edited
+    #[arg(long)]
+    pub force: bool,
     /// A CoNLL or export file with the same tokens, which supplies lemmas, tags and morphology
     #[arg(long, value_name = "FILE")]
     pub annotations: Option<PathBuf>,
@@ -45,51 +48,41 @@ impl Batch {
         }))
     }
 
-    /// Runs the pipeline. The output may be none of the inputs, nor any of the `other_inputs`.
-    pub fn run(&self, pipeline: &Pipeline, other_inputs: &[PathBuf]) -> Result<Summary> {
-        let create = |path: Option<&Path>| {
-            Output::create(path, self.inputs.iter().chain(&self.annotations).chain(other_inputs))
-        };
-        let mut output = create(self.output.as_deref())?;
-        let (mut growing, mut fixed) = (Vec::new(), Vec::new());
-        if let (Some(target), Some(path), true) = (pipeline.plan.target, &self.output, output.is_file()) {
-            for extension in target.growing_companions() {
-                growing.push(create(Some(&path.with_added_extension(extension)))?);
-            }
-            if let Some((extension, content)) = target.fixed_companion() {
-                fixed.push(create(Some(&path.with_added_extension(extension)))?);
-                fixed[0].write(content)?;
-            }
-        }
+    /// Opens the output. The files that are returned with it know it and the inputs.
+    pub fn open(&self) -> Result<(Output, Files)> {
+        let mut files = Files::reading(self.inputs.iter().chain(&self.annotations))?.forcing(self.force);
+        Ok((files.create(self.output.as_deref())?, files))
+    }
 
+    /// Runs the pipeline into the output that [`Batch::open`] gave.
+    pub fn run(&self, pipeline: &Pipeline, mut output: Output, files: &mut Files) -> Result<Summary> {
+        let mut companions = Companions::beside(&output, self.output.as_deref(), pipeline.plan.target);
+        let growing = companions.open_growing(files)?;
         let mut annotations =
             self.annotations.as_deref().map(|path| Annotations::open(path, &self.read)).transpose()?;
         let blocks = self.blocks(pipeline.plan.target.is_none())?.map(|block| {
             let block = block?;
             Ok((annotations.as_mut().map(|annotations| annotations.take(&block)).transpose()?, block))
         });
-        let (mut summary, companions) =
-            (Summary { version: pipeline.version(), ..Summary::default() }, growing.len());
+        let mut summary = Summary { version: pipeline.version(), ..Summary::default() };
         let workers = for_each_ordered(
             blocks,
             || {
                 (
                     Context::default(),
-                    Rendered { companions: vec![String::new(); companions], ..Rendered::default() },
+                    Rendered { companions: vec![String::new(); growing], ..Rendered::default() },
                 )
             },
             |(context, rendered), (supplied, block)| {
                 pipeline.run(block, supplied, context, rendered, |outcome, _| outcome)
             },
             |(_, rendered), ()| {
-                let texts = std::iter::once(&mut rendered.data).chain(&mut rendered.companions);
-                texts
-                    .zip(std::iter::once(&mut output).chain(&mut growing))
-                    .try_for_each(|(text, file)| file.write(text.drain(..)))
+                companions.add(&rendered.data, &mut rendered.companions)?;
+                output.write(rendered.data.drain(..))
             },
         )?;
         annotations.map(Annotations::finish).transpose()?;
-        Output::commit_all([output].into_iter().chain(growing).chain(fixed))?;
+        companions.commit_with(output, &summary.version, files)?;
 
         for (_, rendered) in &workers {
             summary.sentences += rendered.sentences;

@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::error::listing;
-use crate::io::{Encoding, Output, Source, count_lines};
+use crate::io::{Encoding, Files, Source, count_lines};
 use crate::table::Table;
 use crate::train::Recipe;
 use crate::transform::Tables;
@@ -30,16 +30,7 @@ pub struct Config {
     #[serde(default)]
     pipelines: BTreeMap<String, Plan>,
     #[serde(skip)]
-    folder: PathBuf,
-}
-
-/// How tables are held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holding {
-    /// In place, for a short run: [`Table::open`].
-    Mapped,
-    /// As private copies, for a long one: [`Table::open_copy`].
-    Copied,
+    path: Option<PathBuf>,
 }
 
 impl Config {
@@ -58,7 +49,7 @@ impl Config {
             };
             invalid!("{}{hint}", error.message()).at(source.place().line(line + 1))
         })?;
-        Ok(Self { folder: path.parent().unwrap_or(Path::new("")).to_owned(), ..config })
+        Ok(Self { path: Some(path.to_owned()), ..config })
     }
 
     /// The pipeline called `name`, or without a name the only one.
@@ -77,8 +68,32 @@ impl Config {
     }
 
     /// Opens tables as steps ask for them, each once.
-    pub fn tables(&self, holding: Holding) -> OpenTables<'_> {
-        OpenTables { config: self, holding, open: BTreeMap::new(), files: Vec::new() }
+    pub fn tables(&self) -> Result<OpenTables<'_>> {
+        self.tables_among(Files::default())
+    }
+
+    /// The same in a run that has other files. No output of it may then be a file that this configuration reads.
+    pub fn tables_among(&self, mut files: Files) -> Result<OpenTables<'_>> {
+        self.path.iter().try_for_each(|path| files.read(path))?;
+        for entry in self.tables.values() {
+            files.read(&self.locate(&entry.path))?;
+            if let Some(mut recipe) = self.recipe_of(entry) {
+                recipe.inputs_mut().try_for_each(|input| files.read(input))?;
+            }
+        }
+        Ok(OpenTables { config: self, open: BTreeMap::new(), files })
+    }
+
+    fn recipe_of(&self, entry: &TableEntry) -> Option<Recipe> {
+        let mut recipe = entry.build.clone()?;
+        recipe.inputs_mut().for_each(|input| *input = self.locate(input));
+        recipe.side_outputs_mut().for_each(|output| *output = self.locate(output));
+        Some(recipe)
+    }
+
+    /// Paths are relative to the configuration.
+    fn locate(&self, path: &Path) -> PathBuf {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path)
     }
 }
 
@@ -98,11 +113,10 @@ pub(crate) fn choose<'a, T>(all: &'a BTreeMap<String, T>, name: Option<&str>, no
 /// The tables of a [`Config`] that are open so far.
 pub struct OpenTables<'a> {
     config: &'a Config,
-    holding: Holding,
     /// By the name or path that was asked for.
     pub open: BTreeMap<String, Arc<Table>>,
-    /// Every file that a step has asked for.
-    pub files: Vec<PathBuf>,
+    /// The run's files, with those that steps have asked for.
+    pub files: Files,
 }
 
 impl Tables for OpenTables<'_> {
@@ -111,12 +125,11 @@ impl Tables for OpenTables<'_> {
             return Ok(table.clone());
         }
         let entry = self.config.tables.get(name);
-        let path = self.file(entry.map_or(Path::new(name), |entry| &entry.path));
-        let mut recipe = entry.and_then(|entry| entry.build.clone());
-        if let Some(recipe) = &mut recipe {
-            recipe.inputs_mut().for_each(|input| *input = self.file(input));
-            recipe.side_outputs_mut().for_each(|output| *output = self.config.folder.join(&output));
-        }
+        let path = match entry {
+            Some(entry) => self.config.locate(&entry.path),
+            None => self.file(Path::new(name))?,
+        };
+        let recipe = entry.and_then(|entry| self.config.recipe_of(entry));
         match &recipe {
             _ if path.exists() => {}
             _ if path.to_string_lossy().contains(char::is_control) => {
@@ -124,9 +137,7 @@ impl Tables for OpenTables<'_> {
             }
             Some(recipe) => {
                 progress::note(format_args!("building {}", path.display()));
-                let mut output = Output::create(Some(&path), [])?;
-                recipe.build()?.write(&mut output)?;
-                output.commit()?;
+                recipe.build_into(&path, &mut self.files)?;
             }
             None if entry.is_none() && !self.config.tables.is_empty() => {
                 let names = listing(self.config.table_names());
@@ -134,18 +145,15 @@ impl Tables for OpenTables<'_> {
             }
             None => {}
         }
-        let table = Arc::new(if self.holding == Holding::Copied {
-            Table::open_copy(&path)
-        } else {
-            Table::open(&path)
-        }?);
+        let table = Arc::new(Table::open(&path)?);
         recipe.map(|recipe| recipe.check(table.provenance())).transpose().at(path.as_path())?;
         self.open.insert(name.to_owned(), table.clone());
         Ok(table)
     }
 
-    fn file(&mut self, path: &Path) -> PathBuf {
-        self.files.push(self.config.folder.join(path));
-        self.config.folder.join(path)
+    fn file(&mut self, path: &Path) -> Result<PathBuf> {
+        let path = self.config.locate(path);
+        self.files.read(&path)?;
+        Ok(path)
     }
 }

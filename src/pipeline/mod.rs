@@ -1,13 +1,15 @@
 //! Pipelines: steps and a target, and the one runner that `apply` and `serve` share.
 
 mod batch;
+mod companions;
 mod config;
 mod summary;
 mod target;
 
 pub use batch::Batch;
+pub(crate) use companions::Companions;
 pub(crate) use config::choose;
-pub use config::{Config, Holding, OpenTables};
+pub use config::{Config, OpenTables};
 pub use summary::{Summary, TableCoverage};
 pub use target::Target;
 
@@ -22,6 +24,9 @@ pub struct Plan {
     /// The parser to write for, if the output is not simply in the input's format.
     #[serde(rename = "for")]
     pub target: Option<Target>,
+    /// Whether that parser is trained and run without the input's tags.
+    #[serde(default)]
+    pub untagged: bool,
     /// The steps, in order.
     #[serde(default)]
     pub steps: Vec<Step>,
@@ -30,11 +35,11 @@ pub struct Plan {
 /// Steps that are ready to run, with their tables open.
 ///
 /// ```
-/// use wordkin::pipeline::{Config, Holding, Pipeline, Plan};
+/// use wordkin::pipeline::{Config, Pipeline, Plan};
 /// use wordkin::transform::Registry;
 ///
-/// let plan = Plan { target: None, steps: vec!["suffix".parse()?] };
-/// let pipeline = Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables(Holding::Mapped))?;
+/// let plan = Plan { steps: vec!["suffix".parse()?], ..Plan::default() };
+/// let pipeline = Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables()?)?;
 /// let annotated = pipeline.annotate("1\tgauean\tgau\tNOUN\t_\t_\t0\troot\t_\t_\n", None)?;
 /// assert_eq!(annotated, "1\tgauean\tgau\tNOUN\t_\tSuffix=ean\t0\troot\t_\t_\n\n");
 /// # Ok::<(), wordkin::Error>(())
@@ -61,8 +66,13 @@ pub(crate) struct Rendered {
 impl Pipeline {
     /// Builds every step, and checks that they fit together.
     pub fn new(plan: &Plan, registry: &Registry, tables: &mut dyn Tables) -> Result<Self> {
+        if plan.untagged && !plan.target.is_some_and(Target::needs_tags) {
+            return Err(invalid!(
+                "`untagged` is for malt, mate and udpipe; name one of those, or leave it out"
+            ));
+        }
         let default_column = plan.target.map_or(FeatureColumn::Feats, Target::feature_column);
-        let mut setup = Setup { tables, effects: Effects::default(), default_column };
+        let mut setup = Setup::new(tables, default_column, plan.target.and_then(Target::tag_joiner));
         let mut steps: Vec<_> =
             plan.steps.iter().map(|step| registry.build(step, &mut setup)).collect::<Result<_>>()?;
         if let Some(target) = plan.target {
@@ -70,9 +80,7 @@ impl Pipeline {
                 steps.push(registry.build(&step, &mut setup)?);
             }
             if let Some(column) = setup.effects.writes.iter().find(|&&column| !target.keeps(column)) {
-                return Err(invalid!(
-                    "a step writes {column}, which {target} does not read; change or drop that step"
-                ));
+                return Err(unread_column(*column, target));
             }
         }
         Ok(Self { steps, plan: plan.clone(), effects: setup.effects, max_words: usize::MAX })
@@ -93,9 +101,16 @@ impl Pipeline {
         }
     }
 
-    /// Runs the steps on one sentence.
+    /// Runs the steps on one sentence, and leaves it with the values that the target parser would be given.
     pub fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        context.start_sentence();
+        self.run_steps(sentence, context)?;
+        if let Some(target) = self.plan.target {
+            target.finish(sentence, &self.effects.features);
+        }
+        Ok(())
+    }
+
+    fn run_steps(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         if sentence.is_empty() {
             return Ok(());
         }
@@ -103,12 +118,15 @@ impl Pipeline {
         if self.plan.target.is_some() {
             Column::ALL.into_iter().for_each(|column| sentence.fill_twin(column));
         }
+        if self.plan.untagged {
+            sentence.blank_column(Column::Upos);
+            sentence.blank_column(Column::Xpos);
+        }
         self.steps.iter().try_for_each(|step| step.apply(sentence, context))?;
         if sentence.is_edited(Column::Feats) {
             // A step may have emptied one twin, which a second run would fill.
             sentence.fill_twin(Column::Feats);
         }
-        self.plan.target.inspect(|target| target.finish(sentence));
         Ok(())
     }
 
@@ -144,12 +162,12 @@ impl Pipeline {
             }
             let sentence = &mut sentences.current;
             supplied.iter_mut().for_each(|supplied| supplied.give(sentence));
-            let outcome = self.apply(sentence, context).and_then(|()| self.write(sentence, format, out));
+            let outcome = self.run_steps(sentence, context).and_then(|()| self.write(sentence, format, out));
             after_each(outcome.map_err(|error| error.at(sentences.place())), out)?;
         }
     }
 
-    fn write(&self, sentence: &Sentence, format: Format, out: &mut Rendered) -> Result<()> {
+    fn write(&self, sentence: &mut Sentence, format: Format, out: &mut Rendered) -> Result<()> {
         let is_lost = |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
         if let Some(column) = sentence.added_columns().find(is_lost) {
             return Err(invalid!(
@@ -157,7 +175,10 @@ impl Pipeline {
             ));
         }
         match self.plan.target {
-            Some(target) => target.write(sentence, format, &self.effects.features, out),
+            Some(target) => {
+                self.ensure_fit_for(target, sentence)?;
+                target.write(sentence, format, &self.effects.features, out);
+            }
             None => sentence.write(&mut out.data),
         }
         out.sentences += u64::from(!sentence.is_filler());
@@ -165,19 +186,45 @@ impl Pipeline {
         Ok(())
     }
 
+    fn ensure_fit_for(&self, target: Target, sentence: &Sentence) -> Result<()> {
+        // MaltParser reads neither of the last two columns, but its file has them.
+        let is_lost =
+            |column: Column| sentence.is_edited(column) && !target.keeps(column) && target != Target::Malt;
+        if let Some(column) = self.effects.may_write.iter().copied().find(|&column| is_lost(column)) {
+            return Err(unread_column(column, target));
+        }
+        if target.needs_tags() && !self.plan.untagged && !self.has_tags(sentence) {
+            return Err(invalid!(
+                "this sentence has no tags, and a {target} parser that was trained with tags fails without them; \
+                 tag the input, or train and parse with --untagged (`untagged = true` in a configuration)"
+            ));
+        }
+        Ok(())
+    }
+
+    fn has_tags(&self, sentence: &Sentence) -> bool {
+        // A cluster that should stand behind a tag cannot stand in for it.
+        let is_real = |tag: &str| self.effects.tag_joiner.is_none_or(|joiner| tag.contains(joiner));
+        let is_tagged = |token| {
+            sentence.get(token, Column::Upos).is_some()
+                || sentence.get(token, Column::Xpos).is_some_and(is_real)
+        };
+        // A lone word has only one parse.
+        let is_lone_word = sentence.len() == 1 && sentence.has(Column::Xpos);
+        sentence.is_empty() || is_lone_word || sentence.tokens().any(is_tagged)
+    }
+
     /// The steps and the target.
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    /// A digest of all that decides the output: the steps, their files and their tables.
+    /// A digest of all that decides the output. The names of tables and files, and the spelling of options, do not.
     pub fn version(&self) -> String {
-        let steps = self.plan.steps.iter().map(|step| format!("{} {}", step.name, step.settings));
-        let tables = self.lookups().iter().map(|lookup| lookup.table().version());
-        let target = self.plan.target.map(|target| target.to_string());
-        let parts: Vec<String> =
-            steps.chain(tables).chain(target).chain(self.effects.file_texts.iter().cloned()).collect();
-        crate::io::container::digest([parts.join("\0").as_bytes()])
+        let Plan { target, untagged, .. } = &self.plan;
+        let target = target.map(|target| target.to_string());
+        let all = serde_json::json!([self.effects.step_digests, target, untagged]);
+        crate::io::container::digest([all.to_string().as_bytes()])
     }
 
     /// Whether a step has said that even one sentence can take it long.
@@ -190,20 +237,27 @@ impl Pipeline {
         &self.effects.lookups
     }
 
-    /// The columns that the steps read, the form among them.
+    /// The columns that [`Pipeline::apply`] reads, the form among them.
     pub fn reads(&self) -> impl Iterator<Item = Column> + '_ {
-        let joins_tags = self.plan.target == Some(Target::Udpipe);
+        let [finished, _] = self.plan.target.map(Target::finishing_columns).unwrap_or_default();
         Column::ALL.into_iter().filter(move |column| {
-            *column == Column::Form
-                || self.effects.reads.contains(column)
-                || (joins_tags && *column == Column::Xpos)
+            *column == Column::Form || self.effects.reads.contains(column) || finished.contains(column)
         })
     }
 
-    /// The columns that the steps have declared they write.
+    /// The columns that it may write.
     pub fn writes(&self) -> impl Iterator<Item = Column> + '_ {
-        self.effects.writes.iter().copied()
+        let [_, finished] = self.plan.target.map(Target::finishing_columns).unwrap_or_default();
+        Column::ALL.into_iter().filter(move |column| {
+            let is_blanked = self.plan.untagged && matches!(column, Column::Upos | Column::Xpos);
+            let by_steps = self.effects.writes.contains(column) || self.effects.may_write.contains(column);
+            is_blanked || by_steps || finished.contains(column)
+        })
     }
+}
+
+fn unread_column(column: Column, target: Target) -> Error {
+    invalid!("a step writes {column}, which {target} does not read; change or drop that step")
 }
 
 /// Fails unless `version` is the one that is `wanted`, or none is.

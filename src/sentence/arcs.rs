@@ -1,5 +1,6 @@
 //! A sentence's dependency arcs.
 
+use super::values::NO_HEAD;
 use super::{Column, Sentence};
 use crate::error::excerpt;
 use crate::{Result, invalid};
@@ -36,12 +37,38 @@ impl Sentence {
         self.gold(token, Column::Upos).or_else(|| self.gold(token, Column::Xpos)).unwrap_or("_")
     }
 
-    /// Sets a token's arc. CoNLL-2009 keeps its gold columns.
+    /// Sets as much of a token's arc as the format has columns for.
     pub(crate) fn set_arc(&mut self, token: usize, head: usize, relation: &str) {
-        for (column, value) in [(Column::Head, itoa::Buffer::new().format(head)), (Column::Deprel, relation)]
-        {
-            if let Some(cell) = self.cell(&self.layout().places, token, column) {
-                self.cells_mut()[cell] = self.append_escaped(value, column);
+        if self.has(Column::Head) {
+            self.set(token, Column::Head, itoa::Buffer::new().format(head));
+        }
+        if self.has(Column::Deprel) {
+            self.set(token, Column::Deprel, relation);
+        }
+    }
+
+    /// Blanks DEPS and CoNLL-X's projective arcs, and puts CoNLL-2009's predicted arcs in place of its gold ones.
+    pub(crate) fn drop_other_arcs(&mut self) {
+        let layout = *self.layout();
+        self.copy_to_twin(Column::Head);
+        self.copy_to_twin(Column::Deprel);
+        let places = layout.places[Column::Deps as usize].into_iter().chain(layout.projective_places());
+        let blank = self.append_escaped("_", Column::Deps);
+        for place in places {
+            for token in self.tokens() {
+                let cell = self.skeleton.tokens[token] as usize + usize::from(place);
+                if &self.text[self.cells()[cell].range()] != "_" {
+                    self.cells_mut()[cell] = blank;
+                }
+            }
+        }
+    }
+
+    /// Writes `_` for a head of -1, at which most parsers stop.
+    pub(crate) fn blank_missing_heads(&mut self) {
+        for token in self.tokens() {
+            if self.plain_cell(token, Column::Head) == Some(NO_HEAD) {
+                self.set(token, Column::Head, "");
             }
         }
     }

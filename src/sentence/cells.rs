@@ -59,29 +59,34 @@ impl Sentence {
         self.text.push_str(PADDING);
     }
 
-    /// Takes a column from an annotation file, one value a token.
+    /// Takes a column from outside the cells, one value a token.
     pub(crate) fn supply<'a>(&mut self, column: Column, values: impl Iterator<Item = &'a str>) {
         self.has_outside_columns = true;
         let spans = values.map(|value| append(&mut self.text, |text| text.push_str(value)));
+        self.supplied[column as usize].clear();
         self.supplied[column as usize].extend(spans);
     }
 
-    /// If one of CoNLL-2009's two places for a column is blank throughout, gives it the values of the other.
+    /// If the place of a CoNLL-2009 column that is not read is blank throughout, copies the one that is read there.
+    ///
+    /// Never the other way round, which would pass gold values off as predictions.
     #[inline]
     pub(crate) fn fill_twin(&mut self, column: Column) {
+        let is_blank = |twin| self.skeleton.is_blank_at(twin, self.cells(), self.text.as_bytes());
+        if self.layout().gold_places[column as usize].is_some_and(is_blank) {
+            self.copy_to_twin(column);
+        }
+    }
+
+    pub(super) fn copy_to_twin(&mut self, column: Column) {
         let layout = self.layout();
-        let (Some(first), Some(second)) =
-            (layout.places[column as usize], layout.gold_places[column as usize])
+        let (Some(from), Some(to)) = (layout.places[column as usize], layout.gold_places[column as usize])
         else {
             return;
         };
-        for (to, from) in [(first, second), (second, first)] {
-            if self.skeleton.is_blank_at(to, self.cells(), self.text.as_bytes()) {
-                for token in self.tokens() {
-                    let row = self.skeleton.tokens[token] as usize;
-                    self.cells_mut()[row + usize::from(to)] = self.cells()[row + usize::from(from)];
-                }
-            }
+        for token in self.tokens() {
+            let row = self.skeleton.tokens[token] as usize;
+            self.cells_mut()[row + usize::from(to)] = self.cells()[row + usize::from(from)];
         }
     }
 

@@ -30,10 +30,17 @@ impl Value {
     }
 }
 
+impl serde::Serialize for Value {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
 impl<S: AsRef<str>> From<S> for Value {
     fn from(text: S) -> Self {
         let text = text.as_ref();
-        Self { padded: [text, PADDING].concat(), is_plain: !text.is_empty() && escape::is_plain(text) }
+        let is_plain = !text.is_empty() && !text.starts_with('#') && escape::is_plain(text);
+        Self { padded: [text, PADDING].concat(), is_plain }
     }
 }
 
@@ -44,6 +51,13 @@ impl Sentence {
         self.update(token..token + 1, column, |Edit { text, old, .. }| {
             replace(text, old, &layout, column, |text| push_value(text, value, &layout, column))
         });
+    }
+
+    /// Blanks every value of a column, if the sentence has it.
+    pub(crate) fn blank_column(&mut self, column: Column) {
+        if self.has(column) {
+            self.tokens().for_each(|token| self.set(token, column, ""));
+        }
     }
 
     /// Like [`Sentence::set`] for each token that has a value in the list, but faster.

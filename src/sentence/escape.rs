@@ -30,12 +30,41 @@ pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) 
 /// Appends the value of a cell.
 #[inline]
 pub(super) fn push_cell(out: &mut String, value: &str, syntax: Syntax, column: Column) {
+    let mut value = value;
+    if column == Column::Form && passes_for_markup(value, syntax) {
+        let _ = write!(out, "%{:02X}", value.as_bytes()[0]);
+        value = &value[1..];
+    }
     match (syntax, column) {
         (Syntax::Brackets, _) => push_in_tree(out, value),
         (Syntax::Tabs, Column::Form | Column::Lemma | Column::Misc) => {
             push_escaped(out, value, char::is_control)
         }
         _ => push_escaped(out, value, |c| c == ' ' || c.is_control()),
+    }
+}
+
+/// Whether readers of a format would take this word for a comment, a phrase or a trace.
+fn passes_for_markup(word: &str, syntax: Syntax) -> bool {
+    let is_keyword = |rest: &str| ["BOS", "EOS"].contains(&rest) || rest.parse::<u32>().is_ok();
+    match syntax {
+        Syntax::Export => word.starts_with("%%") || word.strip_prefix('#').is_some_and(is_keyword),
+        Syntax::Brackets => is_trace(word.as_bytes()),
+        Syntax::Tabs => word.starts_with("# "),
+        Syntax::Spaces => false,
+    }
+}
+
+/// Whether a leaf is an empty element under any label, as `*T*-1` and `*pro*` are.
+#[inline(always)]
+pub(crate) fn is_trace(leaf: &[u8]) -> bool {
+    const NAMES: [&[u8]; 9] = [b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP"];
+    match leaf {
+        [b'*', b'-', index @ ..] => index.first().is_some_and(u8::is_ascii_digit),
+        [b'*', rest @ ..] => {
+            NAMES.iter().any(|name| rest.strip_prefix(*name).is_some_and(|after| after.starts_with(b"*")))
+        }
+        _ => false,
     }
 }
 
@@ -90,13 +119,17 @@ pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
 /// Undoes [`push_escaped`] for the ASCII signs that labels have.
 pub(crate) fn unescape_label(label: &str) -> String {
     let mut pieces = label.split('%');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |plain, piece| {
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
         match piece.get(..2).and_then(|code| u8::from_str_radix(code, 16).ok()) {
-            Some(byte) if byte.is_ascii() => format!("{plain}{}{}", char::from(byte), &piece[2..]),
-            _ => format!("{plain}%{piece}"),
+            Some(byte) if byte.is_ascii() => {
+                plain.push(char::from(byte));
+                plain.push_str(&piece[2..]);
+            }
+            _ => plain.extend(["%", piece]),
         }
-    })
+    }
+    plain
 }
 
 #[cfg(test)]

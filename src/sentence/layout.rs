@@ -65,6 +65,8 @@ pub(crate) struct Layout {
     /// CoNLL-2009 holds some columns twice. `places` has the predicted one and this the gold one, unless the
     /// reader has swapped them.
     pub gold_places: [Option<u8>; Column::ALL.len()],
+    /// The place of CoNLL-X's PHEAD, which PDEPREL follows.
+    pub projective_head: Option<u8>,
 }
 
 impl Layout {
@@ -76,7 +78,12 @@ impl Layout {
             places[columns[index] as usize] = Some(first + index as u8);
             index += 1;
         }
-        Self { syntax, width: first + index as u8, id: None, places, gold_places: [None; Column::ALL.len()] }
+        let gold_places = [None; Column::ALL.len()];
+        Self { syntax, width: first + index as u8, id: None, places, gold_places, projective_head: None }
+    }
+
+    pub fn projective_places(&self) -> impl Iterator<Item = u8> + use<> {
+        self.projective_head.into_iter().flat_map(|head| [head, head + 1])
     }
 
     pub fn has(&self, column: Column) -> bool {

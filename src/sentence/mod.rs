@@ -11,6 +11,7 @@ pub(crate) mod escape;
 pub(crate) mod features;
 mod layout;
 mod outline;
+mod serial;
 mod tree;
 mod values;
 
@@ -19,6 +20,7 @@ pub use edit::Value;
 pub use features::{Feature, Features};
 pub use layout::Column;
 pub(crate) use layout::{Layout, Syntax};
+pub(crate) use serial::Serial;
 pub use tree::Label;
 pub(crate) use tree::{NO_PARENT, Node, NodeKind, is_separator, is_wrapper};
 
@@ -55,6 +57,8 @@ pub(crate) struct Skeleton {
     /// Each token's first cell.
     pub tokens: Vec<u32>,
     pub nodes: Vec<Node>,
+    /// Whether a label is followed by `##lem=chat|g=m##` or the like.
+    pub has_annotated_labels: bool,
 }
 
 impl Skeleton {
@@ -95,6 +99,7 @@ pub struct Sentence {
     has_outside_columns: bool,
     /// A bit for each column, and one more for any other edit.
     edited_columns: u16,
+    serial: Serial,
 }
 
 impl Sentence {
@@ -142,6 +147,7 @@ impl Sentence {
 
     /// Forgets the sentence, and gives a reader what it needs to find the next one in the block.
     pub(crate) fn start_next(&mut self) -> (&[u8], &mut Skeleton) {
+        self.serial.advance();
         self.text.truncate(self.input_length);
         self.edited.clear();
         self.edited_columns = 0;
@@ -151,11 +157,17 @@ impl Sentence {
         self.skeleton.cells.clear();
         self.skeleton.tokens.clear();
         self.skeleton.nodes.clear();
+        self.skeleton.has_annotated_labels = false;
         (self.text.as_bytes(), &mut self.skeleton)
     }
 
     pub(crate) fn skeleton(&self) -> &Skeleton {
         &self.skeleton
+    }
+
+    #[inline]
+    pub(crate) fn serial(&self) -> Serial {
+        self.serial
     }
 
     /// The number of tokens.
@@ -174,8 +186,11 @@ impl Sentence {
         0..self.len()
     }
 
-    /// Appends the sentence in the format that it was read in.
+    /// Appends the sentence in the format that it was read in, or as CoNLL-U if it was made from columns.
     pub(crate) fn write(&self, out: &mut String) {
+        if self.layout().width == 0 {
+            return self.write_as_conllu(out);
+        }
         let Skeleton { cells, tokens, extent, ending, .. } = &self.skeleton;
         let edited = &self.edited[..];
         let copied = dispatch!(crate::math::level(), _ => match self.only_edited_place() {
@@ -184,6 +199,18 @@ impl Sentence {
         });
         out.push_str(&self.text[copied..extent.end as usize]);
         out.push_str(ending);
+    }
+
+    fn write_as_conllu(&self, out: &mut String) {
+        for token in self.tokens() {
+            out.push_str(itoa::Buffer::new().format(token + 1));
+            for column in Column::ALL {
+                out.push('\t');
+                escape::push_cell(out, self.get(token, column).unwrap_or("_"), Syntax::Tabs, column);
+            }
+            out.push('\n');
+        }
+        out.extend((!self.is_empty()).then_some('\n'));
     }
 
     /// Appends the sentence as far as the last of the `changed` cells, and returns how far that is.
@@ -238,7 +265,7 @@ fn append(text: &mut String, write: impl FnOnce(&mut String)) -> Span {
     Span::new(start, text.len())
 }
 
-/// The sentence in the format that it was read in.
+/// The sentence in the format that it was read in, or as CoNLL-U if it was made from columns.
 impl std::fmt::Display for Sentence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut text = String::new();

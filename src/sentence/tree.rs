@@ -2,7 +2,7 @@
 
 use super::cells::Edit;
 use super::copy::push_within;
-use super::{Column, Sentence, Span, Syntax, append, escape};
+use super::{Column, Sentence, Skeleton, Span, Syntax, append, escape};
 
 use std::borrow::Cow;
 
@@ -141,6 +141,52 @@ impl Sentence {
     /// Whether a label's function is written behind its category, and not in a column of its own.
     pub fn has_joined_labels(&self) -> bool {
         self.layout().syntax == Syntax::Brackets
+    }
+
+    /// What follows a token's label in the trees of the SPMRL shared tasks, as in `##lem=chat|g=m##`, or else nothing.
+    pub(crate) fn label_annotation(&self, token: usize) -> &str {
+        let Some(label) = self.cell(&self.layout().places, token, Column::Xpos) else { return "" };
+        let form = self.cell(&self.layout().places, token, Column::Form).unwrap_or(label);
+        let cells = &self.skeleton.cells;
+        let between = self.text.get(cells[label].end as usize..cells[form].start as usize);
+        between.filter(|_| self.has_joined_labels()).unwrap_or_default().trim_ascii()
+    }
+
+    /// Makes those annotations the tokens' lemmas and morphology.
+    #[inline]
+    pub(crate) fn read_label_annotations(&mut self) {
+        if !self.skeleton.has_annotated_labels {
+            return;
+        }
+        let (mut lemmas, mut morphology) = (Vec::new(), Vec::new());
+        for token in self.tokens() {
+            let annotation = self.label_annotation(token);
+            let items = annotation.get(2..annotation.len().saturating_sub(2)).unwrap_or_default().split('|');
+            let lemma = items.clone().find_map(|item| item.strip_prefix("lem="));
+            lemmas.push(escape::unescape_leaf(lemma.unwrap_or_default()).into_owned());
+            let features = items.filter(|item| !item.starts_with("lem=") && !matches!(*item, "" | "_"));
+            morphology.push(features.collect::<Vec<_>>().join("|"));
+        }
+        self.supply(Column::Lemma, lemmas.iter().map(String::as_str));
+        self.supply(Column::Feats, morphology.iter().map(String::as_str));
+    }
+
+    /// Makes words of the leaves that look like traces or metadata, if the tree then has this many words.
+    ///
+    /// A parser that is given the word `*pro*` returns it as a leaf like any other.
+    pub(crate) fn take_all_leaves_as_words(&mut self, words: usize) {
+        let Skeleton { nodes, tokens, .. } = &mut self.skeleton;
+        let is_leaf = |node: &Node| node.kind != NodeKind::Phrase;
+        if tokens.len() >= words || nodes.iter().filter(|node| is_leaf(node)).count() != words {
+            return;
+        }
+        tokens.clear();
+        for node in nodes.iter_mut().filter(|node| is_leaf(node)) {
+            node.kind = NodeKind::Word(tokens.len() as u32);
+            tokens.push(node.label);
+        }
+        self.serial.advance();
+        self.read_label_annotations();
     }
 
     /// The token whose preterminal this node is.

@@ -4,6 +4,9 @@ use super::copy::push_from;
 use super::{Column, Label, Layout, Sentence, Skeleton, Span, Syntax, features};
 use crate::{Result, invalid};
 
+/// What Mate's tagger writes where a word has no head yet.
+pub(super) const NO_HEAD: &str = "-1";
+
 impl Sentence {
     /// Whether the input has a place for this column.
     pub fn has(&self, column: Column) -> bool {
@@ -22,7 +25,8 @@ impl Sentence {
         let outside = |spans: &[Vec<Span>]| self.value(*spans[column as usize].get(token)?, column);
         match self.layout().has(column) {
             true => self.in_file(self.cells(), token, column),
-            false => outside(&self.added).or_else(|| outside(&self.supplied)),
+            false if self.added[column as usize].is_empty() => outside(&self.supplied),
+            false => outside(&self.added),
         }
     }
 
@@ -155,7 +159,11 @@ impl Sentence {
     #[inline(always)]
     pub(super) fn value(&self, span: Span, column: Column) -> Option<&str> {
         let value = &self.text[span.range()];
-        (!value.is_empty() && (column == Column::Form || !self.layout().is_blank(value.as_bytes())))
-            .then_some(value)
+        let is_blank = match column {
+            Column::Form => false,
+            Column::Head if value == NO_HEAD => true,
+            _ => self.layout().is_blank(value.as_bytes()),
+        };
+        (!value.is_empty() && !is_blank).then_some(value)
     }
 }

@@ -6,9 +6,9 @@ use super::proto::{self, AnnotateTextRequest, wordkin_client::WordkinClient};
 use super::{CONNECTION_WINDOW, FORMATS};
 use crate::format::Block;
 use crate::io::{Output, into_text};
-use crate::pipeline::{Batch, Summary, TableCoverage};
+use crate::pipeline::{Batch, Companions, Summary, TableCoverage, Target};
 use crate::transform::Coverage;
-use crate::{Locate, Place, Result, invalid, progress};
+use crate::{Error, Locate, Place, Result, invalid, progress};
 use std::time::Duration;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::{Channel, Endpoint};
@@ -25,53 +25,80 @@ pub struct Remote {
     #[arg(long, value_name = "ADDRESS")]
     pub server: Option<Address>,
     /// Fail unless the pipeline has this version
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = version)]
     pub expect_version: Option<String>,
     /// Certificates and a token.
     #[command(flatten)]
     pub access: Access,
 }
 
+/// An empty version is most likely a shell variable that was never set, and must not turn the check off.
+fn version(text: &str) -> Result<String> {
+    match text.trim() {
+        "" => Err(invalid!("the version is empty; give the one that `apply` printed")),
+        version => Ok(version.to_owned()),
+    }
+}
+
 impl Remote {
     /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
     pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
-        let mut output = Output::create(batch.output.as_deref(), &batch.inputs)?;
-        let failed = |status: Status| {
-            let cause =
-                std::error::Error::source(&status).map_or_else(|| status.message().to_owned(), explain);
-            invalid!("{cause} ({:?})", status.code()).at(server.to_string())
+        let (mut output, mut files) = batch.open()?;
+        let Access { tls_cert, tls_key, tls_ca, token_file } = &self.access;
+        for path in [tls_cert, tls_key, tls_ca, token_file].into_iter().flatten() {
+            files.read(path)?;
+        }
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let (summary, companions) = runtime.block_on(self.stream(server, pipeline, batch, &mut output))?;
+        companions.commit_with(output, &summary.version, &mut files)?;
+        Ok(summary)
+    }
+
+    async fn stream(
+        &self,
+        server: &Address,
+        pipeline: Option<&str>,
+        batch: &Batch,
+        output: &mut Output,
+    ) -> Result<(Summary, Companions)> {
+        let failed = |status: Status| failure(&status).at(server.to_string());
+        let channel = self.connect(server).await.at(server.to_string())?;
+        let mut client = WordkinClient::new(channel).max_decoding_message_size(usize::MAX);
+        let described = client.describe(self.authorized(proto::DescribeRequest {})?).await;
+        let loaded = described.map_err(failed)?.into_inner();
+        let chosen = loaded.pipelines.iter().find(|other| pipeline.is_none_or(|name| name == other.name));
+        let target = chosen.and_then(|chosen| clap::ValueEnum::from_str(&chosen.target, false).ok());
+        if output.is_file() && target == Some(Target::Berkeley) {
+            progress::note("note: only a local run writes the companions .sentences and .tags");
+        }
+        let mut companions = Companions::beside(output, batch.output.as_deref(), target);
+
+        // The first request has no text, so that a wrong pipeline or version fails even for empty input.
+        let opening = AnnotateTextRequest {
+            pipeline: pipeline.unwrap_or_default().to_owned(),
+            version: self.expect_version.clone().unwrap_or_default(),
+            ..Default::default()
         };
-        let summary = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let mut client = WordkinClient::new(self.connect(server).await.at(server.to_string())?).max_decoding_message_size(usize::MAX);
-            let loaded = client.describe(self.authorized(proto::DescribeRequest {})?).await.map_err(failed)?.into_inner();
-            let chosen = loaded.pipelines.iter().find(|other| pipeline.is_none_or(|name| name == other.name));
-            if output.is_file() && chosen.is_some_and(|chosen| !chosen.companion.is_empty()) {
-                progress::note("note: a daemon sends no companions; get them from `wordkin companion` or a local run");
+        let blocks = batch.blocks(target.is_none())?.map(|block| request(block?));
+        let opening = std::iter::once(Ok((Place::from(server.to_string()), opening)));
+        let (requests, owed) = send_from_thread(opening.chain(blocks));
+        let call = client.annotate_text_stream(self.authorized(requests)?).await;
+        let mut replies = call.map_err(failed)?.into_inner();
+
+        let mut summary = Summary::default();
+        while let Some(reply) = replies.message().await.map_err(failed)? {
+            let file = owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
+            if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
+                return Err(invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file }));
             }
-            // The first request has no text, so that a wrong pipeline or version fails even for empty input.
-            let opening = AnnotateTextRequest {
-                pipeline: pipeline.unwrap_or_default().to_owned(),
-                version: self.expect_version.clone().unwrap_or_default(),
-                ..Default::default()
-            };
-            let blocks = batch.blocks(chosen.is_none_or(|chosen| chosen.target.is_empty()))?.map(|block| request(block?));
-            let (requests, owed) = send_from_thread([Ok((Place::from(server.to_string()), opening))].into_iter().chain(blocks));
-            let mut replies = client.annotate_text_stream(self.authorized(requests)?).await.map_err(failed)?.into_inner();
-            let mut summary = Summary::default();
-            while let Some(reply) = replies.message().await.map_err(failed)? {
-                let file = owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
-                if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
-                    return Err(invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file }));
-                }
-                output.write(&reply.text)?;
-                add_reply(&mut summary, reply, &loaded.tables);
-            }
-            match owed.try_recv() {
-                Ok(origin) => Err(invalid!("the daemon ended the stream early").at(origin?)),
-                Err(_) => Ok(summary),
-            }
-        })?;
-        output.commit().map(|()| summary)
+            companions.add(&reply.text, &mut [])?;
+            output.write(&reply.text)?;
+            add_reply(&mut summary, reply, &loaded.tables);
+        }
+        match owed.try_recv() {
+            Ok(origin) => Err(invalid!("the daemon ended the stream early").at(origin?)),
+            Err(_) => Ok((summary, companions)),
+        }
     }
 
     async fn connect(&self, server: &Address) -> Result<Channel> {
@@ -118,6 +145,11 @@ impl Remote {
         }
         Ok(request)
     }
+}
+
+fn failure(status: &Status) -> Error {
+    let cause = std::error::Error::source(status).map_or_else(|| status.message().to_owned(), explain);
+    invalid!("{cause} ({:?})", status.code())
 }
 
 /// Reads requests beside the network's work. The receiver has each one's file, or the error that ended the reading.

@@ -1,7 +1,7 @@
 //! Everything that the daemon answers from, replaced as a whole by a reload.
 
 use super::proto;
-use crate::pipeline::{Config, Holding, Pipeline, choose, insist_on};
+use crate::pipeline::{Config, Pipeline, choose, insist_on};
 use crate::table::Table;
 use crate::transform::{Registry, Tables};
 use crate::{Column, Locate, Result, invalid};
@@ -46,7 +46,7 @@ impl Snapshot {
                 reads: pipeline.reads().map(field).collect(),
                 writes: pipeline.writes().map(field).collect(),
                 tables: pipeline.lookups().iter().map(|lookup| lookup.name().to_owned()).collect(),
-                companion: target.and_then(|target| target.fixed_companion()).unwrap_or_default().1,
+                companion: target.and_then(|target| target.companion()).unwrap_or_default(),
             }
         };
         let table = |(name, table): (&String, &Arc<Table>)| proto::Table {
@@ -110,7 +110,7 @@ impl Loader {
     pub fn reload(&self) -> Result<Arc<Snapshot>> {
         let _one_at_a_time = self.reloading.lock().unwrap_or_else(PoisonError::into_inner);
         let config = Config::read(&self.config)?;
-        let mut tables = config.tables(Holding::Copied);
+        let mut tables = config.tables()?;
         self.live.retain(|_, table| table.strong_count() > 0);
         for name in config.table_names() {
             let fresh = tables.table(name)?;

@@ -41,8 +41,11 @@ impl Cut<'_> {
             (1..=self.labels().len()).map(|n| n.to_string()).collect()
         };
         let (mut lines, mut digits) = (vec![String::new(); labels.len()], itoa::Buffer::new());
+        let mut escaped = 0;
         for Entry { key, count, cluster } in self.entries() {
-            let word = if format == ExportFormat::Word2vec { as_field(key) } else { as_tabbed_field(key) };
+            // Of the other formats' readers, some split at any blank.
+            let word = if format == ExportFormat::Mate { as_tabbed_field(key) } else { as_field(key) };
+            escaped += usize::from(word.len() > key.len());
             let label = labels.get(cluster as usize);
             let line: &[&str] = match format {
                 ExportFormat::Paths => &[label, "\t", &word, "\t", digits.format(count), "\n"],
@@ -51,6 +54,11 @@ impl Cut<'_> {
                 ExportFormat::Word2vec => &[&word, " ", label, "\n"],
             };
             lines[cluster as usize].extend(line.iter().copied());
+        }
+        if escaped > 0 {
+            progress::note(format_args!(
+                "note: {escaped} words are written with escapes such as \\x20 for a space, which only wordkin undoes"
+            ));
         }
         lines.iter().try_for_each(|text| output.write(text))
     }

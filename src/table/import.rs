@@ -1,11 +1,13 @@
 //! Reads other tools' clusters.
 
+use super::misfits::{ensure_classes, ensure_whole_paths};
 use super::{Clustering, Labels, Method, Provenance, Table};
 use crate::error::excerpt;
-use crate::io::{Source, container::digest};
+use crate::io::{Source, check_text, container::digest};
 use crate::key::{Key, nfc};
-use crate::words::{WordSet, Words, from_field};
-use crate::{Result, invalid, progress};
+use crate::words::{WordSet, Words, from_cut_bytes, from_field};
+use crate::{Locate, Result, invalid, progress};
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 /// The columns of a cluster file. A count may follow as a third.
@@ -25,6 +27,8 @@ struct Rows {
     columns: [Words; 2],
     counts: Vec<u64>,
     lines: Vec<u64>,
+    /// The rows that have no third column.
+    uncounted: Vec<usize>,
 }
 
 impl Rows {
@@ -34,8 +38,10 @@ impl Rows {
                 "commas make mkcls's .cats file ambiguous; import the file beside it, without .cats"
             ));
         }
-        let separator = if line.trim_ascii().contains('\t') { '\t' } else { ' ' };
-        let mut fields = line.split(separator).map(str::trim_ascii).filter(|field| !field.is_empty());
+        let mut fields = fields(line).into_iter();
+        if fields.len() == 2 {
+            self.uncounted.push(self.lines.len());
+        }
         let count = |count: Option<&str>| count.map_or(Some(0), |count| count.parse().ok());
         let (Some(first), Some(second), Some(count), None) =
             (fields.next(), fields.next(), count(fields.next()), fields.next())
@@ -50,6 +56,17 @@ impl Rows {
         self.counts.push(count);
         self.lines.push(number);
         Ok(())
+    }
+
+    /// Fails for a row of bits and a number among rows that have a word between those.
+    fn ensure_no_word_is_missing(&self, source: &Source) -> Result<()> {
+        let has_counts = 2 * self.uncounted.len() <= self.lines.len();
+        let is_number = |row: &&usize| self.columns[1].get(**row).parse::<u64>().is_ok();
+        match self.uncounted.iter().find(is_number).filter(|_| has_counts) {
+            Some(&row) => Err(invalid!("this row lacks its word or its count; mend or remove it"))
+                .at(source.place().line(self.lines[row])),
+            None => Ok(()),
+        }
     }
 
     /// The one reading that fits every row.
@@ -79,16 +96,50 @@ impl Rows {
     }
 }
 
+/// A row's fields, by tabs if it has those between them. A word may then hold spaces, or be nothing else.
+fn fields(line: &str) -> Vec<&str> {
+    let mut fields: Vec<&str> = line.trim_ascii_end().split('\t').filter(|field| !field.is_empty()).collect();
+    if fields.len() < 2 {
+        return line.split([' ', '\t']).filter(|field| !field.is_empty()).collect();
+    }
+    for field in fields.iter_mut().filter(|field| !field.trim_ascii().is_empty()) {
+        *field = field.trim_ascii();
+    }
+    fields
+}
+
+/// A line as text, whose first word may have been cut inside a character.
+fn as_text(line: &[u8]) -> Result<Cow<'_, str>> {
+    check_text(line).map(Cow::Borrowed).or_else(|(_, error)| {
+        let (word, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(0));
+        match (from_cut_bytes(word), check_text(rest)) {
+            (Some(word), Ok(rest)) if !word.contains('\0') => Ok(format!("{word}{rest}").into()),
+            _ => Err(error),
+        }
+    })
+}
+
+fn is_cut(word: &str) -> bool {
+    word.ends_with(char::REPLACEMENT_CHARACTER)
+}
+
 impl Table {
     /// Reads a cluster file whose words were made with `key`.
     pub fn import(source: &Source, format: Option<ImportFormat>, key: Key) -> Result<Self> {
         let mut rows = Rows::default();
-        source.for_each_line(|line, number| rows.push(line, number))?;
+        source.for_each_line_of_bytes(|line, number| rows.push(&as_text(line)?, number))?;
         if rows.lines.is_empty() {
             return Err(invalid!("the file has no clusters").at(source.place()));
         }
+        let is_named = format.is_some();
         let format = rows.format(format, source)?;
         let [first, second] = &rows.columns;
+        if format == ImportFormat::Paths {
+            rows.ensure_no_word_is_missing(source)?;
+            ensure_whole_paths(first).at(source.place())?;
+        } else if !is_named {
+            ensure_classes(second).at(source.place())?;
+        }
         let (spellings, names) =
             if format == ImportFormat::Paths { (second, first) } else { (first, second) };
 
@@ -101,7 +152,7 @@ impl Table {
             match kept.get(words.intern(&nfc(&from_field(spelling))) as usize).copied() {
                 None => kept.push(row),
                 Some(other) if names.get(other) == name => {}
-                Some(other) if spellings.get(other) != spelling => respelled += 1,
+                Some(other) if spellings.get(other) != spelling || is_cut(spelling) => respelled += 1,
                 Some(other) => {
                     let [earlier, later] = [row.min(other), row.max(other)].map(|row| rows.lines[row]);
                     let word = excerpt(spelling);

@@ -3,6 +3,7 @@
 mod cut;
 mod export;
 mod import;
+mod misfits;
 mod tree;
 mod write;
 
@@ -122,14 +123,16 @@ pub struct Table {
 }
 
 impl Table {
-    /// Maps a table and verifies its checksum. The file must not be overwritten while the table is in use.
+    /// Maps a private copy of a table and verifies its checksum. Nothing done to the file can then change an answer.
     pub fn open(path: &Path) -> Result<Self> {
-        CONTAINER.map(path).and_then(Self::verified).at(path)
+        CONTAINER.copy(path).and_then(Self::verified).at(path)
     }
 
-    /// Like [`Table::open`], but maps a private copy, so that nothing done to the file can change an answer.
-    pub fn open_copy(path: &Path) -> Result<Self> {
-        CONTAINER.copy(path).and_then(Self::verified).at(path)
+    /// Maps the file itself, so that many processes share one table's memory.
+    ///
+    /// Overwriting the file then changes answers or ends the process. Renaming another over it is safe.
+    pub fn map(path: &Path) -> Result<Self> {
+        CONTAINER.map(path).and_then(Self::verified).at(path)
     }
 
     /// Whether a file is meant to be a table, by its first bytes or its extension.

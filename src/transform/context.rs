@@ -1,6 +1,7 @@
 //! One worker's memory while it runs a pipeline.
 
 use super::lookup::{Lookup, Room};
+use crate::sentence::Serial;
 use crate::{Result, Sentence};
 
 /// How many tokens a table knew.
@@ -19,10 +20,12 @@ impl std::ops::AddAssign for Coverage {
     }
 }
 
-#[derive(Default)]
+/// What one table has answered.
 struct Found {
+    lookup: u64,
+    /// The sentence that the clusters belong to.
+    sentence: Option<Serial>,
     clusters: Vec<Option<u32>>,
-    is_current: bool,
     coverage: Coverage,
 }
 
@@ -40,24 +43,25 @@ impl Context {
     /// once a sentence however many steps ask, and that search counts towards the reported coverage.
     #[inline]
     pub fn clusters(&mut self, lookup: &Lookup, sentence: &Sentence) -> Result<&[Option<u32>]> {
-        if self.found.len() <= lookup.index {
-            self.found.resize_with(lookup.index + 1, Found::default);
+        let known = self.found.iter().position(|found| found.lookup == lookup.id);
+        let index = known.unwrap_or(self.found.len());
+        if known.is_none() {
+            let coverage = Coverage::default();
+            self.found.push(Found { lookup: lookup.id, sentence: None, clusters: Vec::new(), coverage });
         }
-        let found = &mut self.found[lookup.index];
-        if !found.is_current {
+        let found = &mut self.found[index];
+        if found.sentence != Some(sentence.serial()) {
+            found.sentence = None;
             found.clusters.clear();
             let tokens = lookup.find_all(sentence, &mut self.room, &mut found.clusters)?;
             found.coverage += Coverage { tokens, known: found.clusters.iter().flatten().count() as u64 };
-            found.is_current = true;
+            found.sentence = Some(sentence.serial());
         }
         Ok(&found.clusters)
     }
 
-    pub(crate) fn start_sentence(&mut self) {
-        self.found.iter_mut().for_each(|found| found.is_current = false);
-    }
-
     pub(crate) fn coverage(&self, lookup: &Lookup) -> Coverage {
-        self.found.get(lookup.index).map(|found| found.coverage).unwrap_or_default()
+        let found = self.found.iter().find(|found| found.lookup == lookup.id);
+        found.map(|found| found.coverage).unwrap_or_default()
     }
 }

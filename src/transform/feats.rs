@@ -4,6 +4,7 @@ use super::{Context, FeatureColumn, Lookup, Setup, TableOptions, Transform};
 use crate::error::listing;
 use crate::table::{Granularity, Method, Table};
 use crate::{Column, Features, Result, Sentence, invalid};
+use std::collections::BTreeSet;
 
 /// Add each known word's cluster as features: ClusterS and ClusterF, or ClusterWV from K-means
 #[derive(clap::Args)]
@@ -81,7 +82,9 @@ impl Feats {
         let column = setup.feature_column(options.column);
         let mut by_cluster = vec![Features::default(); lookup.table().cluster_count()];
         let mut unknown = Features::default();
-        for (name, values) in options.features(lookup.table())? {
+        let features = options.features(lookup.table())?;
+        setup.decided_by((column.name(), features.iter().collect::<BTreeSet<_>>()));
+        for (name, values) in features {
             setup.writes_feature(&name, column)?;
             unknown.insert(&name, None);
             for (cluster, features) in by_cluster.iter_mut().enumerate() {

@@ -1,10 +1,10 @@
 //! The `labels` step: tree labels that a parser will not cut at a dash.
 
-use super::{Context, Transform};
+use super::{Context, Setup, Transform};
 use crate::{Label, Result, Sentence, invalid};
 
 /// What to do with grammatical functions.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
 pub enum Functions {
     Keep,
     Drop,
@@ -22,6 +22,13 @@ pub struct Labels {
 }
 
 impl Labels {
+    pub fn new(mut self, setup: &mut Setup<'_>) -> Result<Self> {
+        self.categories.sort();
+        self.categories.dedup();
+        setup.decided_by((self.functions, &self.categories));
+        Ok(self)
+    }
+
     /// Writes a label's new category and function.
     fn rewrite(&self, mut label: Label<'_>, joined: bool, category: &mut String, function: &mut String) {
         category.clear();

@@ -7,6 +7,7 @@ use crate::table::{Finder, GranularityOptions, Table};
 use crate::words::{Query, WordSet};
 use crate::{Result, Sentence, Value};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Which table a step uses.
 #[derive(Clone, Debug, clap::Args)]
@@ -50,8 +51,8 @@ pub(super) struct Room {
 /// A table as one pipeline uses it.
 #[derive(Clone)]
 pub struct Lookup {
-    /// Its place among the pipeline's look-ups.
-    pub(super) index: usize,
+    /// Tells it from every look-up that is not its clone.
+    pub(super) id: u64,
     name: Arc<str>,
     table: Arc<Table>,
     /// With a fall-back: for each word that the table has with a tag or morphology, its commonest cluster.
@@ -59,7 +60,8 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub(crate) fn new(index: usize, name: &str, table: Arc<Table>, fallback: bool) -> Self {
+    pub(crate) fn new(name: &str, table: Arc<Table>, fallback: bool) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let bare_words = fallback.then(|| {
             let (mut words, mut clusters) = (WordSet::default(), Vec::new());
             for entry in table.entries().take_while(|_| table.key().has_attachment()) {
@@ -69,7 +71,7 @@ impl Lookup {
             }
             Arc::new((words, clusters))
         });
-        Self { index, name: name.into(), table, bare_words }
+        Self { id: NEXT_ID.fetch_add(1, Relaxed), name: name.into(), table, bare_words }
     }
 
     /// What the user called the table.
@@ -85,6 +87,11 @@ impl Lookup {
     /// Whether unknown keys are tried again in plainer forms.
     pub fn has_fallback(&self) -> bool {
         self.bare_words.is_some()
+    }
+
+    /// Two look-ups with the same version give the same answers.
+    pub fn version(&self) -> String {
+        format!("{}{}", self.table.version(), if self.has_fallback() { " with fall-back" } else { "" })
     }
 
     /// Fills `out` with each token's cluster, and returns how many tokens have a key.
@@ -159,10 +166,10 @@ impl Lookup {
         find_spelled(own, key).or_else(other_spelling).or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
             let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
-            let bare = self.table.key().without_attachment(key);
-            find(bare).or_else(|| {
+            let bare = self.table.key().bare_word(sentence, token);
+            find(&bare).or_else(|| {
                 let mut lowered = String::new();
-                push_lowercase(bare, &mut lowered);
+                push_lowercase(&bare, &mut lowered);
                 find(&lowered)
             })
         })
@@ -216,7 +223,7 @@ mod tests {
             })?;
             let expected: Vec<_> = sentence.tokens().map(|token| table.cluster(&key.of(&sentence, token)?)).collect();
             let mut found = Vec::new();
-            Lookup::new(0, "t", table.into(), false).find_all(&sentence, &mut Room::default(), &mut found)?;
+            Lookup::new("t", table.into(), false).find_all(&sentence, &mut Room::default(), &mut found)?;
             prop_assert_eq!(found, expected);
         }
     }

@@ -31,6 +31,7 @@
 
 mod context;
 mod feats;
+mod joined_tags;
 mod labels;
 mod lookup;
 mod registry;

@@ -63,7 +63,7 @@ impl Registry {
             .with("suffix", suffix::Suffix::new)
             .with("tags", tags::Tags::new)
             .with("terminals", terminals::Terminals::new)
-            .with("labels", |labels: labels::Labels, _| Ok(labels))
+            .with("labels", labels::Labels::new)
             .with("script", script::Script::new)
     }
 
@@ -73,7 +73,11 @@ impl Registry {
         name: &'static str,
         new: fn(Options, &mut Setup<'_>) -> Result<T>,
     ) -> Self {
-        let build: Box<Build> = Box::new(move |settings, setup| Ok(Box::new(new(settings.parse()?, setup)?)));
+        let build: Box<Build> = Box::new(move |settings, setup| {
+            let step = new(settings.parse()?, setup)?;
+            setup.finish_step(name, settings.resolve::<Options>()?);
+            Ok(Box::new(step))
+        });
         self.0.insert(name, Plugin { build, describe: settings::describe::<Options> });
         self
     }

@@ -1,9 +1,11 @@
 //! What a step is given while it is being built, and what it declares.
 
 use super::Lookup;
-use crate::io::{Encoding, Source};
+use crate::io::{Encoding, Source, container::digest};
+use crate::settings::Resolved;
 use crate::table::Table;
 use crate::{Column, Result, invalid};
+use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +16,7 @@ pub trait Tables {
     fn table(&mut self, name: &str) -> Result<Arc<Table>>;
 
     /// Where a file that a step names is.
-    fn file(&mut self, path: &Path) -> PathBuf;
+    fn file(&mut self, path: &Path) -> Result<PathBuf>;
 }
 
 /// The columns that hold `Name=value` items.
@@ -31,30 +33,78 @@ pub enum FeatureColumn {
 pub(crate) struct Effects {
     pub reads: BTreeSet<Column>,
     pub writes: BTreeSet<Column>,
+    pub may_write: BTreeSet<Column>,
     pub features: Vec<String>,
     pub lookups: Vec<Lookup>,
-    pub file_texts: Vec<String>,
+    /// For each step, a digest of all that decides what it writes.
+    pub step_digests: Vec<String>,
+    /// Set if a step puts clusters behind the real tags.
+    pub tag_joiner: Option<char>,
     pub may_be_slow: bool,
 }
 
 /// A step's view of the pipeline that it is joining.
 pub struct Setup<'a> {
-    pub(crate) tables: &'a mut dyn Tables,
+    tables: &'a mut dyn Tables,
     pub(crate) effects: Effects,
-    pub(crate) default_column: FeatureColumn,
+    default_column: FeatureColumn,
+    tag_joiner: Option<char>,
+    /// The tables and files of the step that is being built, each with its name and a digest of its content.
+    opened: Vec<(String, String)>,
+    /// What that step has said decides its output.
+    behaviour: Option<Value>,
 }
 
-impl Setup<'_> {
+impl<'a> Setup<'a> {
+    pub(crate) fn new(
+        tables: &'a mut dyn Tables,
+        default_column: FeatureColumn,
+        tag_joiner: Option<char>,
+    ) -> Self {
+        Self {
+            tables,
+            effects: Effects::default(),
+            default_column,
+            tag_joiner,
+            opened: Vec::new(),
+            behaviour: None,
+        }
+    }
+
+    /// Adds the step that has just been built to the pipeline's version.
+    pub(crate) fn finish_step(&mut self, name: &str, mut options: Resolved) {
+        let opened = std::mem::take(&mut self.opened);
+        for value in options.values_mut().flatten() {
+            if let Some((_, content)) = opened.iter().find(|(name, _)| name == value) {
+                value.clone_from(content);
+            }
+        }
+        let behaviour = self.behaviour.take().unwrap_or_else(|| json!(options));
+        let contents: Vec<String> = opened.into_iter().map(|(_, content)| content).collect();
+        self.effects.step_digests.push(digest([json!([name, behaviour, contents]).to_string().as_bytes()]));
+    }
+
+    /// Says what decides the step's output, besides its tables and files. The pipeline's version follows that.
+    ///
+    /// Otherwise it follows the step's options, which is right unless two sets of them give the same output.
+    pub fn decided_by(&mut self, behaviour: impl serde::Serialize) {
+        self.behaviour = Some(json!(behaviour));
+    }
+
     /// Opens a table for [`Context::clusters`](super::Context::clusters), and declares what its key reads.
     pub fn lookup(&mut self, name: &str, fallback: bool) -> Result<Lookup> {
         let known =
             self.lookups().iter().find(|known| known.name() == name && known.has_fallback() == fallback);
-        if let Some(known) = known {
-            return Ok(known.clone());
-        }
-        let lookup = Lookup::new(self.lookups().len(), name, self.tables.table(name)?, fallback);
-        self.effects.reads.extend(lookup.table().key().columns());
-        self.effects.lookups.push(lookup.clone());
+        let lookup = match known {
+            Some(known) => known.clone(),
+            None => {
+                let lookup = Lookup::new(name, self.tables.table(name)?, fallback);
+                self.effects.reads.extend(lookup.table().key().columns());
+                self.effects.lookups.push(lookup.clone());
+                lookup
+            }
+        };
+        self.opened.push((name.to_owned(), lookup.version()));
         Ok(lookup)
     }
 
@@ -65,8 +115,8 @@ impl Setup<'_> {
 
     /// Reads a file that an option names, relative to any configuration. It counts towards the pipeline's version.
     pub fn read_file(&mut self, path: &Path) -> Result<String> {
-        let text = Source::new(self.tables.file(path), Encoding::default()).read_to_string()?;
-        self.effects.file_texts.push(text.clone());
+        let text = Source::new(self.tables.file(path)?, Encoding::default()).read_to_string()?;
+        self.opened.push((path.display().to_string(), digest([text.trim().as_bytes()])));
         Ok(text)
     }
 
@@ -86,6 +136,18 @@ impl Setup<'_> {
             true => Ok(()),
             false => Err(invalid!("an earlier step also writes {column}; keep one of the two")),
         }
+    }
+
+    /// Declares a column that the step may change in places, whatever other steps do to it.
+    pub fn may_write(&mut self, column: Column) {
+        self.effects.may_write.insert(column);
+    }
+
+    /// For a step that tags with clusters: what joins each to the real tag, if the target parser wants both.
+    pub fn tag_joiner(&mut self) -> Option<char> {
+        self.effects.tag_joiner = self.tag_joiner;
+        self.effects.reads.extend(self.tag_joiner.map(|_| Column::Xpos));
+        self.tag_joiner
     }
 
     /// The column for features: the one that the user chose, or else the one that the target parser wants.

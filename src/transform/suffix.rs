@@ -28,6 +28,7 @@ impl Suffix {
     pub fn new(Options { rule, name, column }: Options, setup: &mut Setup<'_>) -> Result<Self> {
         let column = setup.feature_column(column);
         setup.writes_feature(&name, column)?;
+        setup.decided_by((rule, &name, column.name()));
         if rule.uses_lemma() {
             setup.reads(Column::Lemma);
         }

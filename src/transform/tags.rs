@@ -1,7 +1,7 @@
 //! The `tags` step: clusters in place of part-of-speech tags.
 
 use super::labels::Functions;
-use super::{Context, LabelOptions, Lookup, Setup, Transform};
+use super::{Context, LabelOptions, Lookup, Setup, Transform, joined_tags};
 use crate::key::unless_punctuation;
 use crate::{Column, Result, Sentence, Value, invalid};
 
@@ -30,6 +30,7 @@ pub struct Tags {
     unknown: Value,
     punctuation: Option<Value>,
     functions: Functions,
+    joiner: Option<char>,
 }
 
 impl Tags {
@@ -43,8 +44,17 @@ impl Tags {
         {
             return Err(invalid!("`{tag}` is empty or the label of a cluster; choose another marker"));
         }
-        let punctuation = (!options.cluster_punct).then(|| options.punct.into());
-        Ok(Self { lookup, by_cluster, unknown: unknown.into(), punctuation, functions: options.functions })
+        let punctuation = (!options.cluster_punct).then(|| Value::from(options.punct));
+        let Options { functions, .. } = options;
+        setup.decided_by((&by_cluster, &unknown, &punctuation, functions));
+        Ok(Self {
+            lookup,
+            by_cluster,
+            unknown: unknown.into(),
+            punctuation,
+            functions,
+            joiner: setup.tag_joiner(),
+        })
     }
 }
 
@@ -59,7 +69,10 @@ impl Transform for Tags {
         if self.functions == Functions::Drop {
             sentence.tokens().for_each(|token| sentence.drop_function(token));
         }
-        sentence.set_values(Column::Xpos, &tags);
+        match self.joiner {
+            Some(joiner) => joined_tags::join(sentence, &tags, joiner),
+            None => sentence.set_values(Column::Xpos, &tags),
+        }
         Ok(())
     }
 }

@@ -31,7 +31,8 @@ impl Terminals {
     pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
         let (lookup, by_cluster) = options.labels.open(setup)?;
         setup.writes(Column::Form)?;
-        let unknown = (!options.keep_unknown).then(|| options.unknown.into());
+        let unknown = (!options.keep_unknown).then(|| Value::from(options.unknown));
+        setup.decided_by((&by_cluster, &unknown, options.cluster_punct));
         Ok(Self { lookup, by_cluster, unknown, cluster_punct: options.cluster_punct })
     }
 }

@@ -1,6 +1,8 @@
 //! Work on whole treebanks and on parsers' output: splitting, restoring and voting.
 
+mod arcs;
 mod restore;
+mod roots;
 mod split;
 mod vote;
 

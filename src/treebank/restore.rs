@@ -1,6 +1,8 @@
 //! Puts back what a pipeline and a parser took out.
 
-use crate::format::{Aligned, Format, ReadOptions, Reader, declares_columns};
+use super::arcs::{write_with_arc_columns, write_with_arcs};
+use super::roots::join_roots;
+use crate::format::{Aligned, Format, ReadOptions, Reader};
 use crate::io::Output;
 use crate::math::arborescence::is_tree;
 use crate::sentence::escape::{push_in_tree, unescape_label};
@@ -32,7 +34,8 @@ impl Restore {
     /// Writes the restored sentences, and returns their number.
     pub fn run(&self, output: &mut Output) -> Result<u64> {
         let mut original = Reader::open(&self.original, &self.read)?;
-        let mut parsed = Reader::open(&self.parsed, &ReadOptions::default())?;
+        let mut parsed =
+            Reader::open(&self.parsed, &ReadOptions::default())?.beside_encoding(self.read.encoding);
         let is_trees = parsed.format() == Format::Brackets;
         let separator = if is_trees && self.original_has_hash_functions()? { '#' } else { '-' };
         let (rule, mut text) = (if self.any_words { Aligned::Length } else { Aligned::Parse }, String::new());
@@ -113,60 +116,8 @@ impl Restore {
             }
             parse
         };
-        arcs.iter().enumerate().for_each(|(token, (head, label))| restored.set_arc(token, *head, label));
-        write_with_arc_columns(restored, &arcs, out);
+        write_with_arcs(restored, &arcs, out);
         Ok(())
-    }
-}
-
-/// Writes a sentence, and adds HEAD and DEPREL as columns if it is from CoNLL-U Plus that lacks them.
-fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out: &mut String) {
-    let missing: Vec<Column> =
-        [Column::Head, Column::Deprel].into_iter().filter(|&column| !sentence.has(column)).collect();
-    if missing.is_empty() || sentence.layout().syntax != Syntax::Tabs {
-        return sentence.write(out);
-    }
-    let (mut token, edited) = (0, sentence.to_string());
-    for (line, as_read) in edited.lines().zip(sentence.as_read().lines()) {
-        out.push_str(line.trim_end_matches(' '));
-        let arc = arcs.get(token).filter(|_| as_read == sentence.row_from(token, 0));
-        token += usize::from(arc.is_some());
-        for column in &missing {
-            match (arc, column) {
-                (Some((head, _)), Column::Head) => out.extend(["\t", itoa::Buffer::new().format(*head)]),
-                (Some((_, label)), _) => out.extend(["\t", label]),
-                _ if declares_columns(line.as_bytes()) => out.extend([" ", column.name()]),
-                _ if line.starts_with('#') => {}
-                _ => out.push_str("\t_"),
-            }
-        }
-        out.push('\n');
-    }
-    out.push('\n');
-}
-
-/// Keeps the root with the most words under it. The others become its `dep`, or `punct` if they are punctuation.
-fn join_roots(arcs: &mut [(usize, String)], sentence: &Sentence) {
-    let mut sizes = vec![0; arcs.len()];
-    for token in 0..arcs.len() {
-        let ancestors = std::iter::successors(Some(token), |&token| arcs[token].0.checked_sub(1));
-        ancestors.take(arcs.len()).last().inspect(|&top| sizes[top] += 1);
-    }
-    let is_punctuation = |token| crate::key::is_punctuation(sentence.form(token));
-    let roots: Vec<usize> = (0..arcs.len()).filter(|&token| arcs[token].0 == 0).collect();
-    let Some(&kept) = roots.iter().rev().max_by_key(|&&root| (sizes[root], !is_punctuation(root))) else {
-        return;
-    };
-    for &root in roots.iter().filter(|&&root| root != kept) {
-        let is_root_label = arcs[root].1.eq_ignore_ascii_case("root") || arcs[root].1 == arcs[kept].1;
-        let label = if !is_root_label {
-            &arcs[root].1
-        } else if is_punctuation(root) {
-            "punct"
-        } else {
-            "dep"
-        };
-        arcs[root] = (kept + 1, label.to_owned());
     }
 }
 
@@ -199,7 +150,8 @@ fn restore_tree(parse: &mut Sentence, original: &Sentence, separator: char, out:
         let tag = original.get(token, Column::Xpos).or_else(|| original.get(token, Column::Upos));
         match (original.preterminal(token), tag) {
             (Some(label), _) if original.has_joined_labels() => {
-                return out.extend([label.category, label.function, " ", original.form(token)]);
+                let annotation = original.label_annotation(token);
+                return out.extend([label.category, label.function, annotation, " ", original.form(token)]);
             }
             // Brackets can hold this one STTS tag as it is.
             (_, Some("$(")) => out.push_str("$("),

@@ -1,7 +1,7 @@
 //! Cuts a treebank into a held-out share and contiguous folds.
 
 use crate::format::{Format, ReadOptions, Reader};
-use crate::io::{Output, content_extension};
+use crate::io::{Files, Output, content_extension};
 use crate::{Locate, Result, invalid};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub struct Split {
     /// Cut the rest into this many folds; 0 for none
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(0..=100))]
     pub folds: u64,
+    /// Replace files in the folder that have the name of a part but other content
+    #[arg(long)]
+    pub force: bool,
     /// How to read the treebank.
     #[command(flatten)]
     pub read: ReadOptions,
@@ -43,7 +46,8 @@ impl Split {
         }
         let mut reader = Reader::open_again(&self.treebank, &self.read)?;
         while reader.next_sentence()?.is_some() {}
-        let parts = self.parts(reader.count()).at(self.treebank.as_path())?;
+        let sentences = reader.count();
+        let parts = self.parts(sentences).at(self.treebank.as_path())?;
         let extension = content_extension(&self.treebank).unwrap_or_else(|| reader.format().to_string());
         let paths: Vec<PathBuf> =
             parts.iter().map(|part| self.output.join(&part.name).with_extension(&extension)).collect();
@@ -60,10 +64,10 @@ impl Split {
         {
             return Err(invalid!("an earlier split left this part, which would overlap the new ones; remove it, or name another folder").at(stale.as_path()));
         }
-        let mut outputs = paths
-            .iter()
-            .map(|path| Output::create(Some(path), [&self.treebank]))
-            .collect::<Result<Vec<_>>>()?;
+        let mut files = Files::reading([&self.treebank])?.forcing(self.force);
+        files.keep_as_private_as(&self.treebank)?;
+        let mut outputs =
+            paths.iter().map(|path| files.create_unnamed(path, &[])).collect::<Result<Vec<_>>>()?;
 
         let (mut reader, mut text) = (Reader::open(&self.treebank, &self.read)?, String::new());
         loop {
@@ -88,6 +92,11 @@ impl Split {
             if !found {
                 break;
             }
+        }
+        if reader.count() != sentences {
+            return Err(
+                invalid!("the file changed while it was read; split it again").at(self.treebank.as_path())
+            );
         }
         Output::commit_all(outputs)?;
         Ok(paths.into_iter().zip(parts.iter().map(Part::len)).collect())

@@ -1,5 +1,6 @@
 //! Parser combination: each parser votes for its arcs, and the heaviest tree wins.
 
+use super::arcs::write_parsed;
 use crate::eval::deps::{DependencyScoring, Tally};
 use crate::format::{Aligned, Lockstep, ReadOptions};
 use crate::io::Output;
@@ -42,7 +43,7 @@ pub enum LabelVote {
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Vote {
-    /// Parses of the same sentences. The first gives all other columns, and wins ties
+    /// Parses of the same sentences. The first gives all other columns but DEPS, and wins ties
     #[arg(value_name = "PARSED", required = true)]
     pub parses: Vec<PathBuf>,
     /// What a parser's vote is worth [default: las with --held-out, and otherwise equal]
@@ -94,7 +95,7 @@ impl Vote {
             let winners = self.count(&ballots.chunks(voters.len()).collect::<Vec<_>>());
             let sentence = files.leader.current_mut();
             winners.into_iter().for_each(|(token, head, label)| sentence.set_arc(token, head, &label));
-            sentence.write(&mut text);
+            write_parsed(sentence, &mut text);
             output.write(text.drain(..))?;
         }
         output.write(text).map(|()| files.leader.count())

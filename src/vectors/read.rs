@@ -7,7 +7,7 @@ use crate::io::{Source, for_each_ordered};
 use crate::key::nfc;
 use crate::limits::{MAX_DIMENSIONS, MAX_TOKEN_BYTES};
 use crate::math::Matrix;
-use crate::words::{WordSet, Words, from_field};
+use crate::words::{WordSet, Words, from_cut_bytes, from_field};
 use crate::{Error, Locate, Result, invalid, progress};
 use std::io::{BufRead, Cursor, Read};
 
@@ -40,8 +40,12 @@ impl Vectors {
                 stream.consume(header_length);
                 read_binary(stream, shape, source).at(&file)?
             }
-            None => read_text(Blocks::from_text(source, source.decode(stream), Some(Format::Text))?)?
-                .ok_or_else(|| invalid!("the file has no vectors").at(&file))?,
+            None => read_text(Blocks::from_text(
+                source,
+                source.encoding().decode(stream).at(&file)?,
+                Some(Format::Text),
+            )?)?
+            .ok_or_else(|| invalid!("the file has no vectors").at(&file))?,
         };
         if let Some(claimed) = shape.rows.filter(|&claimed| claimed != read) {
             return Err(invalid!(
@@ -118,7 +122,8 @@ fn binary_start(head: &[u8]) -> Result<Option<(Shape, usize)>> {
     let header = head.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
     let Ok(shape @ Shape { rows: Some(_), .. }) = Shape::of(header) else { return Ok(None) };
     let body = head[header.len()..].trim_ascii_start();
-    let first_line = body.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    let mut lines = head[header.len()..].split(|byte| b"\r\n".contains(byte));
+    let first_line = lines.find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
     let is_text = parse_numbers(first_line, &mut vec![0.0; shape.dimensions]).is_ok();
     let is_unprintable = |byte: &u8| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace();
     let numbers = body.iter().skip_while(|&&byte| byte != b' ').take(1 + 4 * shape.dimensions);
@@ -136,10 +141,14 @@ fn read_binary(mut stream: impl BufRead, shape: Shape, source: &Source) -> Resul
         if word.trim_ascii().is_empty() && stream.fill_buf()?.is_empty() {
             return Ok(collected);
         }
+        // A word that is a space stands before the space that ends any word.
+        if word.trim_ascii().is_empty() && stream.fill_buf()?.starts_with(b" ") {
+            stream.consume(1);
+        }
         let row = collected.read + 1;
         let cut_off = |_| invalid!("the file ends inside row {row}; get a whole copy");
         stream.read_exact(bytemuck::cast_slice_mut(&mut vector)).map_err(cut_off)?;
-        let bytes = source.decode_word(word.trim_ascii());
+        let bytes = source.encoding().decode_word(word.trim_ascii()).at(format!("row {row}"))?;
         let word = ensure_finite(&vector).and_then(|()| as_word(&bytes)).at(format!("row {row}"))?;
         collected.push(&word, &vector);
     }
@@ -197,10 +206,11 @@ fn parse_numbers<'a>(row: &'a [u8], vector: &mut [f32]) -> Result<&'a [u8]> {
             excerpt(found)
         )
     };
+    let may_be_blank = row.first().is_some_and(u8::is_ascii_whitespace);
     for value in vector.iter_mut().rev() {
         let (before, field) = last_field(rest);
-        *value =
-            fast_float2::parse(field).ok().filter(|_| !before.is_empty()).ok_or_else(|| misfit(field))?;
+        let has_word = may_be_blank || !before.is_empty();
+        *value = fast_float2::parse(field).ok().filter(|_| has_word).ok_or_else(|| misfit(field))?;
         rest = before.trim_ascii_end();
     }
     // A number at the word's end is one too many, unless the word is itself a number such as `10 000`.
@@ -224,12 +234,8 @@ fn ensure_finite(vector: &[f32]) -> Result<()> {
     }
 }
 
-/// word2vec cuts long words at a fixed byte, which can be inside a character.
+/// Trimming leaves nothing of a word that is a space.
 fn as_word(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
-    match std::str::from_utf8(bytes) {
-        Err(error) if error.error_len().is_some() => {
-            Err(invalid!("the word is not UTF-8; name the file's encoding, as in --encoding latin1"))
-        }
-        _ => Ok(String::from_utf8_lossy(bytes)),
-    }
+    from_cut_bytes(if bytes.is_empty() { b" " } else { bytes })
+        .ok_or_else(|| invalid!("the word is not UTF-8; name the file's encoding, as in --encoding latin1"))
 }

@@ -3,7 +3,7 @@
 mod field;
 mod index;
 
-pub(crate) use field::{as_field, as_tabbed_field, from_field};
+pub(crate) use field::{as_field, as_tabbed_field, from_cut_bytes, from_field};
 pub(crate) use index::{Query, Slot, WordSet, WordStream, index};
 
 /// Strings, end to end.

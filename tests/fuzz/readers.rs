@@ -5,9 +5,9 @@ use wordkin::corpus::Corpus;
 use wordkin::counts::Counts;
 use wordkin::eval::{deps::DependencyScoring, evalb::Parameters, trees::TreeScoring};
 use wordkin::format::Format;
-use wordkin::io::{Output, Source};
+use wordkin::io::{Files, Output, Source};
 use wordkin::key::Key;
-use wordkin::pipeline::{Config, Holding, Pipeline, Plan, Target};
+use wordkin::pipeline::{Config, Pipeline, Plan, Target};
 use wordkin::table::{ExportFormat, Granularity, Table};
 use wordkin::train::Recipe;
 use wordkin::transform::Registry;
@@ -69,7 +69,7 @@ impl Bench {
         let [paths, table] = ["t.paths", "t.kin"].map(|name| folder.path().join(name));
         std::fs::write(&paths, "01\tdog\n10\ta\n").unwrap();
         let key = Key { lowercase: true, placeholders: true, ..Key::default() };
-        let mut output = Output::create(Some(&table), []).unwrap();
+        let mut output = Files::default().create(Some(&table)).unwrap();
         Table::import(&Source::new(paths, Default::default()), None, key)
             .unwrap()
             .write(&mut output)
@@ -78,9 +78,8 @@ impl Bench {
         let pipeline = |steps: &[&str], target| {
             let step =
                 |step: &&str| step.replace("TABLE", &format!("table={}", table.display())).parse().unwrap();
-            let plan = Plan { target, steps: steps.iter().map(step).collect() };
-            Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables(Holding::Mapped))
-                .unwrap()
+            let plan = Plan { target, untagged: false, steps: steps.iter().map(step).collect() };
+            Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables().unwrap()).unwrap()
         };
         let (tags, feats) = ("tags TABLE functions=drop", ["feats TABLE", "suffix rule=last"]);
         let others = [
@@ -158,7 +157,7 @@ impl Bench {
     }
 
     fn use_forged_table(&self, bytes: &[u8]) -> bool {
-        let Ok(table) = Table::open_copy(&self.file(&resealed(bytes))) else { return false };
+        let Ok(table) = Table::open(&self.file(&resealed(bytes))) else { return false };
         let mut clusters = table.entries().filter_map(|entry| table.cluster(entry.key));
         assert!(clusters.all(|cluster| (cluster as usize) < table.cluster_count()));
         for granularity in [Granularity::Full, Granularity::Bits(2), Granularity::Clusters(3)] {
@@ -177,7 +176,7 @@ impl Bench {
 }
 
 fn discard() -> Output {
-    Output::create(Some(Path::new("/dev/null")), []).unwrap()
+    Files::default().create(Some(Path::new("/dev/null"))).unwrap()
 }
 
 /// Gives damaged bytes a right checksum, as only a forger would.

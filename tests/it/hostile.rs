@@ -78,13 +78,13 @@ fn no_mutant_of_a_sound_file_can_crash_its_reader_or_break_what_must_hold() {
 fn a_cut_or_flipped_table_or_count_file_is_always_refused_by_name() {
     let folder = Folder::new();
     type Open = fn(&Path) -> wordkin::Result<()>;
-    let opens: [(&[u8], Open); 2] = [
-        (include_bytes!("../fixtures/v1.kin"), |path| {
-            Table::open(path).and(Table::open_copy(path)).map(drop)
-        }),
+    let opens: [(&[u8], Open); 3] = [
+        (include_bytes!("../fixtures/v1.kin"), |path| Table::open(path).map(drop)),
+        (include_bytes!("../fixtures/v1.kin"), |path| Table::map(path).map(drop)),
         (include_bytes!("../fixtures/v1.counts"), |path| Counts::open(path).map(drop)),
     ];
     for (whole, open) in opens {
+        open(&folder.write("whole", whole).path("whole")).unwrap();
         for place in 0..whole.len() {
             let mut flipped = whole.to_vec();
             flipped[place] ^= 1 << (place % 8);

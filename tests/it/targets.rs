@@ -16,7 +16,7 @@ fn malt_gets_bare_rows_with_a_fine_tag_and_a_feature_model() {
     let rows =
         "1 dog dog NOUN NN Case=Nom|ClusterF=01|ClusterS=01 0 root _ Kept=1\n2 's 's PART PART _ 1 case";
     assert_eq!(folder.read("out"), conll(rows));
-    assert_eq!(folder.read("out.features.xml"), folder.ok("companion malt"));
+    assert!(folder.read("out.features.xml").starts_with(&folder.ok("companion malt")));
     assert!(folder.read("out.features.xml").contains(r"Split(InputColumn(FEATS, Stack[0]),\|)"));
     assert_eq!(
         folder.apply("dog cat\n", "--step 'tags table=t.kin' --for malt"),
@@ -51,7 +51,8 @@ fn udpipe_gets_the_cluster_joined_to_xpos_and_features_in_misc() {
     assert_eq!(folder.read("out"), once);
     assert_eq!(
         column(
-            &folder.apply(conll("1 dog _ _ 110\n2 dog _ _ N~110\n3 dog _ _ N~x").replace("N ", "N~"), steps),
+            &folder
+                .apply(conll("1 dog _ _ 110\n2 dog _ _ N~110\n\n1 dog _ _ N~x").replace("N ", "N~"), steps),
             4
         ),
         ["01", "N~01", "N~x~01"]
@@ -97,13 +98,17 @@ fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
     folder
         .write("a.conllu", conll(TREEBANK))
         .write("parsed", conll("1 01 _ _ 01 _ 0 root\n2 UNK _ _ 0 _ 0 root"));
-    assert_eq!(folder.ok("restore parsed --original a.conllu"), conll(&TREEBANK.replace("1 case", "0 root")));
+    let without_empty_node = TREEBANK.replace("\n2.1 x", "");
+    assert_eq!(
+        folder.ok("restore parsed --original a.conllu"),
+        conll(&without_empty_node.replace("1 case", "0 root"))
+    );
     assert_eq!(
         folder.ok("restore parsed --original a.conllu --single-root"),
-        conll(&TREEBANK.replace("case", "dep"))
+        conll(&without_empty_node.replace("case", "dep"))
     );
     folder.write("mate", conll_of_width("1 dog _ _ _ _ _ _ 0 2 root x\n2 's _ _ _ _ _ _ 1 0 case root", 14));
-    assert_eq!(column(&folder.ok("restore mate --original a.conllu"), 6), ["_", "2", "0", "_"]);
+    assert_eq!(column(&folder.ok("restore mate --original a.conllu"), 6), ["_", "2", "0"]);
     assert_eq!(
         column(&folder.write("a.txt", "dog 's\n").ok("restore parsed --original a.txt"), 1),
         ["dog", "'s"]

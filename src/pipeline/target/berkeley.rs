@@ -1,13 +1,27 @@
 //! Trees and input for the Berkeley parser, which cuts, drops or crashes on much that treebanks hold.
 
-use super::{Rendered, finest_tag};
+use super::{Companion, Rendered, finest_tag};
 use crate::sentence::escape::{push_escaped, push_in_tree};
 use crate::sentence::{NO_PARENT, NodeKind, is_wrapper};
 use crate::{Label, Sentence};
 
 /// No tag is deleted: EVALB drops a whole sentence when the two trees disagree on such a tag.
-pub const EVALB_PARAMETERS: &str = "DEBUG 0\nMAX_ERROR 10\nCUTOFF_LEN 40\nLABELED 1\n\
-                                    DELETE_LABEL ROOT\nDELETE_LABEL VROOT\nDELETE_LABEL TOP\n";
+pub(super) fn evalb_parameters() -> Companion {
+    let text = "DEBUG 0\nMAX_ERROR 10\nCUTOFF_LEN 40\nLABELED 1\n\
+                DELETE_LABEL ROOT\nDELETE_LABEL VROOT\nDELETE_LABEL TOP\n";
+    Companion {
+        extension: "prm",
+        text: text.to_owned(),
+        comment: "# For wordkin's pipeline VERSION.\n".to_owned(),
+    }
+}
+
+/// A word as the parser is given it.
+pub(super) fn leaf(word: &str) -> String {
+    let mut leaf = String::new();
+    push_in_tree(&mut leaf, word);
+    leaf
+}
 
 /// Writes a tree, or for input without trees the sentence to parse.
 pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {

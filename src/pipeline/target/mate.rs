@@ -3,9 +3,10 @@
 use super::{finest_tag, push_cell, start_row};
 use crate::format::Format;
 use crate::{Column, Sentence};
+use std::borrow::Cow;
 
 const MAX_FEATURES: usize = 9;
-const FILLPRED_CELL: usize = 12;
+const PDEPREL_CELL: usize = 11;
 
 pub fn write(sentence: &Sentence, format: Format, added: &[String], out: &mut String) {
     for token in sentence.tokens() {
@@ -16,23 +17,27 @@ pub fn write(sentence: &Sentence, format: Format, added: &[String], out: &mut St
                     (Column::Xpos, _) => {
                         push_cell(sentence, finest_tag(|column| read(sentence, token, column)), out)
                     }
-                    (Column::Feats, Some(list))
-                        if list.bytes().filter(|&byte| byte == b'|').count() >= MAX_FEATURES =>
-                    {
-                        push_cell(sentence, Some(&shortened(list, added)), out);
-                    }
+                    (Column::Feats, Some(list)) => push_cell(sentence, Some(&within_limit(list, added)), out),
                     (_, value) => push_cell(sentence, value, out),
                 }
             }
         }
-        push_cell(
-            sentence,
-            Some(if format == Format::Conll2009 { sentence.row_from(token, FILLPRED_CELL) } else { "_\t_" }),
-            out,
-        );
+        let behind_arcs = || Some(sentence.row_from(token, PDEPREL_CELL).split_once('\t')?.1);
+        let semantic_roles = (format == Format::Conll2009).then(behind_arcs).flatten().unwrap_or("_\t_");
+        push_cell(sentence, Some(semantic_roles), out);
+        if !semantic_roles.contains('\t') {
+            out.push_str("\t_");
+        }
         out.push('\n');
     }
     out.push('\n');
+}
+
+/// A list of features that Mate can read.
+#[inline]
+pub fn within_limit<'a>(list: &'a str, added: &[String]) -> Cow<'a, str> {
+    let bars = list.bytes().filter(|&byte| byte == b'|').count();
+    if bars < MAX_FEATURES { list.into() } else { shortened(list, added).into() }
 }
 
 /// Joins the last of the morphology into one item with `+`. Added features are joined only if that is not enough.

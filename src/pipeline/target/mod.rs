@@ -3,13 +3,13 @@
 mod berkeley;
 mod malt;
 mod mate;
-mod udpipe;
+pub(super) mod udpipe;
 
 use super::Rendered;
 use crate::format::Format;
 use crate::sentence::escape::{push_escaped, unescape_leaf};
 use crate::transform::{Effects, FeatureColumn, Step};
-use crate::{Column, Sentence};
+use crate::{Column, Result, Sentence, invalid};
 use std::fmt;
 
 /// A parser to write for.
@@ -32,14 +32,43 @@ impl fmt::Display for Target {
     }
 }
 
+/// A file that goes beside a parser's input, and does not grow with it.
+pub(crate) struct Companion {
+    /// What is added to the output's name.
+    pub extension: &'static str,
+    pub text: String,
+    /// A last line with `VERSION` in it, if the parser allows comments.
+    comment: String,
+}
+
+impl Companion {
+    pub fn with_version(&self, version: &str) -> String {
+        format!("{}{}", self.text, self.comment.replace("VERSION", version))
+    }
+}
+
 impl Target {
-    /// The companion that does not depend on the data: what is added to the output's name, and its content.
-    pub fn fixed_companion(self) -> Option<(&'static str, String)> {
+    pub(crate) const ALL: [Self; 4] = [Self::Malt, Self::Mate, Self::Udpipe, Self::Berkeley];
+
+    /// The feature model, training options or EVALB parameters that suit the parser's defaults.
+    pub fn companion(self) -> Option<String> {
+        self.fixed_companions(false).into_iter().next().map(|companion| companion.text)
+    }
+
+    /// MaltParser's feature model for one of its algorithms.
+    pub fn companion_for(self, algorithm: &str) -> Result<String> {
         match self {
-            Self::Malt => Some(("features.xml", malt::feature_model())),
-            Self::Mate => None,
-            Self::Udpipe => Some(("options", udpipe::TRAINING_OPTIONS.to_owned())),
-            Self::Berkeley => Some(("prm", berkeley::EVALB_PARAMETERS.to_owned())),
+            Self::Malt => malt::feature_model_for(algorithm).map(|model| model.text),
+            _ => Err(invalid!("only malt has a companion for each algorithm; leave out --algorithm")),
+        }
+    }
+
+    pub(super) fn fixed_companions(self, has_other_roots: bool) -> Vec<Companion> {
+        match self {
+            Self::Malt => malt::feature_models(),
+            Self::Mate => Vec::new(),
+            Self::Udpipe => vec![udpipe::training_options(has_other_roots)],
+            Self::Berkeley => vec![berkeley::evalb_parameters()],
         }
     }
 
@@ -66,16 +95,57 @@ impl Target {
         (self == Self::Udpipe).then(|| udpipe::implied_step(effects))?
     }
 
-    pub(super) fn finish(self, sentence: &mut Sentence) {
-        if self == Self::Udpipe {
-            udpipe::join_tags(sentence);
+    /// What joins a real tag to its cluster, if the parser wants both in XPOS.
+    pub(super) fn tag_joiner(self) -> Option<char> {
+        (self == Self::Udpipe).then_some(udpipe::JOINER)
+    }
+
+    /// Whether the parser takes tags from its input, and does no tagging of its own.
+    pub(super) fn needs_tags(self) -> bool {
+        self != Self::Berkeley
+    }
+
+    /// The columns that [`Target::finish`] reads and those that it may write.
+    pub(super) fn finishing_columns(self) -> [&'static [Column]; 2] {
+        match self {
+            Self::Malt => [&[Column::Upos, Column::Xpos], &[Column::Xpos]],
+            Self::Mate => [&[Column::Upos, Column::Xpos, Column::Feats], &[Column::Xpos, Column::Feats]],
+            Self::Udpipe => [&[], &[]],
+            Self::Berkeley => [&[], &[Column::Form]],
+        }
+    }
+
+    /// Gives a sentence that is not written as a file the values that [`Target::write`] would write.
+    pub(super) fn finish(self, sentence: &mut Sentence, features: &[String]) {
+        let [_, columns] = self.finishing_columns();
+        for &column in columns {
+            for token in sentence.tokens() {
+                let old = sentence.get(token, column);
+                let new = match column {
+                    Column::Form => old.map(berkeley::leaf),
+                    Column::Feats => old.map(|list| mate::within_limit(list, features).into_owned()),
+                    _ => finest_tag(|column| sentence.get(token, column)).map(str::to_owned),
+                };
+                if let Some(new) = new.filter(|new| old != Some(new)) {
+                    sentence.set(token, column, &new);
+                }
+            }
         }
     }
 
     /// `features` are the names that the steps add.
-    pub(super) fn write(self, sentence: &Sentence, format: Format, features: &[String], out: &mut Rendered) {
+    pub(super) fn write(
+        self,
+        sentence: &mut Sentence,
+        format: Format,
+        features: &[String],
+        out: &mut Rendered,
+    ) {
         match self {
-            Self::Udpipe if format == Format::Conllu => sentence.write(&mut out.data),
+            Self::Udpipe if format == Format::Conllu => {
+                sentence.blank_missing_heads();
+                sentence.write(&mut out.data);
+            }
             _ if sentence.is_empty() => out.left_out += u64::from(!sentence.is_filler()),
             Self::Malt => write_ten_columns(sentence, true, &mut out.data),
             Self::Udpipe => write_ten_columns(sentence, false, &mut out.data),
@@ -92,8 +162,9 @@ fn write_ten_columns(sentence: &Sentence, fills_fine_tag: bool, out: &mut String
         for column in &Column::ALL[1..] {
             let value = match column {
                 Column::Xpos if fills_fine_tag => finest_tag(|column| sentence.get(token, column)),
+                Column::Head => sentence.gold(token, Column::Head),
                 _ if let Some(cell) = sentence.plain_cell(token, *column) => Some(cell),
-                Column::Head | Column::Deprel => sentence.gold(token, *column),
+                Column::Deprel => sentence.gold(token, Column::Deprel),
                 _ => sentence.get(token, *column),
             };
             push_cell(sentence, value, out);

@@ -1,12 +1,20 @@
 //! UDPipe embeds FEATS as one symbol, so a cluster helps in XPOS and harms in FEATS.
 
+use super::Companion;
+use crate::Column;
 use crate::settings::Settings;
 use crate::transform::{Effects, Step};
-use crate::{Column, Sentence};
+use memchr::memmem;
 
-pub const TRAINING_OPTIONS: &str = "use_gold_tags=1;embedding_xpostag=20\n";
 /// Stands between a real tag and its cluster.
-const JOINER: char = '~';
+pub const JOINER: char = '~';
+
+/// By default, UDPipe refuses to train unless each tree has one root, which alone is labelled `root`.
+pub fn training_options(has_other_roots: bool) -> Companion {
+    let roots = if has_other_roots { ";single_root=0" } else { "" };
+    let text = format!("use_gold_tags=1;embedding_xpostag=20{roots}\n");
+    Companion { extension: "options", text, comment: String::new() }
+}
 
 /// Unless a step already sets XPOS, the first table's clusters go there.
 pub fn implied_step(effects: &Effects) -> Option<Step> {
@@ -15,29 +23,22 @@ pub fn implied_step(effects: &Effects) -> Option<Step> {
     Some(Step { name: "tags".to_owned(), settings: Settings::from_words(words).ok()? })
 }
 
-/// Puts each real tag back in front of what a step wrote over it.
-pub fn join_tags(sentence: &mut Sentence) {
-    if !sentence.is_edited(Column::Xpos) {
-        return;
-    }
-    let mut joined = String::new();
-    for token in sentence.tokens() {
-        let (Some(old), Some(new)) =
-            (sentence.original(token, Column::Xpos), sentence.get(token, Column::Xpos))
-        else {
-            continue;
-        };
-        // On a second run, the old tag already ends in a cluster, or is nothing else.
-        let is_cluster =
-            |tag: &str| tag == new || tag == "UNK" || tag.bytes().all(|byte| byte.is_ascii_digit());
-        let real = old
-            .rsplit_once(JOINER)
-            .filter(|(_, last)| is_cluster(last) || *last == "PUNCT")
-            .map_or(old, |(real, _)| real);
-        if !is_cluster(old) {
-            joined.clear();
-            joined.extend([real, JOINER.encode_utf8(&mut [0]), new]);
-            sentence.set(token, Column::Xpos, &joined);
-        }
-    }
+/// Whether any of these CoNLL-U sentences has other roots than UDPipe expects.
+pub fn has_other_roots(conllu: &str) -> bool {
+    const HEAD: usize = 6;
+    let text = conllu.as_bytes();
+    let roots = rows_with(text, "\t0\t", HEAD);
+    let labelled = rows_with(text, "\troot\t", HEAD + 1);
+    let in_one_sentence = |pair: &[usize]| memmem::find(&text[pair[0]..pair[1]], b"\n\n").is_none();
+    roots != labelled || roots.windows(2).any(in_one_sentence)
+}
+
+/// The start of each row that has a value in a column. Searching for it is far faster than cutting every row.
+fn rows_with(text: &[u8], value_between_tabs: &str, column: usize) -> Vec<usize> {
+    let row_of = |tab: usize| {
+        let start = memchr::memrchr(b'\n', &text[..tab]).map_or(0, |line_feed| line_feed + 1);
+        let tabs = text[start..=tab].iter().filter(|&&byte| byte == b'\t').count();
+        (tabs == column).then_some(start)
+    };
+    memmem::find_iter(text, value_between_tabs).filter_map(row_of).collect()
 }

@@ -3,7 +3,7 @@
 use super::{Described, at_most, described};
 use crate::corpus::{Corpus, Vocabulary};
 use crate::counts::Counts;
-use crate::io::Output;
+use crate::io::{Files, Output};
 use crate::settings::positive;
 use crate::table::{Clustering, Labels, Method, Provenance, Table};
 use crate::train::brown::{self, Hierarchy};
@@ -11,7 +11,7 @@ use crate::train::class_bigrams::ClassBigrams;
 use crate::train::exchange::{self, ExchangeOptions, Pass};
 use crate::train::graph::Graph;
 use crate::{Locate, Result, invalid};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const DEFAULT_CLUSTERS: usize = 800;
 
@@ -154,19 +154,15 @@ impl ExchangeRecipe {
         options
     }
 
-    pub(super) fn cluster(&self) -> Result<Clustering> {
-        let create = |path: &std::path::Path| {
-            Output::create(Some(path), self.base.corpus.files.iter().chain(&self.init))
-        };
+    /// The clusters, and the log if one is wanted.
+    pub(super) fn cluster(&self, files: &mut Files) -> Result<(Clustering, Option<Output>)> {
         let init =
             self.init.as_deref().map(|path| Ok::<_, crate::Error>((Table::open(path)?, path))).transpose()?;
-        if let Some(folder) =
-            self.keep_passes.as_deref().filter(|folder| folder.join("pass-001.kin").exists())
-        {
+        if let Some(folder) = self.keep_passes.as_deref().filter(|folder| has_passes(folder)) {
             return Err(invalid!("this folder has the passes of an earlier run; empty it, or name another")
                 .at(folder));
         }
-        let mut log = self.log.as_deref().map(create).transpose()?;
+        let mut log = self.log.as_deref().map(|path| files.create(Some(path))).transpose()?;
         log.iter_mut().try_for_each(|log| log.write("pass\tami\tmoves\n"))?;
         let clusters = init.as_ref().map_or(DEFAULT_CLUSTERS, |(table, _)| table.cluster_count());
         let prepared = self.base.prepare(Method::Exchange, clusters, self.described())?;
@@ -176,7 +172,8 @@ impl ExchangeRecipe {
                 .try_for_each(|log| writeln!(log, "{}\t{:.9}\t{}", pass.number, pass.ami(), pass.moves))?;
             let Some(folder) = self.keep_passes.as_deref() else { return Ok(()) };
             std::fs::create_dir_all(folder).at(folder)?;
-            let mut output = create(&folder.join(format!("pass-{:03}.kin", pass.number)))?;
+            let mut output =
+                files.create_unnamed(&folder.join(format!("pass-{:03}.kin", pass.number)), &[])?;
             prepared.table_after(pass)?.write(&mut output)?;
             output.commit()
         };
@@ -187,7 +184,12 @@ impl ExchangeRecipe {
             (&self.search, self.base.seed),
             after_pass,
         )?;
-        log.map(Output::commit).transpose()?;
-        Ok(prepared.into_clustering(hierarchy))
+        Ok((prepared.into_clustering(hierarchy), log))
     }
+}
+
+fn has_passes(folder: &Path) -> bool {
+    let is_pass = |name: &str| name.starts_with("pass-") && name.ends_with(".kin");
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| is_pass(&entry.file_name().to_string_lossy()))
 }

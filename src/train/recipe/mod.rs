@@ -7,11 +7,12 @@ pub use bigrams::{BrownRecipe, ExchangeRecipe};
 pub use vectors::KmeansRecipe;
 
 use crate::corpus::Corpus;
+use crate::io::{Files, Output};
 use crate::settings::Settings;
 use crate::table::{Clustering, Method, Provenance, Table};
 use crate::{Error, Result, invalid, progress};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A method with its inputs and options.
 ///
@@ -74,12 +75,29 @@ impl TryFrom<Settings> for Recipe {
 impl Recipe {
     /// Reads the inputs and clusters them.
     pub fn build(&self) -> Result<Table> {
-        let clustering: Clustering = match self {
-            Self::Brown(recipe) => recipe.cluster(),
-            Self::Exchange(recipe) => recipe.cluster(),
-            Self::Kmeans(recipe) => recipe.cluster(),
-        }?;
-        Table::new(&clustering)
+        let mut files = Files::reading(self.clone().inputs_mut())?;
+        let (table, log) = self.build_among(&mut files)?;
+        Output::commit_all(log)?;
+        Ok(table)
+    }
+
+    /// Builds the table and writes it, in a run whose `files` already have the recipe's inputs.
+    pub fn build_into(&self, path: &Path, files: &mut Files) -> Result<Table> {
+        let mut output = files.create(Some(path))?;
+        let (table, log) = self.build_among(files)?;
+        table.write(&mut output)?;
+        Output::commit_all([output].into_iter().chain(log))?;
+        Ok(table)
+    }
+
+    /// The table, and any log of the search, which is still to be committed.
+    fn build_among(&self, files: &mut Files) -> Result<(Table, Option<Output>)> {
+        let (clustering, log): (Clustering, _) = match self {
+            Self::Brown(recipe) => (recipe.cluster()?, None),
+            Self::Exchange(recipe) => recipe.cluster(files)?,
+            Self::Kmeans(recipe) => (recipe.cluster()?, None),
+        };
+        Ok((Table::new(&clustering)?, log))
     }
 
     /// The files that the recipe reads.
@@ -119,7 +137,7 @@ impl Recipe {
             .chain(table.options.keys())
             .find(|name| options.get(*name) != table.options.get(*name));
         let value = |all: &Described, name: &str| all.get(name).map_or("unset", String::as_str).to_owned();
-        let (has, wants) = match (key.filter(|key| *key != table.key), differing) {
+        let (has, wants) = match (key.filter(|key| !key.has_flags_of(&table.key)), differing) {
             _ if method != table.method => (format!("method {}", table.method), method.to_string()),
             (Some(key), _) => (format!("`{}`", table.key), format!("`{key}`")),
             (None, Some(name)) => (format!("{name} {}", value(&table.options, name)), value(&options, name)),

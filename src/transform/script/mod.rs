@@ -8,6 +8,7 @@ use super::{Context, FeatureColumn, Lookup, Setup, Transform};
 use crate::{Column, Error, Place, Result, Sentence, invalid};
 use rhai::{AST, Engine, EvalAltResult, Position, Scope};
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -58,12 +59,29 @@ impl Script {
             lookups,
             column,
         };
+        program.declare(setup);
         INTERPRETER.with_borrow(|(engine, _)| program.compile(engine))?;
         Ok(Self(Arc::new(program)))
     }
 }
 
 impl Program {
+    fn declare(&self, setup: &mut Setup<'_>) {
+        for column in Column::ALL {
+            if self.code.contains(&format!("set_{}", column.name().to_lowercase())) {
+                setup.may_write(column);
+            }
+        }
+        let feature_column = self.code.contains("set_feature").then_some(self.column);
+        feature_column.into_iter().for_each(|column| setup.may_write(column));
+
+        // A table's name matters only where the script asks for it by that name.
+        let mention = |lookup: &Lookup| self.code.trim().find(&format!("\"{}\"", lookup.name()));
+        let tables: BTreeSet<_> =
+            self.lookups.iter().map(|lookup| (mention(lookup), lookup.version())).collect();
+        setup.decided_by((feature_column.map(Column::name), tables));
+    }
+
     fn compile(&self, engine: &Engine) -> Result<AST> {
         engine.compile(&self.code).map_err(|error| self.locate(invalid!("{}", error.0), error.1))
     }
