@@ -1,17 +1,37 @@
 //! One self-contained HTML page about a table.
 
+mod word_lists;
+
 use crate::Result;
 use crate::corpus::Corpus;
+use crate::counts::Counts;
 use crate::eval::agreement::{ClusterProfile, Lexicon, profiles};
 use crate::eval::class_model::Text;
 use crate::eval::coverage::{CoverageReport, MIN_COUNTS, MISSES};
 use crate::format::{Format, ReadOptions, Reader};
 use crate::io::Output;
 use crate::key::Tagset;
-use crate::table::{Cut, Entry, Granularity, Provenance, Table};
+use crate::table::{Granularity, Provenance, Table};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::path::PathBuf;
+use word_lists::WordLists;
+
+/// The page's script. Its parts share one scope, and the last one starts the page.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("script/elements.js"),
+    include_str!("script/words.js"),
+    include_str!("script/key.js"),
+    include_str!("script/nodes.js"),
+    include_str!("script/tree.js"),
+    include_str!("script/cluster.js"),
+    include_str!("script/search.js"),
+    include_str!("script/plots.js"),
+    include_str!("script/measures.js"),
+    include_str!("script/coverage.js"),
+    include_str!("script/start.js"),
+);
 
 /// What to report on.
 #[derive(Clone, Debug, clap::Args)]
@@ -37,16 +57,18 @@ pub struct Report {
 #[derive(Serialize)]
 struct Data<'a> {
     name: String,
+    /// The flags that give the table's key.
     key: String,
-    lowercase: bool,
+    /// Whether keys carry a tag or morphology.
+    has_attachment: bool,
+    /// Each placeholder of the key, with its regular expression.
+    placeholders: &'a [(&'a str, &'a str)],
     provenance: &'a Provenance,
     has_paths: bool,
     clusters: Vec<ClusterProfile<'a>>,
     coverage: Option<CoverageReport<'a>>,
     points: Vec<Point>,
-    /// For each cluster, a line feed, a word, a tab and a count for each of its words. A browser searches a few
-    /// long strings far faster than it would build a million objects.
-    words: Vec<String>,
+    words: WordLists,
 }
 
 /// The measures at one granularity.
@@ -70,21 +92,23 @@ impl Report {
             .then(|| Lexicon::read(&self.treebank, &self.read, table.key(), tagset))
             .transpose()?;
         let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
+        let corpus_counts = self.corpus_counts(&table)?;
         let data = Data {
             name: self.table.file_name().unwrap_or_default().display().to_string(),
             key: table.key().to_string(),
-            lowercase: table.key().lowercase,
+            has_attachment: table.key().has_attachment(),
+            placeholders: table.key().placeholder_patterns(),
             provenance: table.provenance(),
             has_paths: table.has_paths(),
             clusters: profiles(&whole, tagged, 1, 0),
             coverage: lexicon.as_ref().map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
             points: self.points(&table, tagged)?,
-            words: word_lists(&whole),
+            words: WordLists::new(&whole, corpus_counts.as_ref()),
         };
         // With no `<` left in the data, no word can end the script element or begin a comment.
         let data = serde_json::to_string(&data).map_err(std::io::Error::from)?.replace('<', r"\u003c");
-        let (style, script) = (include_str!("page.css"), include_str!("page.js"));
-        write!(output, include_str!("page.html"), style = style, data = data, script = script)
+        let style = include_str!("page.css");
+        write!(output, include_str!("page.html"), style = style, data = data, script = SCRIPT)
     }
 
     /// Plain text can still show coverage.
@@ -97,13 +121,30 @@ impl Report {
         Ok(all_tagged)
     }
 
+    /// The text to measure on.
+    fn text(&self) -> Corpus {
+        let files = if self.corpus.is_empty() { &self.treebank } else { &self.corpus };
+        Corpus { files: files.clone(), read: self.read.clone(), ..Corpus::default() }
+    }
+
+    /// Counts to rank words by, if the table has none of its own.
+    fn corpus_counts(&self, table: &Table) -> Result<Option<Counts>> {
+        let corpus = self.text();
+        let has_counts = table.counts().iter().any(|&count| count > 0);
+        // The measures read the corpus too, and a pipe can be read only once.
+        let has_pipe = corpus.files.iter().any(|path| !path.is_file());
+        if has_counts || has_pipe || corpus.files.is_empty() {
+            return Ok(None);
+        }
+        Counts::with_key(&corpus, Some(table.key().clone()), false).map(Some)
+    }
+
     fn points(&self, table: &Table, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {
-        let files = if self.corpus.is_empty() { &self.treebank } else { &self.corpus }.clone();
-        if files.is_empty() {
+        let corpus = self.text();
+        if corpus.files.is_empty() {
             return Ok(Vec::new());
         }
-        let text =
-            Text::count(&Corpus { files, read: self.read.clone(), ..Corpus::default() }, table.key(), false)?;
+        let text = Text::count(&corpus, table.key(), false)?;
         let clustered = text.clustered(table, 1);
         let sizes = (1..32)
             .flat_map(|power| [1 << power, 3 << (power - 1)])
@@ -126,13 +167,4 @@ impl Report {
         };
         granularities.into_par_iter().map(point).collect()
     }
-}
-
-fn word_lists(cut: &Cut<'_>) -> Vec<String> {
-    let (mut lists, mut digits) = (vec![String::new(); cut.labels().len()], itoa::Buffer::new());
-    for Entry { key, count, cluster } in cut.entries() {
-        let word = crate::words::as_tabbed_field(key);
-        lists[cluster as usize].extend(["\n", &word, "\t", digits.format(count)]);
-    }
-    lists
 }

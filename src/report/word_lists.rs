@@ -1,0 +1,100 @@
+//! The table's words, in the form that `script/words.js` reads.
+
+use crate::counts::Counts;
+use crate::table::{Cut, Entry};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// About as many of a cluster's words as its row on the page shows.
+const PREVIEW_WORDS: usize = 10;
+
+/// Every word of a table, by cluster.
+#[derive(Serialize)]
+pub(super) struct WordLists {
+    /// For each cluster, a line feed, a word, a tab and a count for each of its words. A browser searches a few
+    /// long strings far faster than it would build a million objects.
+    lists: Vec<String>,
+    order: Order,
+}
+
+/// How each list is ordered. The page shows the first words, so they should be typical of their cluster.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Order {
+    TableCounts,
+    CorpusCounts,
+    /// As in the file that the table was made from, which often has the commonest words first.
+    File,
+    Shuffled,
+}
+
+impl WordLists {
+    /// The counts of `corpus` stand in for those of a table that has none.
+    pub(super) fn new(cut: &Cut<'_>, corpus: Option<&Counts>) -> Self {
+        let clusters = cut.labels().len();
+        let mut entries: Vec<Entry<'_>> = cut.entries().collect();
+        let mut order = Order::File;
+        if entries.iter().any(|entry| entry.count > 0) {
+            order = Order::TableCounts;
+        } else if is_alphabetical(&entries, clusters) {
+            entries.sort_by_cached_key(|entry| xxh3_64(entry.key.as_bytes()));
+            order = Order::Shuffled;
+        }
+        if let Some(corpus) = corpus {
+            rank_by(corpus, &mut entries);
+            order = Order::CorpusCounts;
+        }
+        Self { lists: encode(&entries, clusters), order }
+    }
+}
+
+/// Whether the clusters begin in the order of the alphabet, as those of mkcls do.
+fn is_alphabetical(entries: &[Entry<'_>], clusters: usize) -> bool {
+    let mut previews = vec![Vec::new(); clusters];
+    for entry in entries {
+        let preview = &mut previews[entry.cluster as usize];
+        if preview.len() < PREVIEW_WORDS {
+            preview.push(entry.key);
+        }
+    }
+    let pairs = previews.iter().flat_map(|preview| preview.windows(2));
+    let ascending = pairs.clone().filter(|pair| pair[0] < pair[1]).count();
+    // Half of the pairs ascend by chance, and in a file that was sorted by a locale not all do.
+    3 * ascending > 2 * pairs.count()
+}
+
+fn rank_by(corpus: &Counts, entries: &mut [Entry<'_>]) {
+    let vocabulary = corpus.vocabulary();
+    let counts: HashMap<&str, u64> = vocabulary.words.iter().zip(vocabulary.counts.iter().copied()).collect();
+    for entry in entries.iter_mut() {
+        entry.count = counts.get(entry.key).copied().unwrap_or(0);
+    }
+    entries.sort_by_key(|entry| Reverse(entry.count));
+}
+
+fn encode(entries: &[Entry<'_>], clusters: usize) -> Vec<String> {
+    let mut lists = vec![String::new(); clusters];
+    let mut digits = itoa::Buffer::new();
+    for entry in entries {
+        let list = &mut lists[entry.cluster as usize];
+        list.push('\n');
+        push_escaped(entry.key, list);
+        list.push('\t');
+        list.push_str(digits.format(entry.count));
+    }
+    lists
+}
+
+/// Escapes the two separators, and the backslash that escapes them.
+fn push_escaped(word: &str, list: &mut String) {
+    for character in word.chars() {
+        match character {
+            '\\' => list.push_str(r"\\"),
+            '\n' => list.push_str(r"\n"),
+            '\t' => list.push_str(r"\t"),
+            _ => list.push(character),
+        }
+    }
+}
