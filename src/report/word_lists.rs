@@ -13,8 +13,8 @@ const PREVIEW_WORDS: usize = 10;
 /// Every word of a table, by cluster.
 #[derive(Serialize)]
 pub(super) struct WordLists {
-    /// For each cluster, a line feed, a word, a tab and a count for each of its words. A browser searches a few
-    /// long strings far faster than it would build a million objects.
+    /// For each cluster, a line feed, a word, a tab and a count for each of its words. A browser searches
+    /// a few long strings far faster than it would build a million objects.
     lists: Vec<String>,
     order: Order,
 }

@@ -1,6 +1,9 @@
 // Looks a typed word up as `wordkin inspect` does. A browser test compares the two.
 
-const PLACEHOLDERS = data.placeholders.map(([name, pattern]) => ({ name, pattern: new RegExp(pattern, "u") }));
+const PLACEHOLDERS = data.placeholders.map(([name, pattern]) => ({
+  name,
+  pattern: new RegExp(pattern, "u"),
+}));
 
 function lowerCase(word) {
   const spelled = data.provenance.key.plain_i ? word.replaceAll("\u0130", "i") : word;

@@ -33,7 +33,8 @@ function drawValue(point, measure, marksBest) {
   const text = measure.format(point[measure.field]);
   const isBest = point[measure.field] === bestPoint(measure)[measure.field];
   if (!marksBest || !isBest) return make("td", {}, text);
-  return make("td", { class: "best" }, make("span", { role: "img", "aria-label": "best" }, "★"), ` ${text}`);
+  const star = make("span", { role: "img", "aria-label": "best" }, "★");
+  return make("td", { class: "best" }, star, ` ${text}`);
 }
 
 function drawValues(caption, points, marksBest) {
@@ -64,7 +65,9 @@ function drawComparison() {
 }
 
 function cautionAboutBest() {
-  if (tableProfile.taggedWords === 0) return "AMI never falls as clusters are split, so see where it levels off.";
+  if (tableProfile.taggedWords === 0) {
+    return "AMI never falls as clusters are split, so see where it levels off.";
+  }
   return "AMI and purity never fall as clusters are split, while adjusted MI corrects for chance.";
 }
 
@@ -80,7 +83,8 @@ function drawMeasures() {
   const section = byId("measures");
   section.append(make("h2", {}, "Measures"));
   if (data.points.length === 0) {
-    section.append(drawNote("Give --corpus for AMI, and --treebank for tags, purity, adjusted MI and coverage."));
+    const advice = "Give --corpus for AMI, and --treebank for tags, purity, adjusted MI and coverage.";
+    section.append(drawNote(advice));
     return;
   }
   const hasChoice = data.points.some((point) => point.clusters < data.clusters.length);

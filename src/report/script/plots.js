@@ -21,7 +21,8 @@ function drawAxes(measure, ticks, yOf) {
   for (const tick of ticks) {
     const y = yOf(tick);
     axes.append(make("line", { x1: FRAME.left, x2: FRAME.right, y1: y, y2: y }));
-    axes.append(make("text", { x: FRAME.left - 5, y: y + 3, "text-anchor": "end" }, measure.formatTick(tick)));
+    const place = { x: FRAME.left - 5, y: y + 3, "text-anchor": "end" };
+    axes.append(make("text", place, measure.formatTick(tick)));
   }
   const factor = data.clusters.length > 32 ? 4 : 2;
   for (let clusters = 1; clusters <= data.clusters.length; clusters *= factor) {

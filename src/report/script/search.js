@@ -1,4 +1,4 @@
-// The search box, and the choice of a row. Both keep the message, the tree and the panel about the same thing.
+// The search box, and the choice of a row. Both keep the answer, the tree and the panel in step.
 
 const MOST_SUGGESTIONS = 6;
 
@@ -15,7 +15,8 @@ function showEntry(entry) {
 
 function drawAnswer(entry) {
   const label = make("code", {}, data.clusters[entry.cluster].cluster);
-  return make("p", { class: "answer" }, make("strong", {}, drawWord(entry.word)), " is in cluster ", label, ".");
+  const word = make("strong", {}, drawWord(entry.word));
+  return make("p", { class: "answer" }, word, " is in cluster ", label, ".");
 }
 
 // One button for each tag or morphology that the table has of a word.
