@@ -84,7 +84,7 @@ impl Corpus {
     ) -> Result<(Tally, Vec<State>)> {
         let sources = Source::with_progress(&self.files, self.read.encoding, "reading")?;
         let common = Mutex::new(WordStream::default());
-        let mut usage = MorphUsage::of(if self.is_sample { &[] } else { &key.morph });
+        let mut usage = MorphUsage::of(if self.is_sample { &[] } else { &key.morph }, key.morph_tag);
         let workers = for_each_ordered(
             Blocks::of_all(sources, self.read.format(), true),
             || (Encoder::new(usage.clone()), new_state()),

@@ -71,6 +71,11 @@ impl Text {
         Ok(text)
     }
 
+    /// The words and bigrams.
+    pub fn counts(&self) -> &Counts {
+        &self.counts
+    }
+
     /// Looks every word up. One that occurs under `min_count` times counts as not in the table.
     pub fn clustered(&self, table: &Table, min_count: u64) -> Clustered<'_> {
         let words = self.counts.vocabulary().words.iter().zip(&self.counts.vocabulary().counts);

@@ -70,7 +70,7 @@ pub(super) fn first_of_preset(rules: &[MorphRule], index: usize) -> usize {
 pub(super) struct Analysis<'a> {
     /// The word class, UPOS and XPOS.
     pub tags: [&'a str; 3],
-    feats: &'a str,
+    pub feats: &'a str,
 }
 
 impl<'a> Analysis<'a> {

@@ -7,6 +7,7 @@ use crate::{Result, Sentence, invalid};
 #[derive(Clone, Debug)]
 pub(crate) struct MorphUsage<'a> {
     rules: &'a [MorphRule],
+    with_tag: bool,
     /// Each with the index of its rule.
     unmet: Vec<(usize, Need<'a>)>,
 }
@@ -15,14 +16,14 @@ pub(crate) struct MorphUsage<'a> {
 enum Need<'a> {
     /// A word with this tag.
     Tag(&'a str),
-    /// A word that takes the rule and has any of its features. For a preset, any of its rules will do.
+    /// A word with morphology that the rule attaches something to. For a preset, any of its rules will do.
     AnyFeature,
     /// One that has this feature.
     Feature(&'a str),
 }
 
 impl<'a> MorphUsage<'a> {
-    pub fn of(rules: &'a [MorphRule]) -> Self {
+    pub fn of(rules: &'a [MorphRule], with_tag: bool) -> Self {
         let mut unmet = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
             if !is_preset(rule) {
@@ -31,7 +32,7 @@ impl<'a> MorphUsage<'a> {
             }
             unmet.push((first_of_preset(rules, index), Need::AnyFeature));
         }
-        Self { rules, unmet }
+        Self { rules, with_tag, unmet }
     }
 
     #[inline]
@@ -41,7 +42,8 @@ impl<'a> MorphUsage<'a> {
         }
         for token in sentence.tokens() {
             let analysis = Analysis::of(sentence, token);
-            let taken = analysis.first_rule(self.rules).map(|(index, _)| index);
+            let (taken, tag) = analysis.first_rule(self.rules).unzip();
+            let attaches_tag = self.with_tag && tag != Some("") && !analysis.feats.is_empty();
             let has = |feature: &str| analysis.value_of(feature).is_some();
             let attaches =
                 |rule: &MorphRule| rule.features.is_empty() || rule.features.iter().any(|name| has(name));
@@ -49,7 +51,8 @@ impl<'a> MorphUsage<'a> {
                 (Need::Tag(tag), _) => analysis.tags.contains(&tag),
                 (_, None) => false,
                 (Need::AnyFeature, Some(taken)) => {
-                    first_of_preset(self.rules, taken) == index && attaches(&self.rules[taken])
+                    first_of_preset(self.rules, taken) == index
+                        && (attaches_tag || attaches(&self.rules[taken]))
                 }
                 (Need::Feature(feature), Some(taken)) => taken == index && has(feature),
             };

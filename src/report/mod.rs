@@ -4,7 +4,6 @@ mod word_lists;
 
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::counts::Counts;
 use crate::eval::agreement::{ClusterProfile, Lexicon, profiles};
 use crate::eval::class_model::Text;
 use crate::eval::coverage::{CoverageReport, MIN_COUNTS, MISSES};
@@ -14,6 +13,7 @@ use crate::key::Tagset;
 use crate::table::{Granularity, Provenance, Table};
 use rayon::prelude::*;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use word_lists::WordLists;
 
@@ -59,8 +59,8 @@ struct Data<'a> {
     name: String,
     /// The flags that give the table's key.
     key: String,
-    /// Whether keys carry a tag or morphology.
-    has_attachment: bool,
+    /// The tags or morphology that the table's words end in, each with its underscore.
+    attachments: BTreeSet<&'a str>,
     /// Each placeholder of the key, with its regular expression.
     placeholders: &'a [(&'a str, &'a str)],
     provenance: &'a Provenance,
@@ -92,18 +92,20 @@ impl Report {
             .then(|| Lexicon::read(&self.treebank, &self.read, table.key(), tagset))
             .transpose()?;
         let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
-        let corpus_counts = self.corpus_counts(&table)?;
+        let text = self.text(&table)?;
+        let has_counts = table.counts().iter().any(|&count| count > 0);
+        let stand_in_counts = text.as_ref().map(Text::counts).filter(|_| !has_counts);
         let data = Data {
             name: self.table.file_name().unwrap_or_default().display().to_string(),
             key: table.key().to_string(),
-            has_attachment: table.key().has_attachment(),
+            attachments: attachments(&table),
             placeholders: table.key().placeholder_patterns(),
             provenance: table.provenance(),
             has_paths: table.has_paths(),
             clusters: profiles(&whole, tagged, 1, 0),
             coverage: lexicon.as_ref().map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
-            points: self.points(&table, tagged)?,
-            words: WordLists::new(&whole, corpus_counts.as_ref()),
+            points: text.as_ref().map(|text| points(&table, text, tagged)).transpose()?.unwrap_or_default(),
+            words: WordLists::new(&whole, stand_in_counts),
         };
         // With no `<` left in the data, no word can end the script element or begin a comment.
         let data = serde_json::to_string(&data).map_err(std::io::Error::from)?.replace('<', r"\u003c");
@@ -121,50 +123,39 @@ impl Report {
         Ok(all_tagged)
     }
 
-    /// The text to measure on.
-    fn text(&self) -> Corpus {
+    /// The text to measure on, if there is any.
+    fn text(&self, table: &Table) -> Result<Option<Text>> {
         let files = if self.corpus.is_empty() { &self.treebank } else { &self.corpus };
-        Corpus { files: files.clone(), read: self.read.clone(), ..Corpus::default() }
+        let corpus = Corpus { files: files.clone(), read: self.read.clone(), ..Corpus::default() };
+        (!files.is_empty()).then(|| Text::count(&corpus, table.key(), false)).transpose()
     }
+}
 
-    /// Counts to rank words by, if the table has none of its own.
-    fn corpus_counts(&self, table: &Table) -> Result<Option<Counts>> {
-        let corpus = self.text();
-        let has_counts = table.counts().iter().any(|&count| count > 0);
-        // The measures read the corpus too, and a pipe can be read only once.
-        let has_pipe = corpus.files.iter().any(|path| !path.is_file());
-        if has_counts || has_pipe || corpus.files.is_empty() {
-            return Ok(None);
-        }
-        Counts::with_key(&corpus, Some(table.key().clone()), false).map(Some)
-    }
+fn attachments(table: &Table) -> BTreeSet<&str> {
+    let entries = table.entries().take_while(|_| table.key().has_attachment());
+    let endings = entries.map(|entry| &entry.key[table.key().without_attachment(entry.key).len()..]);
+    endings.filter(|ending| !ending.is_empty()).collect()
+}
 
-    fn points(&self, table: &Table, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {
-        let corpus = self.text();
-        if corpus.files.is_empty() {
-            return Ok(Vec::new());
-        }
-        let text = Text::count(&corpus, table.key(), false)?;
-        let clustered = text.clustered(table, 1);
-        let sizes = (1..32)
-            .flat_map(|power| [1 << power, 3 << (power - 1)])
-            .take_while(|&size| size < table.cluster_count());
-        let longest = table.labels().map(str::len).max().filter(|_| table.has_paths()).unwrap_or(0);
-        let mut granularities: Vec<Granularity> =
-            sizes.filter(|_| !table.merges().is_empty()).map(Granularity::Clusters).collect();
-        granularities
-            .extend([Granularity::Full].into_iter().chain((1..=longest.min(16)).map(Granularity::Bits)));
-        let point = |granularity: Granularity| {
-            let cut = table.cut(granularity)?;
-            let agreement = lexicon.and_then(|lexicon| lexicon.agreement(&cut, 1).ok());
-            Ok(Point {
-                bits: if let Granularity::Bits(bits) = granularity { Some(bits) } else { None },
-                clusters: cut.labels().len(),
-                ami: Some(clustered.model(&cut).ami()),
-                purity: agreement.as_ref().map(|agreement| agreement.purity),
-                adjusted_mi: agreement.map(|agreement| agreement.adjusted_mi),
-            })
-        };
-        granularities.into_par_iter().map(point).collect()
-    }
+fn points(table: &Table, text: &Text, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {
+    let clustered = text.clustered(table, 1);
+    let sizes = (1..32)
+        .flat_map(|power| [1 << power, 3 << (power - 1)])
+        .take_while(|&size| size < table.cluster_count());
+    let longest = table.labels().map(str::len).max().filter(|_| table.has_paths()).unwrap_or(0);
+    let mut granularities: Vec<Granularity> =
+        sizes.filter(|_| !table.merges().is_empty()).map(Granularity::Clusters).collect();
+    granularities.extend([Granularity::Full].into_iter().chain((1..=longest.min(16)).map(Granularity::Bits)));
+    let point = |granularity: Granularity| {
+        let cut = table.cut(granularity)?;
+        let agreement = lexicon.and_then(|lexicon| lexicon.agreement(&cut, 1).ok());
+        Ok(Point {
+            bits: if let Granularity::Bits(bits) = granularity { Some(bits) } else { None },
+            clusters: cut.labels().len(),
+            ami: Some(clustered.model(&cut).ami()),
+            purity: agreement.as_ref().map(|agreement| agreement.purity),
+            adjusted_mi: agreement.map(|agreement| agreement.adjusted_mi),
+        })
+    };
+    granularities.into_par_iter().map(point).collect()
 }

@@ -41,3 +41,14 @@ def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_udpipe_recipe_saves_no_model_if_training_fails(sh):
+    (recipe,) = [
+        code for _, kind, code in BLOCK.findall((ROOT / "docs/recipes.md").read_text()) if kind == "python"
+    ]
+    Path("block.py").write_text(recipe)
+    sh(
+        r"sed 's/\troot\t/\tROOT\t/' examples/treebank.conllu > train.udpipe; wordkin companion udpipe > train.udpipe.options"
+    )
+    assert "root" in sh(f"! '{sys.executable}' block.py 2>&1") and not Path("model.udpipe").exists()

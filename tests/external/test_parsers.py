@@ -1,6 +1,7 @@
 """The real parsers and scorers, on what the targets write."""
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -36,6 +37,27 @@ def test_maltparser_reads_every_sentence_and_uses_the_features(sh, french, setti
     assert rows("plain.conllu") != rows("clustered.conllu")
 
 
+@pytest.mark.parametrize(
+    ("algorithm", "model"),
+    [
+        ("nivrestandard", "features"),
+        ("stackproj", "features-stack"),
+        ("stacklazy", "features-stack"),
+        ("covnonproj", "features-covington"),
+        ("2planar", "features-2planar"),
+    ],
+)
+def test_each_feature_model_is_as_good_as_maltparsers_own(sh, french, setting, algorithm, model):
+    malt = f"java -jar {setting('WORDKIN_MALT_JAR')} -c model"
+    sh("for part in train test; do wordkin apply $part.conllu --for malt -o $part.conll; done")
+    las = []
+    for features in ("", f"-F train.conll.{model}.xml"):
+        sh(f"{malt} -m learn -a {algorithm} -i train.conll -grl root {features}")
+        sh(f"{malt} -m parse -i test.conll -o out")
+        las.append(scores(sh, "deps test.conllu out")["las"])
+    assert las[1] > las[0] - 1
+
+
 def test_mate_reads_every_sentence_even_with_many_features(sh, french, setting):
     mate = f"java -cp {setting('WORDKIN_MATE_JAR')} is2.parser.Parser -cores 1 -hsize 500009 -i 1"
     steps = "--step 'feats table=t.kin bits=1,2,3,4,5,6' --step suffix"
@@ -46,34 +68,42 @@ def test_mate_reads_every_sentence_even_with_many_features(sh, french, setting):
     assert scores(sh, "deps test.conllu parsed.conllu")["las"] > 55
 
 
-@pytest.fixture
-def udpipe_parse(sh, french):
+def train_udpipe_and_parse():
+    """Trains on `train.in` with its companion's options, and parses `test.in`. Returns the number of training sentences."""
     udpipe = pytest.importorskip("ufal.udpipe")
-    sh(
-        f"for part in train test; do wordkin apply $part.conllu {FEATS} --step suffix --for udpipe -o $part.in; done"
-    )
-    reader, sentences, error = (
-        udpipe.InputFormat.newConlluInputFormat(),
-        udpipe.Sentences(),
-        udpipe.ProcessingError(),
-    )
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    error = udpipe.ProcessingError()
     reader.setText(Path("train.in").read_text())
     while reader.nextSentence(sentence := udpipe.Sentence(), error):
         sentences.push_back(sentence)
-    options = (
-        Path("train.in.options").read_text().strip() + ";iterations=2;hidden_layer=30;structured_interval=0"
-    )
-    Path("model").write_bytes(
-        udpipe.Trainer.train(
-            "morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", options, error
-        )
-    )
-    model = udpipe.Model.load("model")
-    Path("out.conllu").write_text(
-        udpipe.Pipeline(model, "conllu", "none", "", "conllu").process(Path("test.in").read_text(), error)
-    )
+    options = Path("train.in.options").read_text().strip()
+    options += ";iterations=2;hidden_layer=30;structured_interval=0"
+    held_out = udpipe.Sentences()
+    trained = udpipe.Trainer.train("morphodita_parsito", sentences, held_out, "none", "none", options, error)
     assert not error.occurred(), error.message
-    assert len(sentences) == Path("train.conllu").read_text().count("\n\n")
+    Path("model").write_bytes(trained)
+    model = udpipe.Model.load("model")
+    parser = udpipe.Pipeline(model, "conllu", "none", "", "conllu")
+    Path("out.conllu").write_text(parser.process(Path("test.in").read_text(), error))
+    assert not error.occurred(), error.message
+    return len(sentences)
+
+
+@pytest.mark.parametrize(
+    "treebank",
+    ["formats/conllx/eu-conll2007.test --encoding latin1", "ud/de-udt-2.0/de-universal-ch-dev.conll.zst"],
+)
+def test_udpipe_trains_on_treebanks_with_other_roots_than_uds(sh, data, treebank):
+    sh(f"wordkin apply data/{treebank} --for udpipe -o train.in; cp train.in test.in")
+    train_udpipe_and_parse()
+    assert scores(sh, "deps test.in out.conllu")["las"] > 30
+
+
+@pytest.fixture
+def udpipe_parse(sh, french):
+    for part in ("train", "test"):
+        sh(f"wordkin apply {part}.conllu {FEATS} --step suffix --for udpipe -o {part}.in")
+    assert train_udpipe_and_parse() == Path("train.conllu").read_text().count("\n\n")
     sh("wordkin restore out.conllu --original test.conllu -o parsed.conllu")
 
 
@@ -148,3 +178,36 @@ def test_berkeley_reads_every_tree_and_keeps_every_tag_and_evalb_gives_our_score
         for name, key in [("Recall", "recall"), ("Precision", "precision"), ("FMeasure", "f1")]:
             assert re.search(rf"{name} += +(\S+)", theirs)[1] == f"{ours[key]:.2f}"
     assert ours["f1"] == scores(sh, "trees test out --functions")["f1"]
+
+
+def test_evalb_gives_our_scores_on_random_trees_with_quotes_and_broken_parses(sh, tool):
+    chance = random.Random(1)
+
+    def tree(leaves):
+        if len(leaves) == 1 and chance.random() < 0.6:
+            return "({} {})".format(*leaves[0])
+        cut = chance.randint(1, len(leaves))
+        children = " ".join(tree(part) for part in (leaves[:cut], leaves[cut:]) if part)
+        return f"({chance.choice(['A', 'B', 'C', 'A-1', 'GONE'])} {children})"
+
+    def tagged(words):
+        tags = {"'": ["POS", "''", "X"], "b": "XXXXX,"}
+        return [(chance.choice(tags.get(word, "XXXY")), word) for word in words]
+
+    gold, parsed = [], []
+    for _ in range(2000):
+        # EVALB can put a quote back twice if the next word is one too, so none is.
+        words = list("".join(chance.choices(["a", "b", "'a", "'ba"], k=chance.randint(1, 4))))
+        gold.append(f"(S {tree(tagged(words))})\n")
+        others = chance.choices([words, words[1:] + ["c"], None], [20, 1, 1])[0]
+        parsed.append(f"(S {tree(tagged(others))})\n" if others else "\n")
+    Path("gold").write_text("".join(gold))
+    Path("parsed").write_text("".join(parsed))
+    Path("p").write_text(
+        "MAX_ERROR 9999\nLABELED 1\nDELETE_LABEL ''\nDELETE_LABEL ,\nDELETE_LABEL GONE\n"
+        "QUOTE_LABEL ''\nQUOTE_LABEL POS\nEQ_LABEL A B\nEQ_LABEL A C\nEQ_WORD a c\n"
+    )
+    ours, theirs = scores(sh, "trees gold parsed --evalb -p p"), sh(f"{tool('evalb')} -p p gold parsed")
+    assert int(re.search(r"Valid sentence += +(\d+)", theirs)[1]) == ours["sentences"] - ours["skipped"]
+    for name, key in [("Recall", "recall"), ("Precision", "precision"), ("Tagging accuracy", "tag_accuracy")]:
+        assert re.search(rf"{name} += +(\S+)", theirs)[1] == f"{ours[key]:.2f}"

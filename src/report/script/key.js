@@ -5,6 +5,8 @@ const PLACEHOLDERS = data.placeholders.map(([name, pattern]) => ({
   pattern: new RegExp(pattern, "u"),
 }));
 
+const ATTACHMENTS = new Set(data.attachments);
+
 function lowerCase(word) {
   const spelled = data.provenance.key.plain_i ? word.replaceAll("\u0130", "i") : word;
   return spelled.toLowerCase().normalize("NFC");
@@ -13,7 +15,7 @@ function lowerCase(word) {
 // A key less its tag or morphology.
 function withoutAttachment(key) {
   const mark = key.lastIndexOf("_");
-  return data.has_attachment && mark > 0 ? key.slice(0, mark) : key;
+  return mark > 0 && ATTACHMENTS.has(key.slice(mark)) ? key.slice(0, mark) : key;
 }
 
 function keyOf(typed) {
@@ -29,6 +31,6 @@ function keyOf(typed) {
 function lookUp(key) {
   const entry = findEntry(key);
   if (entry) return [entry];
-  if (!data.has_attachment) return [];
+  if (!ATTACHMENTS.size) return [];
   return entriesBeginning(`${key}_`).filter(({ word }) => withoutAttachment(word) === key);
 }
