@@ -22,7 +22,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(mut self, setup: &mut Setup<'_>) -> Result<Self> {
+    pub fn prepare(mut self, setup: &mut Setup<'_>) -> Result<Self> {
         self.categories.sort();
         self.categories.dedup();
         setup.decided_by((self.functions, &self.categories));

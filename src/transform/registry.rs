@@ -63,7 +63,7 @@ impl Registry {
             .with("suffix", suffix::Suffix::new)
             .with("tags", tags::Tags::new)
             .with("terminals", terminals::Terminals::new)
-            .with("labels", labels::Labels::new)
+            .with("labels", labels::Labels::prepare)
             .with("script", script::Script::new)
     }
 

@@ -17,7 +17,7 @@ fn mode(folder: &Folder, name: &str) -> u32 {
 #[test]
 fn a_table_that_is_overwritten_during_a_run_changes_no_answer() {
     let folder = Folder::with_table("01\tdog\n10\tcat\n", "");
-    folder.write("other.paths", "11\tdog\n00\tcat\n").ok("import other.paths -o other.kin");
+    folder.write("other.paths", "01\tcat\n10\tdog\n").ok("import other.paths -o other.kin");
     let mut command = folder.command("apply --step 'terminals table=t.kin'");
     let mut process =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
