@@ -7,6 +7,7 @@
 use crate::math::{level, prefetch};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
+use std::cmp::Ordering;
 
 const LANES: usize = 8;
 
@@ -19,6 +20,30 @@ const WORTH_EVENING: f64 = 1.5;
 /// Refreshing fewer cells than this is not worth another thread.
 const CELLS_PER_THREAD: usize = 32_000;
 
+/// Two clusters, with the loss of merging them or a lower bound on it.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub loss: f64,
+    slots: [u32; 2],
+}
+
+impl Pair {
+    pub fn slots(&self) -> [usize; 2] {
+        self.slots.map(|slot| slot as usize)
+    }
+
+    /// The higher slot first, whichever row the pair was found in.
+    pub fn ordered_slots(&self) -> [usize; 2] {
+        let [a, b] = self.slots();
+        [a.max(b), a.min(b)]
+    }
+
+    /// Orders pairs by loss, and equal ones by their slots.
+    pub fn by_loss(&self, other: &Self) -> Ordering {
+        self.loss.total_cmp(&other.loss).then_with(|| self.ordered_slots().cmp(&other.ordered_slots()))
+    }
+}
+
 pub struct Bounds {
     slots: usize,
     /// At `a * slots + b`: `a`'s half of the bound, plus the slack that `a` had when it was set.
@@ -29,6 +54,10 @@ pub struct Bounds {
     /// How far above the threshold a row is raised once it is open, so that it is not soon opened again.
     reach: Vec<f64>,
     low: Vec<usize>,
+    /// The pairs to refresh. It has room for all pairs from the start, so that ties cannot exhaust memory midway.
+    stale: Vec<Pair>,
+    #[cfg(test)]
+    pub refreshed_pairs: usize,
 }
 
 impl Bounds {
@@ -43,6 +72,9 @@ impl Bounds {
             slack: vec![0.0; slots],
             reach: vec![0.0; slots],
             low: Vec::new(),
+            stale: Vec::with_capacity(slots * slots / 2),
+            #[cfg(test)]
+            refreshed_pairs: 0,
         }
     }
 
@@ -66,49 +98,54 @@ impl Bounds {
         self.slack[slot] += amount;
     }
 
-    /// Takes `rate` times the sum of its two counts off every cluster's bounds.
-    pub fn lower_all(&mut self, rate: f64, [left, right]: [&[f32]; 2]) {
-        // The factor covers the rounding of counts to `f32`.
-        let rate = rate * (1.0 + 1e-6);
+    /// Takes `rate` times the sum of its two counts off the bounds of every cluster but `slot`.
+    pub fn lower_others(&mut self, slot: usize, rate: f64, [left, right]: [&[f32]; 2]) {
+        let own = self.slack[slot];
         dispatch!(level(), _ => {
             for ((slack, left), right) in self.slack.iter_mut().zip(left).zip(right) {
                 *slack += rate * f64::from(left + right);
             }
         });
+        self.slack[slot] = own;
     }
 
-    /// The pairs whose loss may be under `threshold`, each with its bound. `refresh` gives a pair's tight bound.
-    pub fn suspects(
-        &mut self,
-        threshold: f64,
-        refresh: impl Fn(usize, usize) -> f64 + Sync,
-    ) -> Vec<(f64, usize, usize)> {
+    /// The pairs that are under `threshold` even after `refresh` has given them a tight bound, with that bound.
+    pub fn pairs_below(&mut self, threshold: f64, refresh: impl Fn(Pair) -> f64 + Sync) -> &mut Vec<Pair> {
+        self.stale.clear();
         let is_low = |(floor, slack): (&f64, &f64)| floor - slack < threshold / 2.0;
         if !dispatch!(level(), _ => self.floors.iter().zip(&self.slack).fold(false, |any, row| any | is_low(row)))
         {
-            return Vec::new();
+            return &mut self.stale;
         }
         // Rows that would soon be due come along, which makes batches that are worth a second core.
-        let mut stale = Vec::new();
+        let mut stale = std::mem::take(&mut self.stale);
         for a in 0..self.slots {
             if self.floors[a] - self.slack[a] < threshold / 2.0 + self.reach[a] * NEARLY_DUE {
                 self.open_row(a, threshold / 2.0, &mut stale);
             }
         }
-
-        let renew = |(bound, a, b): &mut (f64, usize, usize)| *bound = refresh(*a, *b).max(*bound);
-        stale.par_iter_mut().with_min_len(CELLS_PER_THREAD / self.slots + 1).for_each(renew);
-        stale.iter().for_each(|&(bound, a, b)| self.set(a, b, bound));
-        for row in stale.chunk_by(|x, y| x.1 == y.1) {
-            let least = row.iter().map(|&(bound, ..)| bound).fold(f64::INFINITY, f64::min);
-            self.reach[row[0].1] = REACH * (least - threshold).max(0.0);
+        #[cfg(test)]
+        {
+            self.refreshed_pairs += stale.len();
         }
-        stale.retain(|&(bound, ..)| bound < threshold);
-        stale
+
+        let renew = |pair: &mut Pair| pair.loss = refresh(*pair);
+        stale.par_iter_mut().with_min_len(CELLS_PER_THREAD / self.slots + 1).for_each(renew);
+        for pair in &stale {
+            let [a, b] = pair.slots();
+            self.set(a, b, pair.loss);
+        }
+        for row in stale.chunk_by(|x, y| x.slots[0] == y.slots[0]) {
+            let least = row.iter().map(|pair| pair.loss).fold(f64::INFINITY, f64::min);
+            self.reach[row[0].slots()[0]] = REACH * (least - threshold).max(0.0);
+        }
+        stale.retain(|pair| pair.loss < threshold);
+        self.stale = stale;
+        &mut self.stale
     }
 
     /// Evens out the halves of each low pair in a row, or if their sum is low too, moves the pair to `stale`.
-    fn open_row(&mut self, a: usize, least_half: f64, stale: &mut Vec<(f64, usize, usize)>) {
+    fn open_row(&mut self, a: usize, least_half: f64, stale: &mut Vec<Pair>) {
         let (row, reach) = (a * self.slots..(a + 1) * self.slots, self.reach[a]);
         let mut low = std::mem::take(&mut self.low);
         let limit = least_half + reach + self.slack[a];
@@ -120,7 +157,7 @@ impl Bounds {
                 self.halves[row.start + b] - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];
             let is_stale = bound / 2.0 <= least_half + reach * WORTH_EVENING;
             self.set(a, b, if is_stale { f64::INFINITY } else { bound });
-            stale.extend(is_stale.then_some((bound, a, b)));
+            stale.extend(is_stale.then_some(Pair { loss: bound, slots: [a as u32, b as u32] }));
         }
         self.low = low;
     }

@@ -2,9 +2,12 @@
 //!
 //! The result is exact, but almost no pair is ever computed. A new word is screened against all clusters in
 //! `f32`, and close candidates are settled in `f64`. Two old clusters are rarely the cheapest pair, so
-//! [`bounds`] only proves that they are not.
+//! [`bounds`] only proves that they are not. Where many pairs tie, [`shortlist`] spares looking at them all again.
 
 mod bounds;
+mod clusters;
+mod contexts;
+mod shortlist;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -29,7 +32,7 @@ pub fn cluster(graph: &Graph, clusters: usize) -> Hierarchy {
 }
 
 fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
-    let mut window = Window::new(clusters);
+    let mut window = Window::new(graph, clusters);
     let progress =
         Progress::start("clustering", Some(graph.words().map(|word| graph.effort(word, clusters)).sum()));
     let mut effort = 0;

@@ -1,72 +1,50 @@
-//! The `k + 1` clusters that Brown clustering has at any time, and the loss of merging two of them.
+//! The `k + 1` clusters that Brown clustering has at any time, and the choice of the pair to merge.
 //!
-//! With `m` a cluster's bigrams on both sides and `u` its tokens, merging `a` and `b` loses
-//! `(m_a + m_b) ln(u_a + u_b) - m_a ln u_a - m_b ln u_b`, less the growth in the sum of `f(n) = n ln n`.
+//! Losses within a tolerance of each other are tied. The new word wins a tie, and then the first pair on the
+//! shortlist. Only exact losses decide, since bounds differ between instruction sets.
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, Pair};
+use super::clusters::{Clusters, Incoming, Size, pooling_gain};
+use super::shortlist::Shortlist;
+use crate::counts::Edge;
 use crate::math::Matrix;
-use crate::math::entropy::{
-    add_scaled_and_min, growth, places_up_to, pooled_xlnx_bound, set_pooling_cost, xlnx,
-};
-use crate::train::class_bigrams::{ClassBigrams, screening_error};
+use crate::math::entropy::places_up_to;
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
 
-/// The rows of `Window::floats`.
-const MARGINS: usize = 0;
-const UNIGRAMS: usize = 1;
-/// Zero for a slot that holds a cluster, and infinite for any other.
-const VACANT: usize = 2;
-
-#[derive(Clone, Copy, Default)]
-struct Size {
-    /// `m`
-    margin: u64,
-    /// `u`
-    unigram: u64,
-}
-
-impl Size {
-    fn pooling_cost(self, other: Self) -> f64 {
-        let part = |a: Self, b: Self| a.margin as f64 * libm::log1p(b.unigram as f64 / a.unigram as f64);
-        part(self, other) + part(other, self)
-    }
-}
+/// Merges are tied if they differ by less than this many nats of mutual information. Rounding stays far below it.
+const TIE: f64 = 1e-12;
 
 pub struct Window {
-    bigrams: ClassBigrams,
-    sizes: Vec<Size>,
-    floats: Matrix,
-    /// For each slot, the sum of `f(n)` over its row and its column.
-    entropies: Vec<f64>,
+    clusters: Clusters,
     bounds: Bounds,
+    shortlist: Shortlist,
+    /// [`TIE`] in the unit of losses, which are sums over all bigrams.
+    tolerance: f64,
     /// The slot of each node so far.
     slot_of: Vec<u32>,
+    /// The words in each slot.
+    members: Vec<Vec<u32>>,
     free: Vec<usize>,
-    /// The word or cluster that is being placed, with its rough loss against each slot.
-    guest: Profile,
-    guest_size: Size,
+    incoming: Incoming,
+    /// The rough loss of the new word against each slot.
     losses: Matrix,
     candidates: Vec<usize>,
     last_loss: f64,
 }
 
 impl Window {
-    pub fn new(clusters: usize) -> Self {
+    pub fn new(graph: &Graph, clusters: usize) -> Self {
         let slots = FIXED + clusters + 1;
-        let mut floats = Matrix::zeros(3, slots);
-        floats.row_mut(UNIGRAMS).fill(1.0);
-        floats.row_mut(VACANT).fill(f32::INFINITY);
         Self {
-            bigrams: ClassBigrams::new(slots),
-            sizes: vec![Size::default(); slots],
-            floats,
-            entropies: vec![0.0; slots],
+            clusters: Clusters::new(slots),
             bounds: Bounds::new(slots),
+            shortlist: Shortlist::new(slots),
+            tolerance: TIE * Edge::total(&graph.neighbours[0].edges).max(1) as f64,
             slot_of: (0..FIXED as u32).collect(),
+            members: vec![Vec::new(); slots],
             free: (FIXED..slots).rev().collect(),
-            guest: Profile::new(slots),
-            guest_size: Size::default(),
+            incoming: Incoming { profile: Profile::new(slots), size: Size::default() },
             losses: Matrix::zeros(1, slots),
             candidates: Vec::new(),
             last_loss: 1.0,
@@ -78,195 +56,159 @@ impl Window {
         &self.slot_of
     }
 
+    /// How many times the loss of two old clusters has been computed to renew its bound.
+    #[cfg(test)]
+    pub fn refreshed_pairs(&self) -> usize {
+        self.bounds.refreshed_pairs
+    }
+
     /// Adds the next word, and once the window is full merges the cheapest pair.
     pub fn add(&mut self, graph: &Graph, word: usize) {
-        self.guest.gather(graph, word, &self.slot_of);
-        self.guest_size =
-            Size { margin: self.guest.total(0) + self.guest.total(1), unigram: graph.unigrams[word] };
-        for (_, context, count) in self.guest.cells() {
-            self.sizes[context].margin += count;
-            self.floats.row_mut(MARGINS)[context] = self.sizes[context].margin as f32;
-        }
-        let (least, error) = self.screen();
+        let profile = &mut self.incoming.profile;
+        profile.gather(graph, word, &self.slot_of);
+        self.clusters.add_to_margins(profile);
+        let margin = profile.total(0) + profile.total(1);
+        self.incoming.size = Size { margin, unigram: graph.unigrams[word] };
+        let (least, error) = self.clusters.screen(&self.incoming, self.losses.row_mut(0));
         if self.free.len() > 1 {
-            self.seat_guest(error);
+            self.open_cluster(error);
             return;
         }
-        places_up_to(self.losses.row(0), least + 2.0 * error, &mut self.candidates);
-        let entropy = self.guest_entropy();
-        let settled = self.candidates.iter().map(|&slot| (self.guest_loss(slot) + entropy, slot));
-        let (loss, host) = settled.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the least loss is a candidate");
-        let suspects = self.suspects(loss);
-        if suspects.is_empty() {
-            self.absorb_guest(host, loss);
-            self.slot_of.push(host as u32);
+        let (loss, slot) = self.best_slot(least + 2.0 * error);
+        if let Some(pair) = self.cheapest_below(loss) {
+            self.open_cluster(error);
+            self.merge(pair);
         } else {
-            let slot = self.seat_guest(error);
-            let (loss, gone, kept) = self.cheapest(suspects, (loss, slot, host));
-            let (gone, kept) = self.merge(gone, kept, loss);
-            self.slot_of
-                .iter_mut()
-                .filter(|slot| **slot as usize == gone)
-                .for_each(|slot| *slot = kept as u32);
+            self.absorb(slot, loss);
+            self.record_word(slot);
         }
     }
 
     /// Merges the cheapest pair. Returns the slot that is gone and the one that is kept.
     pub fn merge_cheapest(&mut self) -> (usize, usize) {
-        let mut threshold = self.last_loss.max(1.0);
+        self.incoming.profile.clear();
+        let mut limit = self.last_loss.max(1.0);
         loop {
-            self.guest.clear();
-            let suspects = self.suspects(threshold);
-            let (loss, a, b) = self.cheapest(suspects, (threshold, 0, 0));
-            if loss < threshold {
-                self.last_loss = loss;
-                return self.merge(a, b, loss);
+            if let Some(pair) = self.cheapest_below(limit) {
+                self.last_loss = pair.loss;
+                return self.merge(pair);
             }
-            threshold *= 1.05;
+            limit *= 1.05;
         }
     }
 
-    /// Fills `losses`, less the guest's own entropy. Returns their least, and how far each may be off.
-    fn screen(&mut self) -> (f32, f32) {
-        let (losses, Size { margin, unigram }) = (self.losses.row_mut(0), self.guest_size);
-        set_pooling_cost(
-            losses,
-            (margin as f32, unigram as f32),
-            self.floats.row(MARGINS),
-            self.floats.row(UNIGRAMS),
-        );
-        self.bigrams.subtract_growth(&self.guest, None, losses);
-        (
-            add_scaled_and_min(losses, 1.0, self.floats.row(VACANT)),
-            screening_error(&self.guest, margin + 2 * unigram),
-        )
-    }
-
-    fn guest_entropy(&self) -> f64 {
-        self.guest.cells().fold(xlnx(self.guest.own), |sum, (.., count)| sum + xlnx(count))
-    }
-
-    /// The exact loss of merging the guest into a slot, less the guest's own entropy.
-    fn guest_loss(&self, slot: usize) -> f64 {
-        self.guest_size.pooling_cost(self.sizes[slot]) - self.bigrams.growth(&self.guest, None, slot)
-    }
-
-    /// Makes a seated cluster the guest, and leaves the matrix as it is.
-    fn load_guest(&mut self, slot: usize) {
-        self.guest.clear();
-        for (side, context) in
-            SIDES.into_iter().flat_map(|side| (0..self.sizes.len()).map(move |c| (side, c)))
-        {
-            if context != slot {
-                self.guest.insert(side, context, self.bigrams.get(side, slot, context));
+    /// The new word's least exact loss and its slot, among the slots whose rough loss is within `limit`.
+    fn best_slot(&mut self, limit: f32) -> (f64, usize) {
+        places_up_to(self.losses.row(0), limit + self.tolerance as f32, &mut self.candidates);
+        let entropy = self.incoming.entropy();
+        let mut best = (f64::INFINITY, 0);
+        for &slot in &self.candidates {
+            let loss = self.clusters.loss_into(&self.incoming, slot) + entropy;
+            if loss < best.0 {
+                best = (loss, slot);
             }
-        }
-        (self.guest.own, self.guest_size) = (self.bigrams.get(0, slot, slot), self.sizes[slot]);
-    }
-
-    fn suspects(&mut self, threshold: f64) -> Vec<(f64, usize, usize)> {
-        let Self { bigrams, sizes, entropies, guest, .. } = self;
-        self.bounds.suspects(threshold, |a, b| {
-            let rows = |side| [bigrams.with_context(side, a), bigrams.with_context(side, b)];
-            let pooled = pooled_xlnx_bound([rows(0), rows(1)], sizes[a].margin + sizes[b].margin);
-            // The rows pool the four cells between `a` and `b` in pairs, where a merge pools them all.
-            let n = |left, right| bigrams.get_from_row(left, right);
-            let (aa, ab, ba, bb) = (n(a, a), n(a, b), n(b, a), n(b, b));
-            let in_pairs = xlnx(aa + ab) + xlnx(ba + bb) + xlnx(aa + ba) + xlnx(ab + bb);
-            let after = pooled - in_pairs + xlnx(aa + ab + ba + bb);
-            let before = entropies[a] + entropies[b] - xlnx(aa) - xlnx(ab) - xlnx(ba) - xlnx(bb);
-            // A word that is not seated yet is a context too.
-            let beside_guest =
-                |side| growth(guest.count(side, a), guest.count(side, b)) - xlnx(guest.count(side, b));
-            let gain = after - before + beside_guest(0) + beside_guest(1);
-            sizes[a].pooling_cost(sizes[b]) - gain - 1e-6
-        })
-    }
-
-    /// The pair with the least exact loss, or `best` if no suspect is cheaper.
-    fn cheapest(
-        &mut self,
-        mut suspects: Vec<(f64, usize, usize)>,
-        mut best: (f64, usize, usize),
-    ) -> (f64, usize, usize) {
-        suspects.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
-        for (bound, a, b) in suspects {
-            if bound > best.0 {
+            // No loss is negative, so no later slot can do better than tie.
+            if loss <= self.tolerance {
                 break;
-            }
-            // Bounds differ between instruction sets, so they must not decide ties or the order of a sum.
-            let (a, b) = (a.max(b), a.min(b));
-            self.load_guest(a);
-            let loss = self.guest_loss(b) + self.guest_entropy();
-            self.bounds.set(a, b, loss);
-            if (loss, a, b) < best {
-                best = (loss, a, b);
             }
         }
         best
     }
 
-    /// Gives the word a slot of its own, with its screened losses as bounds.
-    fn seat_guest(&mut self, error: f32) -> usize {
-        let slot = self.free.pop().expect("one slot is always free");
-        let shift = self.guest_entropy() - f64::from(error);
-        for (other, &loss) in self.losses.row(0)[..self.sizes.len()].iter().enumerate() {
-            self.bounds.set(slot, other, f64::from(loss) + shift);
+    /// The cheapest pair of old clusters, if it is cheaper than `limit` and not tied with it.
+    fn cheapest_below(&mut self, limit: f64) -> Option<Pair> {
+        let Self { ref clusters, ref incoming, tolerance, .. } = *self;
+        let mut best = None;
+        let mut to_beat = limit - tolerance;
+        for pair in self.shortlist.pairs_mut() {
+            if pair.loss >= to_beat {
+                continue;
+            }
+            let [a, b] = pair.slots();
+            pair.loss = clusters.loss(a, b, incoming);
+            if pair.loss < to_beat {
+                best = Some(*pair);
+                to_beat = pair.loss - tolerance;
+            }
         }
-        self.change_counts(slot, 1);
-        self.resize(slot, self.guest_size);
-        self.slot_of.push(slot as u32);
-        slot
+        // No loss is negative.
+        if to_beat <= 0.0 {
+            return best;
+        }
+
+        // Half a tolerance to each side, rounding in a bound can neither hide a cheaper pair nor bring up a tied one.
+        let threshold = to_beat + tolerance / 2.0;
+        let cheaper = self.bounds.pairs_below(threshold, |pair| {
+            let [a, b] = pair.slots();
+            if !clusters.is_sparse(a, b) {
+                let bound = clusters.loss_bound(a, b, incoming).max(pair.loss);
+                if bound >= threshold {
+                    return bound;
+                }
+            }
+            clusters.loss(a, b, incoming)
+        });
+        cheaper.retain(|pair| pair.loss < to_beat);
+        if cheaper.is_empty() {
+            return best;
+        }
+        cheaper.sort_unstable_by(Pair::by_loss);
+        self.shortlist.prepend(cheaper);
+        Some(cheaper[0])
     }
 
-    /// Returns the slot that is gone and the one that is kept.
-    fn merge(&mut self, a: usize, b: usize, loss: f64) -> (usize, usize) {
-        let (gone, kept) =
-            if (self.sizes[a].unigram, b) < (self.sizes[b].unigram, a) { (a, b) } else { (b, a) };
-        self.load_guest(gone);
-        self.change_counts(gone, -1);
-        self.resize(gone, Size::default());
+    /// Gives the new word a slot of its own, with its screened losses as bounds.
+    fn open_cluster(&mut self, error: f32) {
+        let slot = self.free.pop().expect("one slot is always free");
+        let shift = self.incoming.entropy() - f64::from(error);
+        for (other, &loss) in self.losses.row(0)[..self.clusters.slots()].iter().enumerate() {
+            self.bounds.set(slot, other, f64::from(loss) + shift);
+        }
+        self.clusters.add(slot, &self.incoming);
+        self.record_word(slot);
+    }
+
+    fn record_word(&mut self, slot: usize) {
+        self.members[slot].push(self.slot_of.len() as u32);
+        self.slot_of.push(slot as u32);
+    }
+
+    /// Merges the smaller cluster into the larger. Returns the slot that is gone and the one that is kept.
+    fn merge(&mut self, pair: Pair) -> (usize, usize) {
+        let [high, low] = pair.ordered_slots();
+        let is_low_smaller = self.clusters.size(low).unigram < self.clusters.size(high).unigram;
+        let (gone, kept) = if is_low_smaller { (low, high) } else { (high, low) };
+        self.clusters.take(gone, &mut self.incoming);
         self.bounds.remove(gone);
+        self.shortlist.remove(gone);
         self.free.push(gone);
-        self.absorb_guest(kept, loss);
+        self.absorb(kept, pair.loss);
+        for word in std::mem::take(&mut self.members[gone]) {
+            self.slot_of[word as usize] = kept as u32;
+            self.members[kept].push(word);
+        }
         (gone, kept)
     }
 
-    /// Merges the guest into `host`, and lowers the bounds by all that this can take off a loss.
+    /// Merges the incoming word or cluster into `slot`, and lowers the bounds by all that this can take off a loss.
     ///
-    /// The order of two merges does not change their total loss. So the host's pairs fall by at most `loss`,
+    /// The order of two merges does not change their total loss. So the slot's pairs fall by at most `loss`,
     /// and any other pair by at most the terms of `loss` for its two clusters as contexts.
-    fn absorb_guest(&mut self, host: usize, loss: f64) {
-        let (guest, old) = (self.guest_size, self.sizes[host]);
-        let ratio = guest.unigram as f64 / old.unigram as f64;
-        let (host_rate, guest_rate) = (libm::log1p(ratio), libm::log1p(1.0 / ratio));
-        self.bounds.lower_all(host_rate, SIDES.map(|side| self.bigrams.with_context(side, host)));
-        for (side, context, count) in self.guest.cells().filter(|&(_, context, _)| context != host) {
-            let pooled = growth(self.bigrams.get(side, host, context), count) - xlnx(count);
-            self.bounds.lower(context, count as f64 * guest_rate - pooled);
+    fn absorb(&mut self, slot: usize, loss: f64) {
+        let bigrams = self.clusters.bigrams();
+        let size = self.clusters.size(slot);
+        let ratio = self.incoming.size.unigram as f64 / size.unigram as f64;
+        // The rows round large counts to `f32`. Allowing for that with small ones would spoil the bounds of tied pairs.
+        let rounding = if size.margin < 1 << f32::MANTISSA_DIGITS { 1.0 } else { 1.0 + 1e-6 };
+        let rows = SIDES.map(|side| bigrams.with_context(side, slot));
+        self.bounds.lower_others(slot, libm::log1p(ratio) * rounding, rows);
+        let incoming_rate = libm::log1p(1.0 / ratio);
+        for (side, context, count) in self.incoming.profile.cells().filter(|&(_, context, _)| context != slot)
+        {
+            let gain = pooling_gain(bigrams.get(side, slot, context), count);
+            self.bounds.lower(context, count as f64 * incoming_rate - gain);
         }
-        self.bounds.lower(host, loss);
-        self.change_counts(host, 1);
-        self.resize(host, Size { margin: old.margin + guest.margin, unigram: old.unigram + guest.unigram });
-    }
-
-    /// Adds the guest's bigrams to a slot, or takes them off.
-    fn change_counts(&mut self, slot: usize, sign: i64) {
-        for (side, context, count) in self.guest.cells().chain([(0, slot, self.guest.own)]) {
-            let old = self.bigrams.add(side, slot, context, sign * count as i64);
-            let change = xlnx(old.wrapping_add_signed(sign * count as i64)) - xlnx(old);
-            self.entropies[slot] += change;
-            self.entropies[context] += change;
-        }
-    }
-
-    fn resize(&mut self, slot: usize, size: Size) {
-        self.sizes[slot] = size;
-        self.floats.row_mut(MARGINS)[slot] = size.margin as f32;
-        self.floats.row_mut(UNIGRAMS)[slot] = size.unigram.max(1) as f32;
-        self.floats.row_mut(VACANT)[slot] = if size.unigram == 0 { f32::INFINITY } else { 0.0 };
-        if size.unigram == 0 {
-            self.entropies[slot] = 0.0;
-        }
+        self.bounds.lower(slot, loss);
+        self.clusters.add(slot, &self.incoming);
     }
 }
