@@ -2,6 +2,7 @@
 
 use crate::{Error, Result};
 use indicatif::HumanBytes;
+use rustix::process::{Resource, getrlimit};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// The longest token.
@@ -15,14 +16,61 @@ pub const MAX_DIMENSIONS: usize = 10_000;
 /// The largest sum of counts. It keeps every sum exact in an `f64`.
 pub const MAX_TOKENS: u64 = 1 << 48;
 
-/// Refuses a job at once if it would need more memory than the machine or container has.
+/// Memory for a job's small allocations and for the allocator's rounding.
+const HEADROOM: usize = 32 << 20;
+
+/// Refuses a job at once if it would need more memory than the machine, the container or `ulimit` leaves.
 pub fn ensure_memory(bytes: f64, job: &str, remedy: &str) -> Result<()> {
+    let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(bytes)) else { return Ok(()) };
+    let needed = HumanBytes(bytes as u64);
+    Err(Error::Limit(format!("{job} would need {needed} of memory, {obstacle}; {remedy}")))
+}
+
+/// Says why the machine or container cannot hold this much more.
+fn machine_shortage(bytes: f64) -> Option<String> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::everything());
-    let Ok(system) = System::new_with_specifics(memory) else { return Ok(()) };
+    let system = System::new_with_specifics(memory).ok()?;
     let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-    if bytes <= total as f64 {
-        return Ok(());
+    let used = allocated_bytes().unwrap_or(0);
+    (bytes + used as f64 > total as f64).then(|| {
+        format!(
+            "and this machine has {}, of which wordkin already uses {}",
+            HumanBytes(total),
+            HumanBytes(used)
+        )
+    })
+}
+
+/// The process's resident memory that no file backs. Only Linux tells it.
+fn allocated_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let field = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;
+    let kilobytes: u64 = field.trim().strip_suffix(" kB")?.parse().ok()?;
+    Some(kilobytes * 1024)
+}
+
+/// Says why the system would not give the process this much more.
+fn process_shortage(bytes: f64) -> Option<String> {
+    // The allocator reserves address space long before it uses it, so only a trial shows how much of a limit is left.
+    if can_allocate((bytes as usize).saturating_add(HEADROOM)) {
+        return None;
     }
-    let (needed, total) = (HumanBytes(bytes as u64), HumanBytes(total));
-    Err(Error::Limit(format!("{job} would need {needed} of memory, and this machine has {total}; {remedy}")))
+    let limits = [(Resource::As, "ulimit -v"), (Resource::Data, "ulimit -d")];
+    let in_force =
+        limits.into_iter().filter_map(|(resource, name)| Some((getrlimit(resource).current?, name)));
+    Some(match in_force.min() {
+        Some((limit, name)) => {
+            format!("which is more than is left of the {} that `{name}` allows", HumanBytes(limit))
+        }
+        None => "which the system refuses".to_owned(),
+    })
+}
+
+/// The trial touches no page, so it takes no time and no real memory.
+fn can_allocate(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let succeeded = trial.try_reserve_exact(bytes).is_ok();
+    // An allocation that nothing uses could be optimised away.
+    std::hint::black_box(&trial);
+    succeeded
 }

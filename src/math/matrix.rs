@@ -18,8 +18,17 @@ impl Matrix {
     pub const LANES: usize = 16;
 
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        let stride = columns.max(1).next_multiple_of(Self::LANES);
+        let stride = Self::stride_for(columns);
         Self { lines: vec![Line::zeroed(); rows * stride / Self::LANES], stride }
+    }
+
+    /// The memory that a matrix of this shape takes.
+    pub fn bytes(rows: usize, columns: usize) -> f64 {
+        rows as f64 * (Self::stride_for(columns) * size_of::<f32>()) as f64
+    }
+
+    fn stride_for(columns: usize) -> usize {
+        columns.max(1).next_multiple_of(Self::LANES)
     }
 
     /// The number of rows.

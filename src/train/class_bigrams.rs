@@ -75,8 +75,8 @@ pub struct ClassBigrams {
 impl ClassBigrams {
     /// Refuses a number of clusters whose matrices could not fit.
     pub fn ensure_fits(clusters: usize) -> Result<()> {
-        // The exact counts, the rows of both sides, and Brown's bounds.
-        let bytes_per_pair = 8 + 2 * 4 * (CACHED + 1) + 8;
+        // The exact counts, the rows of both sides, Brown's bounds, and its list of pairs to refresh.
+        let bytes_per_pair = 8 + 2 * 4 * (CACHED + 1) + 8 + 8;
         ensure_memory(
             (clusters as f64).powi(2) * bytes_per_pair as f64,
             &format!("{clusters} clusters"),

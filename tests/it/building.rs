@@ -181,7 +181,86 @@ fn tiny_corpora_give_usable_tables_or_clear_errors() {
         .write("tagged", example("treebank.conllu"))
         .fails("build brown tagged --morph Number@NOUNS -o u.kin", &["attaches nothing"]);
     folder.fails("build brown three --min-count 9 -o u.kin", &["lower --min-count to 2"]);
-    folder.fails("build exchange missing -k 3000000 -o u.kin", &["memory", "lower -k"]);
+}
+
+/// One distinct word a line, in the place of the `*`.
+fn framed_words(frame: &str, words: usize) -> String {
+    (0..words).map(|word| frame.replace('*', &format!("w{word}")) + "\n").collect()
+}
+
+/// The length of the longest bit-string.
+fn depth(folder: &Folder, table: &str) -> usize {
+    column(&folder.ok(&format!("export {table} --format paths")), 0).into_iter().map(str::len).max().unwrap()
+}
+
+#[test]
+fn words_with_equal_contexts_get_a_balanced_tree() {
+    let folder = Folder::new();
+    folder.write("list", framed_words("*", 300));
+    for method in ["brown", "exchange"] {
+        folder.ok(&format!("build {method} list -k 64 -o t.kin"));
+        assert_eq!(depth(&folder, "t.kin"), 6, "{method}");
+    }
+    for vector in ["* 0.0 0.0 0.0", "* 0.3 -0.1 0.7"] {
+        folder.write("vectors", format!("300 3\n{}", framed_words(vector, 300)));
+        folder.ok("build kmeans --vectors vectors -k 64 --hierarchy -o t.kin");
+        assert_eq!(depth(&folder, "t.kin"), 6, "{vector}");
+    }
+}
+
+#[test]
+fn ties_are_broken_alike_on_any_threads_and_instruction_set() {
+    let folder = Folder::new();
+    let frames = ["*", "the * of", "* *", "*a *b *c"].map(|frame| framed_words(frame, 600));
+    let mixed = patterned_corpus(300, 50) + frames.concat().as_str();
+    for corpus in frames.iter().chain([&mixed]) {
+        folder.write("c", corpus);
+        for flags in ["", "--stream"] {
+            let [baseline, avx2, best] =
+                [("baseline", 1), ("avx2", 2), ("best", 5)].map(|(level, threads)| {
+                    let job = format!("build brown c -k 150 {flags} --threads {threads} -o -");
+                    folder.command(&job).env("WORDKIN_SIMD", level).output().unwrap().stdout
+                });
+            assert!(!best.is_empty() && baseline == best && avx2 == best, "{} {flags}", &corpus[..20]);
+        }
+    }
+}
+
+#[test]
+fn more_clusters_than_the_machine_can_hold_are_refused() {
+    let folder = Folder::new();
+    folder.write("list", framed_words("*", 500_000));
+    folder.fails("build exchange list -k 500000 -o t.kin", &["this machine has", "lower -k"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
+    let mut folder = Folder::new();
+    folder.write("list", framed_words("*", 15_000));
+    let program = std::mem::replace(&mut folder.program, "sh".into());
+    for limit in ["ulimit -v", "ulimit -d"] {
+        let limited = |job: &str| {
+            format!(r#"-c '{limit} 900000 && exec "$0" {job} --threads 2 -o out' '{}'"#, program.display())
+        };
+        for (job, remedy) in [
+            ("build brown list -k 6000", "lower -k"),
+            ("build exchange list -k 6000", "lower -k"),
+            ("build kmeans list --min-count 1 --dim 4 -k 15000 --hierarchy", "lower -k"),
+            ("embed list --min-count 1 --dim 10000", "lower --dim"),
+        ] {
+            folder.fails(&limited(job), &[limit, remedy]);
+        }
+        folder.ok(&limited("build brown list -k 300"));
+        std::fs::remove_file(folder.path("out")).unwrap();
+    }
+}
+
+#[test]
+fn memory_is_needed_only_for_the_clusters_that_the_words_can_fill() {
+    let folder = Folder::new();
+    folder.write("three", "a b c a\n").ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");
+    assert_eq!(clusters(&folder, "t.kin").len(), 3);
 }
 
 #[test]

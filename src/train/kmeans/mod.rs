@@ -9,8 +9,10 @@ mod partition;
 mod rivals;
 mod tree;
 
-pub use tree::merge_order;
+pub use tree::{ensure_tree_fits, merge_order};
 
+use crate::Result;
+use crate::limits::ensure_memory;
 use crate::math::{Matrix, Random};
 use crate::progress::Progress;
 use partition::Partition;
@@ -21,6 +23,18 @@ use rivals::Rivals;
 /// The points per cluster in the first rounds, which move centroids so far that a sample is enough.
 const SAMPLES: [usize; 2] = [12, 40];
 const SWEEPS_PER_ROUND: usize = 4;
+
+/// Refuses a clustering whose working memory could not fit beside its points.
+pub fn ensure_fits(points: usize, dimensions: usize, clusters: usize) -> Result<()> {
+    // Each point has a place in the order, a cluster, its rivals, and a place in a sorted list with its scratch.
+    let per_point = 2 * size_of::<u32>() + size_of::<Rivals>() + 2 * size_of::<usize>();
+    let sums_and_centroids = 2.0 * Matrix::bytes(clusters, dimensions);
+    ensure_memory(
+        points as f64 * per_point as f64 + sums_and_centroids,
+        "K-means",
+        "lower -k or use fewer words",
+    )
+}
 
 /// Each point's cluster. The rows must have length 1 or 0, and there must be at least `clusters`.
 pub fn cluster(rows: &Matrix, dimensions: usize, clusters: usize, rounds: usize, seed: u64) -> Vec<u32> {

@@ -4,7 +4,6 @@ use super::{Described, at_most, described};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::io::Source;
-use crate::limits::ensure_memory;
 use crate::settings::positive;
 use crate::table::{Clustering, Labels, Method, Provenance};
 use crate::train::brown::number_by_first_word;
@@ -66,9 +65,6 @@ impl KmeansRecipe {
 
     pub(super) fn cluster(&self) -> Result<Clustering> {
         let key = self.corpus.key.key()?;
-        if self.hierarchy {
-            ensure_memory(8.0 * (self.clusters as f64).powi(2), "the hierarchy", "lower -k")?;
-        }
         let (mut vectors, mut counts) = match &self.vectors {
             Some(path) => {
                 (Vectors::read(&Source::new(path, self.corpus.read.encoding))?.conformed_to(&key), Vec::new())
@@ -83,6 +79,10 @@ impl KmeansRecipe {
         let Vectors { words, dimensions, rows } = vectors;
         counts.resize(words.len(), 0);
         let count = at_most(self.clusters, words.len());
+        kmeans::ensure_fits(words.len(), dimensions, count)?;
+        if self.hierarchy {
+            kmeans::ensure_tree_fits(count, dimensions)?;
+        }
         let (clusters, _) = number_by_first_word(
             &kmeans::cluster(&rows, dimensions, count, self.rounds, self.embedding.seed),
             count,
