@@ -20,8 +20,11 @@ pub const MAX_TOKENS: u64 = 1 << 48;
 const HEADROOM: usize = 32 << 20;
 
 /// Refuses a job at once if it would need more memory than the machine, the container or `ulimit` leaves.
-pub fn ensure_memory(bytes: f64, job: &str, remedy: &str) -> Result<()> {
-    let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(bytes)) else { return Ok(()) };
+///
+/// `blocks` has the bytes of each of the job's large allocations.
+pub fn ensure_memory(blocks: &[f64], job: &str, remedy: &str) -> Result<()> {
+    let bytes = blocks.iter().sum();
+    let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(blocks)) else { return Ok(()) };
     let needed = HumanBytes(bytes as u64);
     Err(Error::Limit(format!("{job} would need {needed} of memory, {obstacle}; {remedy}")))
 }
@@ -49,10 +52,10 @@ fn allocated_bytes() -> Option<u64> {
     Some(kilobytes * 1024)
 }
 
-/// Says why the system would not give the process this much more.
-fn process_shortage(bytes: f64) -> Option<String> {
+/// Says why the system would not give the process these blocks.
+fn process_shortage(blocks: &[f64]) -> Option<String> {
     // The allocator reserves address space long before it uses it, so only a trial shows how much of a limit is left.
-    if can_allocate((bytes as usize).saturating_add(HEADROOM)) {
+    if can_allocate(blocks.iter().map(|&bytes| bytes as usize).chain([HEADROOM])) {
         return None;
     }
     let limits = [(Resource::As, "ulimit -v"), (Resource::Data, "ulimit -d")];
@@ -66,11 +69,13 @@ fn process_shortage(bytes: f64) -> Option<String> {
     })
 }
 
-/// The trial touches no page, so it takes no time and no real memory.
-fn can_allocate(bytes: usize) -> bool {
-    let mut trial = Vec::<u8>::new();
-    let succeeded = trial.try_reserve_exact(bytes).is_ok();
+/// Whether all the blocks can be held at once. No page is touched, so this takes no time and no real memory.
+fn can_allocate(blocks: impl Iterator<Item = usize>) -> bool {
+    let reserve = |bytes| {
+        let mut block = Vec::<u8>::new();
+        block.try_reserve_exact(bytes).map(|()| block)
+    };
+    let trial: std::result::Result<Vec<_>, _> = blocks.map(reserve).collect();
     // An allocation that nothing uses could be optimised away.
-    std::hint::black_box(&trial);
-    succeeded
+    std::hint::black_box(trial).is_ok()
 }

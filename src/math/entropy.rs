@@ -13,11 +13,12 @@ const POLYNOMIAL: [f32; 4] = [-0.227_194_12, 0.354_388_24, -0.502_044_44, 0.999_
 /// The error of a vector logarithm, as a share of its value or of `ln √2`, whichever is less.
 pub(crate) const LN_ERROR: f32 = 3.6e-4;
 
+static SMALL_XLNX: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1 << 15).map(computed_xlnx).collect());
+
 /// `n ln n`, from a table for the small counts that nearly all are.
 #[inline(always)]
 pub(crate) fn xlnx(n: u64) -> f64 {
-    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1 << 15).map(computed_xlnx).collect());
-    SMALL.get(n as usize).copied().unwrap_or_else(|| remembered_xlnx(n))
+    SMALL_XLNX.get(n as usize).copied().unwrap_or_else(|| remembered_xlnx(n))
 }
 
 /// With few clusters all counts are large, but the same few hundred come up again and again.
@@ -42,6 +43,15 @@ fn computed_xlnx(n: u64) -> f64 {
 #[inline(always)]
 pub(crate) fn growth(n: u64, x: u64) -> f64 {
     xlnx(n + x) - xlnx(n)
+}
+
+/// `f(x + y) - f(x) - f(y)`, rounded alike whichever comes first.
+#[inline(always)]
+pub(crate) fn pooling_gain(x: u64, y: u64) -> f64 {
+    match SMALL_XLNX.get(..=(x + y) as usize) {
+        Some(small @ [.., pooled]) => pooled - (small[x as usize] + small[y as usize]),
+        _ => xlnx(x + y) - (xlnx(x) + xlnx(y)),
+    }
 }
 
 /// In bits, from the cells of a table of counts and the sums of its rows and of its columns.

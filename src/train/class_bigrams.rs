@@ -76,12 +76,9 @@ impl ClassBigrams {
     /// Refuses a number of clusters whose matrices could not fit.
     pub fn ensure_fits(clusters: usize) -> Result<()> {
         // The exact counts, the rows of both sides, Brown's bounds, and its list of pairs to refresh.
-        let bytes_per_pair = 8 + 2 * 4 * (CACHED + 1) + 8 + 8;
-        ensure_memory(
-            (clusters as f64).powi(2) * bytes_per_pair as f64,
-            &format!("{clusters} clusters"),
-            "lower -k",
-        )
+        let bytes_per_pair = [8, 2 * 4 * (CACHED + 1), 8, 8];
+        let blocks = bytes_per_pair.map(|bytes| bytes as f64 * (clusters as f64).powi(2));
+        ensure_memory(&blocks, &format!("{clusters} clusters"), "lower -k")
     }
 
     pub fn new(classes: usize) -> Self {
@@ -115,17 +112,21 @@ impl ClassBigrams {
         self.rows.counts(side * self.classes + context)
     }
 
-    /// The same as `get(0, left, right)`, but faster if the row of that context has just been read.
+    /// [`ClassBigrams::get`] for one class and any context, which is faster because it reads one contiguous row.
     #[inline]
-    pub fn get_from_row(&self, left: usize, right: usize) -> u64 {
-        match self.with_context(0, right)[left] {
-            exact @ ..16_777_216.0 => exact as u64,
-            _ => self.get(0, left, right),
-        }
+    pub fn counts_of(&self, side: usize, class: usize) -> impl Fn(usize) -> u64 {
+        let row = self.with_context(1 - side, class);
+        move |context| if_exact(row[context]).unwrap_or_else(|| self.get(side, class, context))
+    }
+
+    /// A class's bigrams with itself, also from one contiguous row.
+    #[inline]
+    pub fn diagonal(&self, class: usize) -> u64 {
+        if_exact(self.rows.counts(2 * self.classes)[class]).unwrap_or_else(|| self.get(0, class, class))
     }
 
     /// A count less what the word adds to it while it is in the class `home`.
-    #[inline]
+    #[inline(always)]
     fn without(&self, word: &Profile, home: Option<usize>, side: usize, class: usize, context: usize) -> u64 {
         let n = self.get(side, class, context);
         match (home == Some(class), home == Some(context)) {
@@ -137,13 +138,18 @@ impl ClassBigrams {
     }
 
     /// How much the sum of `f(n)` grows if the word, taken out of its `home`, joins `class`.
+    #[inline(always)]
     pub fn growth(&self, word: &Profile, home: Option<usize>, class: usize) -> f64 {
         let inside = word.count(0, class) + word.count(1, class) + word.own;
-        let others = word.cells().filter(|&(_, context, _)| context != class);
-        others
-            .fold(growth(self.without(word, home, 0, class, class), inside), |sum, (side, context, count)| {
-                sum + growth(self.without(word, home, side, class, context), count)
-            })
+        let mut sum = growth(self.without(word, home, 0, class, class), inside);
+        for side in SIDES {
+            for (context, count) in word.side(side) {
+                if context != class {
+                    sum += growth(self.without(word, home, side, class, context), count);
+                }
+            }
+        }
+        sum
     }
 
     /// Takes [`ClassBigrams::growth`] off the cost of every class, to within [`screening_error`].
@@ -179,6 +185,12 @@ impl ClassBigrams {
         }
         costs[home] = home_cost;
     }
+}
+
+/// The count that an `f32` holds, unless it is so large that it may have been rounded.
+#[inline]
+fn if_exact(count: f32) -> Option<u64> {
+    (count < 16_777_216.0).then_some(u64::from(count as u32))
 }
 
 /// A bound on the error of a word's `f32` costs, where `weight` is at least its number of bigrams.

@@ -5,7 +5,7 @@
 
 use super::contexts::Contexts;
 use crate::math::Matrix;
-use crate::math::entropy::{add_scaled_and_min, growth, pooled_xlnx_bound, set_pooling_cost, xlnx};
+use crate::math::entropy::{add_scaled_and_min, pooled_xlnx_bound, pooling_gain, set_pooling_cost, xlnx};
 use crate::train::class_bigrams::{ClassBigrams, screening_error};
 use crate::train::graph::SIDES;
 use crate::train::profile::Profile;
@@ -19,7 +19,7 @@ const VACANT: usize = 2;
 /// One term of an exact loss takes about as long as this many slots of a vectorised bound.
 const SLOTS_PER_TERM: usize = 8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Size {
     /// `m`
     pub margin: u64,
@@ -51,12 +51,6 @@ impl Incoming {
         let on = |side| pooling_gain(self.profile.count(side, a), self.profile.count(side, b));
         on(0) + on(1)
     }
-}
-
-/// `f(x + y) - f(x) - f(y)`
-#[inline]
-pub fn pooling_gain(x: u64, y: u64) -> f64 {
-    growth(x, y) - xlnx(y)
 }
 
 pub struct Clusters {
@@ -103,7 +97,8 @@ impl Clusters {
         }
     }
 
-    /// Fills `losses` with a rough [`Clusters::loss_into`] each slot. Returns their least, and how far each may be off.
+    /// Fills `losses` with the rough loss of merging `incoming` into each slot, less its own entropy.
+    /// Returns their least, and how far each may be off.
     pub fn screen(&self, incoming: &Incoming, losses: &mut [f32]) -> (f32, f32) {
         let Size { margin, unigram } = incoming.size;
         let size = (margin as f32, unigram as f32);
@@ -113,21 +108,30 @@ impl Clusters {
         (least, screening_error(&incoming.profile, margin + 2 * unigram))
     }
 
-    /// The exact loss of merging `incoming` into a slot, less its own entropy.
-    pub fn loss_into(&self, incoming: &Incoming, slot: usize) -> f64 {
-        incoming.size.pooling_cost(self.sizes[slot]) - self.bigrams.growth(&incoming.profile, None, slot)
+    /// The exact loss of merging `incoming` into each of the slots.
+    pub fn losses_into(&self, incoming: &Incoming, slots: &[usize]) -> impl Iterator<Item = (f64, usize)> {
+        let entropy = incoming.entropy();
+        // Tied slots tend to have one size, and the logarithms are most of their cost.
+        slots.chunk_by(|&a, &b| self.sizes[a] == self.sizes[b]).flat_map(move |run| {
+            let pooling_cost = incoming.size.pooling_cost(self.sizes[run[0]]);
+            let growth = move |slot| self.bigrams.growth(&incoming.profile, None, slot);
+            run.iter().map(move |&slot| (pooling_cost - growth(slot) + entropy, slot))
+        })
     }
 
     /// The exact loss of merging two clusters, with `incoming` as one more context.
+    ///
+    /// Swapping the two must not change even the rounding, since their order differs between instruction sets.
     pub fn loss(&self, a: usize, b: usize, incoming: &Incoming) -> f64 {
-        // Bounds differ between instruction sets, so the side that a pair was found from must not order the sums.
-        let (a, b) = (a.max(b), a.min(b));
-        let inner = self.inner_counts(a, b);
-        let mut gain = xlnx(inner.iter().sum()) - inner.map(xlnx).iter().sum::<f64>() + incoming.gain(a, b);
+        let [aa, ab, ba, bb] = self.inner_counts(a, b);
+        let inner_gain = pooling_gain(aa, bb) + pooling_gain(ab, ba) + pooling_gain(aa + bb, ab + ba);
+        let mut gain = inner_gain + incoming.gain(a, b);
         for side in SIDES {
+            let counts_of_a = self.bigrams.counts_of(side, a);
+            let counts_of_b = self.bigrams.counts_of(side, b);
             self.contexts.for_each_shared(side, a, b, |context| {
                 if context != a && context != b {
-                    gain += pooling_gain(self.count(side, a, context), self.count(side, b, context));
+                    gain += pooling_gain(counts_of_a(context), counts_of_b(context));
                 }
             });
         }
@@ -165,30 +169,26 @@ impl Clusters {
         let profile = &mut incoming.profile;
         profile.clear();
         for side in SIDES {
+            let counts = self.bigrams.counts_of(side, slot);
             self.contexts.for_each(side, slot, |context| {
                 if context != slot {
-                    profile.insert(side, context, self.count(side, slot, context));
+                    profile.insert(side, context, counts(context));
                 }
             });
         }
-        profile.own = self.count(0, slot, slot);
+        profile.own = self.bigrams.diagonal(slot);
         incoming.size = self.sizes[slot];
         self.change_counts(slot, profile, -1);
         self.resize(slot, Size::default());
         self.entropies[slot] = 0.0;
     }
 
-    /// A cluster's count with a context, from memory that is contiguous for the cluster.
-    #[inline]
-    fn count(&self, side: usize, slot: usize, context: usize) -> u64 {
-        if side == 0 { self.bigrams.get(0, slot, context) } else { self.bigrams.get_from_row(context, slot) }
-    }
-
-    /// `n(a, a)`, `n(a, b)`, `n(b, a)` and `n(b, b)`
+    /// `n(a, a)`, `n(a, b)`, `n(b, a)` and `n(b, b)`. Pairs come in runs with the same `a`, so no row of `b` is read.
     #[inline]
     fn inner_counts(&self, a: usize, b: usize) -> [u64; 4] {
-        let n = |left, right| self.bigrams.get_from_row(left, right);
-        [n(a, a), n(a, b), n(b, a), n(b, b)]
+        let after_a = self.bigrams.counts_of(0, a);
+        let before_a = self.bigrams.counts_of(1, a);
+        [self.bigrams.diagonal(a), after_a(b), before_a(b), self.bigrams.diagonal(b)]
     }
 
     /// Adds a profile's bigrams to a slot, or takes them off.

@@ -4,11 +4,11 @@
 //! shortlist. Only exact losses decide, since bounds differ between instruction sets.
 
 use super::bounds::{Bounds, Pair};
-use super::clusters::{Clusters, Incoming, Size, pooling_gain};
+use super::clusters::{Clusters, Incoming, Size};
 use super::shortlist::Shortlist;
 use crate::counts::Edge;
 use crate::math::Matrix;
-use crate::math::entropy::places_up_to;
+use crate::math::entropy::{places_up_to, pooling_gain};
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
 
@@ -100,10 +100,8 @@ impl Window {
     /// The new word's least exact loss and its slot, among the slots whose rough loss is within `limit`.
     fn best_slot(&mut self, limit: f32) -> (f64, usize) {
         places_up_to(self.losses.row(0), limit + self.tolerance as f32, &mut self.candidates);
-        let entropy = self.incoming.entropy();
         let mut best = (f64::INFINITY, 0);
-        for &slot in &self.candidates {
-            let loss = self.clusters.loss_into(&self.incoming, slot) + entropy;
+        for (loss, slot) in self.clusters.losses_into(&self.incoming, &self.candidates) {
             if loss < best.0 {
                 best = (loss, slot);
             }

@@ -28,9 +28,10 @@ const SWEEPS_PER_ROUND: usize = 4;
 pub fn ensure_fits(points: usize, dimensions: usize, clusters: usize) -> Result<()> {
     // Each point has a place in the order, a cluster, its rivals, and a place in a sorted list with its scratch.
     let per_point = 2 * size_of::<u32>() + size_of::<Rivals>() + 2 * size_of::<usize>();
-    let sums_and_centroids = 2.0 * Matrix::bytes(clusters, dimensions);
+    // The centroids are held as sums, and again for multiplying.
+    let centroids = Matrix::bytes(clusters, dimensions);
     ensure_memory(
-        points as f64 * per_point as f64 + sums_and_centroids,
+        &[points as f64 * per_point as f64, centroids, centroids],
         "K-means",
         "lower -k or use fewer words",
     )

@@ -12,7 +12,7 @@ const ROUNDING: f64 = 2e-6;
 /// Refuses a number of clusters whose products could not fit.
 pub fn ensure_tree_fits(clusters: usize, dimensions: usize) -> Result<()> {
     let products = size_of::<f64>() as f64 * (clusters as f64).powi(2);
-    ensure_memory(products + Matrix::bytes(clusters, dimensions), "the hierarchy", "lower -k")
+    ensure_memory(&[Matrix::bytes(clusters, dimensions), products], "the hierarchy", "lower -k")
 }
 
 /// `cluster_of` has each row's cluster. Of two children, the one with the lower-numbered cluster gets the bit 0.

@@ -91,7 +91,7 @@ impl EmbedOptions {
         let Vocabulary { words, counts } = all_words.frequent(self.min_count)?;
         key.ensure_used(&all_words.words)?;
         ensure_memory(
-            2.0 * Matrix::bytes(words.len(), self.dim),
+            &[Matrix::bytes(words.len(), self.dim); 2],
             "the vectors",
             "lower --dim or raise --min-count",
         )?;
