@@ -1,4 +1,4 @@
-"""Each method on corpora and vectors that are full of ties, beside its time on `en-1m`."""
+"""Each method on corpora and vectors that are full of ties, beside its time on `en-1m`; and very deep parses."""
 
 import random
 from collections.abc import Callable, Iterable
@@ -111,7 +111,24 @@ def compare(method: str, real: Path, inputs: dict[str, Path]) -> None:
         row(f"`{method}`", name, seconds(run), seconds(usual), ratio(run, usual))
 
 
+def chain(words: int) -> Path:
+    """One sentence in which each word is the head of the next."""
+    rows = (f"{word + 1}\tw\t_\tX\t_\t_\t{word}\tdep\t_\t_" for word in range(words))
+    return made(f"chain-{words}.conllu", lambda: lines(rows))
+
+
+def deep_parses() -> None:
+    heading("Command", "A chain of 40,000 words", "Of 400,000", "Ratio")
+    for command in ["restore CHAIN --original CHAIN --single-root", "vote CHAIN CHAIN"]:
+        short, long = (
+            timed(f"wordkin {command.replace('CHAIN', str(chain(words)))} -o /dev/null", 3, limit=60)
+            for words in (40_000, 400_000)
+        )
+        row(f"`{command}`", seconds(short), seconds(long), ratio(long, short))
+
+
 def main() -> None:
+    deep_parses()
     text = corpus("en-1m")
     corpora = files(CORPORA)
     heading("Method", "Input", "Time", "On `en-1m`", "Ratio")

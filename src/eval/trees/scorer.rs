@@ -83,10 +83,8 @@ impl<'a> Scorer<'a> {
     /// Both trees lose the same words, so that a wrong tag cannot shift the spans.
     fn delete_by_gold_tags(&mut self, gold: &Sentence) {
         for token in 0..self.found.tags.len() {
-            let [expected, found] = [self.gold.tags[token], self.found.tags[token]];
-            let is_quote =
-                expected.may_tag_quote && found.may_tag_quote && QUOTES.contains(&gold.form(token));
-            self.gold.is_kept[token] |= is_quote && !found.deletes_word;
+            let is_quote_in_both = is_quote(gold, &self.gold, token) && self.found.tags[token].may_tag_quote;
+            self.gold.is_kept[token] |= is_quote_in_both && self.found.is_kept[token];
             self.found.is_kept[token] = self.gold.is_kept[token];
         }
     }
@@ -111,24 +109,21 @@ impl<'a> Scorer<'a> {
 
     /// Keeps a quote in both trees if only one of them deletes it, and as many kept words stand before it in each.
     fn put_back_quotes(&mut self, gold: &Sentence, parse: &Sentence) {
-        let quotes = |tree: &Sentence, flat: &Flat| -> Vec<usize> {
-            let is_quote =
-                |&token: &usize| flat.tags[token].may_tag_quote && QUOTES.contains(&tree.form(token));
-            tree.tokens().filter(is_quote).collect()
-        };
-        let kept_before =
-            |flat: &Flat, token: usize| flat.is_kept[..token].iter().filter(|&&is_kept| is_kept).count();
-        let gold_quotes = quotes(gold, &self.gold);
-        for found in quotes(parse, &self.found) {
-            let place = kept_before(&self.found, found);
-            let is_partner = |&&expected: &&usize| {
-                self.gold.is_kept[expected] != self.found.is_kept[found]
-                    && kept_before(&self.gold, expected) == place
-            };
-            if let Some(&expected) = gold_quotes.iter().find(is_partner) {
-                self.gold.is_kept[expected] = true;
-                self.found.is_kept[found] = true;
-            }
+        let expected = Places::of(gold, &self.gold);
+        let found = Places::of(parse, &self.found);
+        let (mut gold_start, mut found_start) = (0, 0);
+        loop {
+            let (gold_word, found_word) = (expected.next_kept(gold_start), found.next_kept(found_start));
+            let in_parse =
+                found.deleted_quote(found_start).zip(gold_word.filter(|&word| expected.is_quote[word]));
+            let in_gold =
+                expected.deleted_quote(gold_start).zip(found_word.filter(|&word| found.is_quote[word]));
+            let put_back = in_parse.map(|(quote, word)| (word, quote)).or(in_gold);
+            let Some((gold_token, found_token)) = put_back.or(gold_word.zip(found_word)) else { return };
+            self.gold.is_kept[gold_token] = true;
+            self.found.is_kept[found_token] = true;
+            gold_start = gold_token + 1;
+            found_start = found_token + 1;
         }
     }
 
@@ -153,6 +148,39 @@ impl<'a> Scorer<'a> {
             self.by_tag[if is_correct { expected } else { found } as usize].found += 1;
         }
     }
+}
+
+/// Where a tree's kept words and its quotes are, before any is put back.
+struct Places {
+    is_quote: Vec<bool>,
+    kept: Vec<usize>,
+    deleted_quotes: Vec<usize>,
+}
+
+impl Places {
+    fn of(tree: &Sentence, flat: &Flat) -> Self {
+        let is_quote: Vec<bool> = tree.tokens().map(|token| is_quote(tree, flat, token)).collect();
+        let deleted_quotes = tree.tokens().filter(|&token| is_quote[token] && !flat.is_kept[token]).collect();
+        Self { is_quote, kept: flat.kept().collect(), deleted_quotes }
+    }
+
+    fn next_kept(&self, start: usize) -> Option<usize> {
+        first_from(&self.kept, start)
+    }
+
+    /// The first deleted quote from `start` on, if it comes before the next kept word.
+    fn deleted_quote(&self, start: usize) -> Option<usize> {
+        first_from(&self.deleted_quotes, start)
+            .filter(|&quote| self.next_kept(start).is_none_or(|word| quote < word))
+    }
+}
+
+fn first_from(sorted: &[usize], start: usize) -> Option<usize> {
+    sorted.get(sorted.partition_point(|&token| token < start)).copied()
+}
+
+fn is_quote(tree: &Sentence, flat: &Flat, token: usize) -> bool {
+    flat.tags[token].may_tag_quote && QUOTES.contains(&tree.form(token))
 }
 
 /// The number of gold brackets that each find a bracket of their own. Both lists are sorted by their words.

@@ -127,12 +127,11 @@ impl BrownRecipe {
         options.insert("stream".to_owned(), counts.is_stream().to_string());
         let provenance = Provenance { method, key: counts.key().clone(), options, source: counts.digest() };
         let words = vocabulary.words.len();
-        Ok(Prepared {
-            graph: Graph::new(counts, words),
-            clusters: at_most(clusters, words),
-            vocabulary,
-            provenance,
-        })
+        let graph = Graph::new(counts, words);
+        let clusters = at_most(clusters, words);
+        // The first check spared the counting, and this one knows how much memory the corpus has left.
+        ClassBigrams::ensure_fits(clusters)?;
+        Ok(Prepared { graph, clusters, vocabulary, provenance })
     }
 }
 
