@@ -17,12 +17,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .btree_map(".")
         .build_server(false)
         .compile_fds(compiler.file_descriptor_set())?;
-    std::fs::create_dir_all(out.join("routes"))?;
-    let mut routes = tonic_prost_build::configure().build_client(false).out_dir(out.join("routes"));
-    for message in ["AnnotateRequest", "AnnotateResponse", "LookupRequest", "LookupResponse"] {
-        routes = routes.extern_path(format!(".wordkin.v1.{message}"), "crate::server::wire::Encoded");
-    }
-    Ok(routes
-        .extern_path(".wordkin.v1", "crate::server::proto")
-        .compile_fds(compiler.file_descriptor_set())?)
+    Ok(())
 }

@@ -1,4 +1,4 @@
-"""The daemon's latency, its structured throughput beside mawk, and its soak. The load comes from `daemon.rs`."""
+"""The daemon's latency, its throughput beside mawk, its soak, and rude clients. `daemon.rs` makes the load."""
 
 import json
 
@@ -30,3 +30,15 @@ def main() -> None:
         "Peak resident MB in each fifth of it:",
         [round(max(memory[start : start + 20])) for start in range(0, 100, 20)],
     )
+    rude = found["rude"]
+    heading("Load", "Peak resident")
+    for name, key in [
+        ("31 MB of CoNLL-U", "valid_megabytes"),
+        ("40 such requests at once", "many_megabytes"),
+        ("31 MB of lines that are each an error", "errors_megabytes"),
+        ("One reload", "one_reload_megabytes"),
+        ("200 reloads at once", "reloads_megabytes"),
+    ]:
+        row(name, f"{rude[key]:.0f} MB")
+    print(f"\nA new client behind 100 silent connections: {rude['silence_seconds']:.2f} s")
+    print(f"A 30 kB call beside eight looping scripts: {1000 * rude['loops_seconds']:.0f} ms")

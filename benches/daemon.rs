@@ -1,4 +1,4 @@
-//! The daemon under load, on loopback: latency, structured throughput, and a soak with reloads.
+//! The daemon under load, on loopback: latency, structured throughput, rude clients, and a soak with reloads.
 //!
 //! `python -m benches daemon` prepares the files and runs this beside its peers.
 
@@ -9,8 +9,9 @@ mod support;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use support::Folder;
-use support::daemon::{Client, Daemon};
-use support::soak::{SENTENCES_PER_REQUEST, Soak};
+use support::daemon::{Client, Daemon, request, text_request};
+use support::soak::{SENTENCES_PER_REQUEST, Soak, reload_at_once};
+use tokio::task::JoinSet;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use wordkin::Column;
 use wordkin::format::Reader;
@@ -97,13 +98,82 @@ async fn flood(mut client: Client, text: String) {
     while let Ok(Some(_)) = replies.message().await {}
 }
 
+/// The peak resident megabytes of a new daemon that gets this text from so many callers at once.
+async fn peak_after_text(flags: &str, text: &str, callers: usize) -> f64 {
+    let daemon = Daemon::start(&Folder::new(), flags);
+    let mut calls = JoinSet::new();
+    for _ in 0..callers {
+        let mut client = daemon.client().await;
+        let asked = text_request(text);
+        calls.spawn(async move { client.annotate_text(asked).await.map(drop) });
+    }
+    for refusal in calls.join_all().await.into_iter().filter_map(Result::err) {
+        assert_eq!(refusal.code(), tonic::Code::ResourceExhausted);
+    }
+    daemon.peak_megabytes()
+}
+
+async fn peak_after_reloads(flags: &str, callers: usize) -> f64 {
+    let daemon = Daemon::start(&Folder::new(), flags);
+    reload_at_once(&daemon.client().await, callers).await;
+    daemon.peak_megabytes()
+}
+
+/// The seconds until a new client is answered, behind 100 silent connections and with 64 descriptors.
+async fn wait_behind_silence(flags: &str) -> f64 {
+    let daemon = Daemon::start_limited(&Folder::new(), flags, "-n 64");
+    let _silent: Vec<_> = (0..100).map(|_| std::net::TcpStream::connect(&daemon.address).unwrap()).collect();
+    let start = Instant::now();
+    daemon.client().await.annotate(request(["a"])).await.unwrap();
+    start.elapsed().as_secs_f64()
+}
+
+/// The seconds that a 30 kB call takes while another pipeline's script loops in eight calls.
+async fn wait_beside_loops() -> f64 {
+    let folder = Folder::new();
+    folder.write("loop.rhai", "loop {}").write(
+        "wordkin.toml",
+        "pipelines.looping.steps = [{ use = 'script', file = 'loop.rhai' }]\n\
+         pipelines.plain.steps = [{ use = 'suffix' }]",
+    );
+    let daemon = Daemon::start(&folder, "");
+    let asked =
+        |pipeline: &str| AnnotateRequest { pipeline: pipeline.into(), ..request(["a b c d e"; 1000]) };
+    let mut looping = JoinSet::new();
+    for _ in 0..8 {
+        let mut client = daemon.client().await;
+        let endless = asked("looping");
+        looping.spawn(async move { client.annotate(endless).await });
+    }
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    let mut client = daemon.client().await;
+    let start = Instant::now();
+    client.annotate(asked("plain")).await.unwrap();
+    start.elapsed().as_secs_f64()
+}
+
+async fn rude_clients(flags: &str, block: &str) -> serde_json::Value {
+    const REQUEST_BYTES: usize = 31_000_000;
+    let valid = block.repeat(REQUEST_BYTES / block.len());
+    serde_json::json!({
+        "valid_megabytes": peak_after_text(flags, &valid, 1).await,
+        "many_megabytes": peak_after_text(flags, &valid, 40).await,
+        "errors_megabytes": peak_after_text(flags, &"a\n".repeat(REQUEST_BYTES / 2), 1).await,
+        "one_reload_megabytes": peak_after_reloads(flags, 1).await,
+        "reloads_megabytes": peak_after_reloads(flags, 200).await,
+        "silence_seconds": wait_behind_silence(flags).await,
+        "loops_seconds": wait_beside_loops().await,
+    })
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [config, treebank] = &arguments[..] else {
         return eprintln!("usage: cargo bench --bench daemon -- CONFIG TREEBANK");
     };
-    let (daemon, sentences) =
-        (Daemon::start(&Folder::new(), &format!("-c '{config}'")), sentences(treebank.as_ref()));
+    let flags = format!("-c '{config}'");
+    let daemon = Daemon::start(&Folder::new(), &flags);
+    let sentences = sentences(treebank.as_ref());
     let caller = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let [health, call] = caller.block_on(latency(&daemon, &sentences));
 
@@ -117,13 +187,14 @@ fn main() {
 
     let words_per_second = caller.block_on(async { lookups(daemon.client().await, &sentences).await });
     let tokens_per_second = caller.block_on(async { structured(daemon.client().await, sentences, 60).await });
+    let rude = caller.block_on(rude_clients(&flags, block));
     let soak = Soak { streams: 256, calls_per_stream: 8, requests_per_call: 98, reloads: 100 };
     let start = Instant::now();
     let megabytes = tokio::runtime::Runtime::new().unwrap().block_on(soak.run());
     let results = serde_json::json!({
         "health": health, "call": call, "beside_bulk": beside_bulk, "tokens_per_second": tokens_per_second,
         "words_per_second": words_per_second, "soak_sentences": soak.streams * soak.calls_per_stream * soak.requests_per_call * SENTENCES_PER_REQUEST,
-        "soak_seconds": start.elapsed().as_secs_f64(), "soak_megabytes": megabytes,
+        "soak_seconds": start.elapsed().as_secs_f64(), "soak_megabytes": megabytes, "rude": rude,
     });
     println!("{results}");
 }

@@ -3,7 +3,12 @@
 use crate::io::{Encoding, Source};
 use crate::{Locate, Result, invalid};
 use std::path::{Path, PathBuf};
-use tonic::transport::{Certificate, ClientTlsConfig, Identity, ServerTlsConfig};
+use std::sync::Arc;
+use subtle::ConstantTimeEq;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio_rustls::rustls::{self, RootCertStore, ServerConfig, server::WebPkiClientVerifier};
+use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 /// Certificates and a token.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -28,26 +33,32 @@ fn read(path: &Path) -> Result<String> {
 }
 
 impl Access {
-    /// The `authorization` header.
-    pub(super) fn authorization(&self) -> Result<Option<String>> {
-        let header = |path: &Path| match read(path)?.trim() {
+    pub(super) fn token(&self) -> Result<Option<String>> {
+        let token = |path: &Path| match read(path)?.trim() {
             token if !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                Ok(format!("Bearer {token}"))
+                Ok(token.to_owned())
             }
             _ => Err(invalid!("expected one token of printable ASCII; try `openssl rand -hex 32`")).at(path),
         };
-        self.token_file.as_deref().map(header).transpose()
+        self.token_file.as_deref().map(token).transpose()
     }
 
-    pub(super) fn server_tls(&self) -> Result<Option<ServerTlsConfig>> {
-        match (self.identity()?, self.authority()?) {
-            (Some(identity), Some(authority)) => {
-                Ok(Some(ServerTlsConfig::new().identity(identity).client_ca_root(authority)))
-            }
-            (Some(identity), None) => Ok(Some(ServerTlsConfig::new().identity(identity))),
-            (None, Some(_)) => Err(invalid!("--tls-ca needs the daemon's own --tls-cert and --tls-key")),
-            (None, None) => Ok(None),
-        }
+    /// The `authorization` header.
+    pub(super) fn authorization(&self) -> Result<Option<String>> {
+        Ok(self.token()?.map(|token| format!("Bearer {token}")))
+    }
+
+    pub(super) fn server_tls(&self) -> Result<Option<TlsAcceptor>> {
+        let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) else {
+            return match self.tls_ca {
+                Some(_) => Err(invalid!("--tls-ca needs the daemon's own --tls-cert and --tls-key")),
+                None => Ok(None),
+            };
+        };
+        let authority = self.tls_ca.as_deref().map(read).transpose()?;
+        let config = server_config(&read(chain)?, &read(key)?, authority.as_deref())
+            .map_err(|error| invalid!("the TLS files are unusable: {}", explain(&*error)))?;
+        Ok(Some(Arc::new(config).into()))
     }
 
     pub(super) fn client_tls(&self) -> Result<Option<ClientTlsConfig>> {
@@ -76,6 +87,37 @@ impl Access {
     fn authority(&self) -> Result<Option<Certificate>> {
         self.tls_ca.as_deref().map(|path| read(path).map(Certificate::from_pem)).transpose()
     }
+}
+
+fn server_config(
+    chain: &str,
+    key: &str,
+    authority: Option<&str>,
+) -> Result<ServerConfig, Box<dyn std::error::Error>> {
+    let certificates =
+        |pem: &str| CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
+    #[allow(deprecated, reason = "tonic's client uses ring too, and the other provider is a large C library")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let verifier = match authority {
+        Some(authority) => {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(certificates(authority)?);
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?
+        }
+        None => WebPkiClientVerifier::no_client_auth(),
+    };
+    let mut config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_client_cert_verifier(verifier)
+        .with_single_cert(certificates(chain)?, PrivateKeyDer::from_pem_slice(key.as_bytes())?)?;
+    config.alpn_protocols.push(b"h2".to_vec());
+    Ok(config)
+}
+
+/// Whether an `authorization` header carries the token. HTTP lets the scheme be in any case.
+pub(super) fn carries_token(header: &[u8], token: &str) -> bool {
+    let Some((scheme, given)) = header.split_at_checked("Bearer ".len()) else { return false };
+    scheme.eq_ignore_ascii_case(b"Bearer ") && given.trim_ascii().ct_eq(token.as_bytes()).into()
 }
 
 /// An error of tonic's transport, whose own message says little without its causes.

@@ -1,136 +1,96 @@
 //! Turns requests into jobs for the pipeline runner, and their results into replies.
 
 use super::FORMATS;
+use super::budget::Account;
+use super::inbox::Request;
 use super::metrics::Metrics;
-use super::proto::{self, AnnotateResponse, AnnotateTextRequest, AnnotateTextResponse};
+use super::proto::{self, AnnotateResponse, AnnotateTextResponse, LookupResponse};
+use super::reply::{Draft, Reply};
 use super::snapshot::{Served, Snapshot};
-use super::wire::{Choice, Columns, Encoded, Results, as_text};
-use super::workers::{Cancellation, Job};
+use super::wire::{self, Choice, Columns, Results, TextRequest, as_text};
+use super::workers::{Cancellation, Job, Kind};
 use crate::format::{Block, Dialect};
 use crate::pipeline::Rendered;
+use crate::table::Table;
 use crate::transform::Context;
 use crate::{Error, Place, Sentence, invalid};
+use bytes::Bytes;
+use prost::Message;
 use std::sync::Arc;
 use tonic::{Code, Status};
 
+/// How many times its request a reply may be. Plain text that becomes CoNLL-2009 with all features nears this.
+const ANNOTATION_GROWTH: usize = 32;
+/// The entries for running text are about five times its words.
+const LOOKUP_GROWTH: usize = 6;
+/// Only a very long sentence makes a piece of text larger than this.
+const USUAL_PIECE_BYTES: usize = 512 << 10;
+/// Reading text of one-letter words takes this many times its bytes.
+const READING_GROWTH: usize = 12;
+
 /// What a call remembers from one request to the next.
+#[derive(Clone)]
 pub struct Session {
     snapshot: Arc<Snapshot>,
     metrics: Arc<Metrics>,
+    account: Account,
     pipeline: String,
     dialect: Option<Dialect>,
 }
 
 impl Session {
-    pub fn new(snapshot: Arc<Snapshot>, metrics: Arc<Metrics>) -> Self {
-        Self { snapshot, metrics, pipeline: String::new(), dialect: None }
+    pub fn new(snapshot: Arc<Snapshot>, metrics: Arc<Metrics>, account: Account) -> Self {
+        Self { snapshot, metrics, account, pipeline: String::new(), dialect: None }
     }
 
-    pub fn sentences(&mut self, request: Encoded) -> Result<Job<impl Work<Encoded> + use<>>, Status> {
-        let Choice { name, version } = request.choice()?;
-        let (served, metrics) = (self.served(name, &version)?, self.metrics.clone());
-        Ok(Job {
-            bytes: request.0.len(),
-            may_be_slow: served.pipeline.may_be_slow(),
-            work: move |cancellation: &Cancellation<'_>| {
-                let (mut sentence, mut context) =
-                    (Sentence::in_block(String::with_capacity(4 << 10)), Context::default());
-                let (mut columns, mut results) =
-                    (Columns::default(), Results::with_capacity(3 * request.0.len()));
-                let (pipeline, mut tokens, mut failed) = (&served.pipeline, 0, 0);
-                for message in request.items().take_while(|_| !cancellation()) {
-                    let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));
-                    match read.and_then(|()| pipeline.apply(&mut sentence, &mut context)) {
-                        Ok(()) => {
-                            tokens += sentence.len() as u64;
-                            results.push_sentence(&sentence);
-                        }
-                        Err(error) => {
-                            failed += 1;
-                            let error = proto::sentence_result::Result::Error(sentence_error(&error, 0));
-                            results.push(&proto::SentenceResult { result: Some(error) });
-                        }
-                    }
-                }
-                let coverage = coverage(&served, &context);
-                metrics.annotated(&served.name, tokens, failed, &coverage);
-                results.finish(&AnnotateResponse {
-                    results: Vec::new(),
-                    version: served.version.clone(),
-                    coverage,
-                })
-            },
-        })
+    pub fn sentences(&mut self, request: Request) -> Result<Job<Reply>, Status> {
+        let Choice { name, version } = wire::decode(&request.bytes[..])?;
+        let annotator = self.annotator(name, &version)?;
+        let job =
+            Job::new(annotator.kind(), request.bytes.len(), annotator.may_be_slow(), move |cancellation| {
+                annotator.sentences(request, cancellation)
+            });
+        Ok(job)
     }
 
-    pub fn text(
-        &mut self,
-        request: AnnotateTextRequest,
-    ) -> Result<Job<impl Work<AnnotateTextResponse> + use<>>, Status> {
-        let AnnotateTextRequest { pipeline, version, text, format, columns, first_line } = request;
-        let (served, metrics) = (self.served(pipeline, &version)?, self.metrics.clone());
-        let block = self
-            .block(text, format, &columns, first_line)
-            .map_err(|error| Status::invalid_argument(error.to_string()))?;
-        Ok(Job {
-            bytes: block.bytes.len(),
-            may_be_slow: served.pipeline.may_be_slow(),
-            work: move |cancellation: &Cancellation<'_>| {
-                let (mut context, mut rendered, mut errors) =
-                    (Context::default(), Rendered::default(), Vec::new());
-                let mut report = |error: Error| match &error {
-                    Error::At { place, cause } => errors.push(sentence_error(cause, place.line.unwrap_or(0))),
-                    _ => errors.push(sentence_error(&error, 0)),
-                };
-                let outcome = served.pipeline.run(block, None, &mut context, &mut rendered, |sentence, _| {
-                    sentence.unwrap_or_else(&mut report);
-                    if cancellation() { Err(invalid!("the call was cancelled")) } else { Ok(()) }
-                });
-                outcome.unwrap_or_else(report);
-                let (Rendered { data, sentences, tokens, left_out, .. }, coverage) =
-                    (rendered, coverage(&served, &context));
-                metrics.annotated(&served.name, tokens, errors.len() as u64, &coverage);
-                AnnotateTextResponse {
-                    text: data,
-                    errors,
-                    version: served.version.clone(),
-                    coverage,
-                    sentences,
-                    tokens,
-                    left_out,
-                }
-            },
-        })
+    pub fn text(&mut self, request: Request) -> Result<Job<Reply>, Status> {
+        let Request { bytes, share, .. } = request;
+        let TextRequest { pipeline, version, text, format, columns, first_line } =
+            wire::decode(Bytes::from(bytes))?;
+        let annotator = self.annotator(pipeline, &version)?;
+        simdutf8::basic::from_utf8(&text)
+            .map_err(|_| invalid_argument("the text is not UTF-8; encode it so"))?;
+        let block = self.block(text.into(), format, &columns, first_line).map_err(invalid_argument)?;
+        let job =
+            Job::new(annotator.kind(), block.bytes.len(), annotator.may_be_slow(), move |cancellation| {
+                let _held_with_the_text = share;
+                annotator.text(block, cancellation)
+            });
+        Ok(job)
     }
 
-    pub fn lookup(&self, request: Encoded) -> Result<Job<impl Work<crate::Result<Encoded>> + use<>>, Status> {
-        let Choice { name, version } = request.choice()?;
+    pub fn lookup(&mut self, request: Request) -> Result<Job<Reply>, Status> {
+        let Choice { name, version } = wire::decode(&request.bytes[..])?;
         let table = self.snapshot.table(&name, &version)?;
-        Ok(Job {
-            bytes: request.0.len(),
-            may_be_slow: false,
-            work: move |cancellation: &Cancellation<'_>| {
-                let mut results = Results::with_capacity(3 * request.0.len());
-                for word in request.items().take_while(|_| !cancellation()) {
-                    let key = table.key().of_word(as_text(word)?);
-                    let found =
-                        table.entry(&key).map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
-                    let (known, (cluster, count)) = (found.is_some(), found.unwrap_or_default());
-                    results.push(&proto::Entry { key, known, cluster, count });
-                }
-                Ok(results.finish(&proto::LookupResponse { entries: Vec::new(), version: table.version() }))
-            },
-        })
+        let draft = Draft::new(&self.account, LOOKUP_GROWTH);
+        let job = Job::new(Kind::Lookup, request.bytes.len(), false, move |cancellation| {
+            look_up(&table, request, draft, cancellation)
+        });
+        Ok(job)
     }
 
-    fn served(&mut self, pipeline: String, version: &str) -> Result<Arc<Served>, Status> {
+    fn annotator(&mut self, pipeline: String, version: &str) -> Result<Annotator, Status> {
         if !pipeline.is_empty() {
             self.pipeline = pipeline;
         }
-        self.snapshot.pipeline(&self.pipeline, version)
+        Ok(Annotator {
+            served: self.snapshot.pipeline(&self.pipeline, version)?,
+            metrics: self.metrics.clone(),
+            account: self.account.clone(),
+        })
     }
 
-    fn block(&mut self, text: String, format: i32, columns: &str, first_line: u64) -> crate::Result<Block> {
+    fn block(&mut self, text: Vec<u8>, format: i32, columns: &str, first_line: u64) -> crate::Result<Block> {
         let format =
             proto::Format::try_from(format).map_err(|_| invalid!("the format is unknown to this daemon"))?;
         let format = FORMATS.into_iter().find(|(named, _)| *named == format).map(|(_, format)| format);
@@ -138,8 +98,7 @@ impl Session {
             "" => self.dialect.filter(|last| format.is_none_or(|format| format == last.format)),
             _ => Some(Dialect::new(crate::format::Format::Conllup, columns.as_bytes())?),
         };
-        let block =
-            Block::part(text.into(), format, known, Place::from("text".to_owned()).line(first_line.max(1)))?;
+        let block = Block::part(text, format, known, Place::from("text".to_owned()).line(first_line.max(1)))?;
         if format.is_some() || !block.bytes.trim_ascii().is_empty() {
             self.dialect = Some(block.dialect);
         }
@@ -147,9 +106,147 @@ impl Session {
     }
 }
 
-/// The work of a [`Job`].
-pub trait Work<Reply>: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static {}
-impl<Reply, F: FnOnce(&Cancellation<'_>) -> Reply + Send + 'static> Work<Reply> for F {}
+/// The work on one request for a pipeline.
+struct Annotator {
+    served: Arc<Served>,
+    metrics: Arc<Metrics>,
+    account: Account,
+}
+
+impl Annotator {
+    fn kind(&self) -> Kind {
+        Kind::Pipeline(self.served.name.clone())
+    }
+
+    fn may_be_slow(&self) -> bool {
+        self.served.pipeline.may_be_slow()
+    }
+
+    fn sentences(self, request: Request, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
+        let pipeline = &self.served.pipeline;
+        let mut sentence = Sentence::in_block(String::with_capacity(4 << 10));
+        let mut context = Context::default();
+        let mut columns = Columns::default();
+        let mut draft = Draft::new(&self.account, ANNOTATION_GROWTH);
+        let mut results = results_for(&request);
+        let mut tokens = 0;
+        for message in wire::items(&request.bytes) {
+            cancellation()?;
+            let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));
+            match read.and_then(|()| pipeline.apply(&mut sentence, &mut context)) {
+                Ok(()) => {
+                    tokens += sentence.len() as u64;
+                    results.push_sentence(&sentence);
+                }
+                Err(error) => {
+                    let error = sentence_error(&error, 0);
+                    draft.count_error(&error)?;
+                    let result = proto::sentence_result::Result::Error(error);
+                    results.push(&proto::SentenceResult { result: Some(result) });
+                }
+            }
+            draft.count_item(message);
+            draft.take_if_full(&mut results.encoded)?;
+        }
+        let coverage = coverage(&self.served, &context);
+        self.metrics.annotated(&self.served.name, tokens, draft.errors(), &coverage);
+        let rest = AnnotateResponse { results: Vec::new(), version: self.served.version.clone(), coverage };
+        draft.finish(&[], &[&results.encoded, &rest.encode_to_vec()])
+    }
+
+    fn text(self, block: Block, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
+        let mut context = Context::default();
+        let mut rendered = Rendered::default();
+        let mut draft = Draft::new(&self.account, ANNOTATION_GROWTH);
+        let mut errors = Vec::new();
+        for piece in block.into_pieces() {
+            let piece = match piece {
+                Ok(piece) => piece,
+                Err(error) => {
+                    let mut error = located_error(&error);
+                    error.message += "; the rest of this request was not read";
+                    add_error(&error, &mut errors, &mut draft)?;
+                    break;
+                }
+            };
+            let is_unusual = piece.bytes.len() > USUAL_PIECE_BYTES;
+            let _for_reading =
+                is_unusual.then(|| self.account.take(READING_GROWTH * piece.bytes.len())).transpose()?;
+            draft.count_item(&piece.bytes);
+            let mut after_each = |outcome: crate::Result<()>, written: usize| {
+                if let Err(error) = outcome {
+                    add_error(&located_error(&error), &mut errors, &mut draft)?;
+                }
+                draft.cover(written + errors.len())?;
+                cancellation()
+            };
+            let mut failure = None;
+            let run =
+                self.served.pipeline.run(piece, None, &mut context, &mut rendered, |outcome, so_far| {
+                    failure = after_each(outcome, so_far.data.len()).err();
+                    if failure.is_some() { Err(invalid!("the call has failed")) } else { Ok(()) }
+                });
+            if let Some(status) = failure {
+                return Err(status);
+            }
+            after_each(run, rendered.data.len())?;
+            if rendered.data.len() >= Draft::PART_BYTES {
+                draft.append(rendered.data.as_bytes())?;
+                rendered.data.clear();
+            }
+        }
+        let Rendered { data, sentences, tokens, left_out, .. } = rendered;
+        let coverage = coverage(&self.served, &context);
+        self.metrics.annotated(&self.served.name, tokens, draft.errors(), &coverage);
+        let version = self.served.version.clone();
+        let rest =
+            AnnotateTextResponse { version, coverage, sentences, tokens, left_out, ..Default::default() };
+        let mut opening = Vec::new();
+        wire::open_field(wire::TEXT, draft.appended() + data.len(), &mut opening);
+        draft.finish(&opening, &[data.as_bytes(), &errors, &rest.encode_to_vec()])
+    }
+}
+
+fn look_up(
+    table: &Table,
+    request: Request,
+    mut draft: Draft,
+    cancellation: &Cancellation<'_>,
+) -> Result<Reply, Status> {
+    let mut results = results_for(&request);
+    for word in wire::items(&request.bytes) {
+        cancellation()?;
+        let key = table.key().of_word(as_text(word).map_err(invalid_argument)?);
+        let found = table.entry(&key).map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
+        let known = found.is_some();
+        let (cluster, count) = found.unwrap_or_default();
+        results.push(&proto::Entry { key, known, cluster, count });
+        draft.count_item(word);
+        draft.take_if_full(&mut results.encoded)?;
+    }
+    let rest = LookupResponse { entries: Vec::new(), version: table.version() };
+    draft.finish(&[], &[&results.encoded, &rest.encode_to_vec()])
+}
+
+fn results_for(request: &Request) -> Results {
+    Results::with_capacity((3 * request.bytes.len()).min(2 * Draft::PART_BYTES))
+}
+
+fn invalid_argument(error: impl std::fmt::Display) -> Status {
+    Status::invalid_argument(error.to_string())
+}
+
+fn add_error(error: &proto::SentenceError, errors: &mut Vec<u8>, draft: &mut Draft) -> Result<(), Status> {
+    prost::encoding::message::encode(wire::ERRORS, error, errors);
+    draft.count_error(error)
+}
+
+fn located_error(error: &Error) -> proto::SentenceError {
+    match error {
+        Error::At { place, cause } => sentence_error(cause, place.line.unwrap_or(0)),
+        _ => sentence_error(error, 0),
+    }
+}
 
 fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
     let code = if matches!(error.cause(), Error::Limit(_)) {

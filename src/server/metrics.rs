@@ -1,13 +1,18 @@
 //! Prometheus metrics. Labels come from the configuration and the schema, never from a request.
 
+use super::listen::Socket;
+use super::peers::{GREETING_TIME, Seat};
 use super::proto;
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use prometheus_client::encoding::{EncodeLabelSet, LabelSetEncoder};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::registry::Registry;
 use std::sync::Arc;
 use std::time::Instant;
-use tonic::{Code, Status};
+use tonic::Code;
+
+const MAX_HTTP_REQUEST_BYTES: usize = 16 << 10;
 
 type Label = (&'static str, String);
 type Counters = Family<[Label; 1], Counter>;
@@ -85,10 +90,26 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format.
-    pub fn render(&self) -> String {
+    fn render(&self) -> String {
         let mut text = String::new();
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         text
+    }
+
+    /// Answers one HTTP request on the metrics port.
+    pub async fn serve(self: Arc<Self>, socket: Socket, seat: Seat) {
+        let content_type = [("content-type", "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+        let page = axum::routing::get(move || std::future::ready((content_type, self.render())));
+        let routes = TowerToHyperService::new(axum::Router::new().route("/metrics", page));
+        let exchange = hyper::server::conn::http1::Builder::new()
+            .keep_alive(false)
+            .max_buf_size(MAX_HTTP_REQUEST_BYTES)
+            .serve_connection(TokioIo::new(socket), routes);
+        tokio::select! {
+            _ = exchange => {}
+            () = seat.peer.closed() => {}
+            () = tokio::time::sleep(GREETING_TIME) => seat.report_silence(),
+        }
     }
 }
 
@@ -106,8 +127,8 @@ impl Call {
         Self { metrics: metrics.clone(), method, began: Instant::now(), code: Code::Cancelled }
     }
 
-    pub fn end(&mut self, failure: Option<&Status>) {
-        self.code = failure.map_or(Code::Ok, Status::code);
+    pub fn end(mut self, code: Code) {
+        self.code = code;
     }
 }
 

@@ -1,14 +1,27 @@
 //! The gRPC daemon, and the client that `apply --server` uses.
+//!
+//! The daemon takes its calls straight from `h2`. Tonic's server buffers requests and replies where they cannot be
+//! counted, and has no way to end a call or a connection that has stalled.
 
 mod access;
 mod annotate;
+mod budget;
+mod call;
 mod client;
+mod connection;
 mod daemon;
-mod gate;
+mod deadline;
+mod inbox;
 mod listen;
+mod log;
 mod metrics;
+mod outbox;
+mod peers;
+mod reload;
+mod reply;
 mod service;
 mod snapshot;
+mod standard;
 mod wire;
 mod workers;
 
@@ -28,13 +41,8 @@ pub mod proto {
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
-/// The service, which takes structured sentences and lists of words as [`wire::Encoded`].
-#[allow(clippy::all)]
-mod routes {
-    include!(concat!(env!("OUT_DIR"), "/routes/wordkin.v1.rs"));
-}
-
 use crate::format::Format;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const FORMATS: [(proto::Format, Format); 8] = [
     (proto::Format::Conllu, Format::Conllu),
@@ -49,3 +57,11 @@ const FORMATS: [(proto::Format, Format); 8] = [
 
 /// So wide that a stalled stream cannot use up the window of its connection.
 const CONNECTION_WINDOW: u32 = 1 << 30;
+
+/// A gRPC message stands behind a byte that says whether it is compressed, and four that give its length.
+const PREFIX_BYTES: usize = 5;
+
+/// A panic must fail one call, and not every later user of a lock.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

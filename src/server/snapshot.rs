@@ -1,7 +1,7 @@
 //! Everything that the daemon answers from, replaced as a whole by a reload.
 
 use super::proto;
-use crate::pipeline::{Config, Holding, Pipeline, choose, insist_on};
+use crate::pipeline::{Config, Holding, OpenTables, Pipeline, choose, insist_on};
 use crate::table::Table;
 use crate::transform::{Registry, Tables};
 use crate::{Column, Locate, Result, invalid};
@@ -9,7 +9,7 @@ use arc_swap::ArcSwap;
 use dashmap::DashMap;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use tonic::Status;
 
 pub struct Served {
@@ -82,22 +82,14 @@ pub struct Loader {
     config: PathBuf,
     registry: Registry,
     max_words: usize,
-    /// The tables that some snapshot still holds, by version. Old streams and new share an unchanged one.
-    live: DashMap<String, Weak<Table>>,
-    reloading: Mutex<()>,
+    /// The tables that some snapshot still holds, by version.
+    live: LiveTables,
 }
 
 impl Loader {
     pub fn new(config: &Path, registry: Registry, max_words: usize) -> Result<Self> {
         let current = ArcSwap::from_pointee(Snapshot { pipelines: BTreeMap::new(), tables: BTreeMap::new() });
-        let loader = Self {
-            current,
-            config: config.to_owned(),
-            registry,
-            max_words,
-            live: DashMap::new(),
-            reloading: Mutex::new(()),
-        };
+        let loader = Self { current, config: config.to_owned(), registry, max_words, live: DashMap::new() };
         loader.reload()?;
         Ok(loader)
     }
@@ -108,16 +100,11 @@ impl Loader {
 
     /// Loads everything before it replaces anything.
     pub fn reload(&self) -> Result<Arc<Snapshot>> {
-        let _one_at_a_time = self.reloading.lock().unwrap_or_else(PoisonError::into_inner);
-        let config = Config::read(&self.config)?;
-        let mut tables = config.tables(Holding::Copied);
         self.live.retain(|_, table| table.strong_count() > 0);
+        let config = Config::read(&self.config)?;
+        let mut tables = SharedTables { files: config.tables(Holding::Copied), live: &self.live };
         for name in config.table_names() {
-            let fresh = tables.table(name)?;
-            let mut entry = self.live.entry(fresh.version()).or_default();
-            let shared = entry.upgrade().unwrap_or(fresh);
-            *entry = Arc::downgrade(&shared);
-            tables.open.insert(name.to_owned(), shared);
+            tables.table(name)?;
         }
         let mut pipelines = BTreeMap::new();
         for (name, plan) in config.plans() {
@@ -129,12 +116,36 @@ impl Loader {
                 Arc::new(Served { name: name.clone(), version: pipeline.version(), pipeline }),
             );
         }
-        if pipelines.is_empty() && tables.open.is_empty() {
+        let tables = tables.files.open;
+        if pipelines.is_empty() && tables.is_empty() {
             return Err(invalid!("there is nothing to serve; add [tables.NAME] or [pipelines.NAME]")
                 .at(self.config.as_path()));
         }
-        let snapshot = Arc::new(Snapshot { pipelines, tables: tables.open });
+        let snapshot = Arc::new(Snapshot { pipelines, tables });
         self.current.store(snapshot.clone());
         Ok(snapshot)
+    }
+}
+
+type LiveTables = DashMap<String, Weak<Table>>;
+
+/// Lets old streams and new share a table that has not changed, whether a step names it or gives its path.
+struct SharedTables<'a> {
+    files: OpenTables<'a>,
+    live: &'a LiveTables,
+}
+
+impl Tables for SharedTables<'_> {
+    fn table(&mut self, name: &str) -> Result<Arc<Table>> {
+        let fresh = self.files.table(name)?;
+        let mut known = self.live.entry(fresh.version()).or_default();
+        let shared = known.upgrade().unwrap_or(fresh);
+        *known = Arc::downgrade(&shared);
+        self.files.open.insert(name.to_owned(), shared.clone());
+        Ok(shared)
+    }
+
+    fn file(&mut self, path: &Path) -> PathBuf {
+        self.files.file(path)
     }
 }

@@ -4,50 +4,20 @@
 //! times the memory of their message.
 
 use crate::{Column, Result, Sentence, invalid};
-use prost::bytes::{Buf, BufMut, Bytes};
+use bytes::Bytes;
+use prost::Message;
 use prost::encoding::{self, DecodeContext, WireType};
-use prost::{DecodeError, Message};
 use tonic::Status;
 
 /// `Annotate` and `Lookup` have their lists in the same fields of their requests, and of their replies.
 const ITEMS: u32 = 3;
 const RESULTS: u32 = 1;
 const RESULT_SENTENCE: u32 = 1;
+/// The fields of `AnnotateTextResponse` that grow with the request.
+pub const TEXT: u32 = 1;
+pub const ERRORS: u32 = 2;
 /// Few sentences are longer. Growing step by step would show in the latency of a single one.
 const USUAL_WORDS: usize = 64;
-
-/// A whole message that passes through tonic's codec as it is.
-#[derive(Debug, Default)]
-pub struct Encoded(pub Bytes);
-
-impl Message for Encoded {
-    fn merge(&mut self, mut buffer: impl Buf) -> Result<(), DecodeError> {
-        self.0 = buffer.copy_to_bytes(buffer.remaining());
-        Ok(())
-    }
-
-    fn merge_field(
-        &mut self,
-        _: u32,
-        _: WireType,
-        _: &mut impl Buf,
-        _: DecodeContext,
-    ) -> Result<(), DecodeError> {
-        unreachable!("it is never a field of another message")
-    }
-
-    fn encode_raw(&self, buffer: &mut impl BufMut) {
-        buffer.put_slice(&self.0);
-    }
-
-    fn encoded_len(&self) -> usize {
-        self.0.len()
-    }
-
-    fn clear(&mut self) {
-        self.0.clear();
-    }
-}
 
 /// The pipeline or table that a request asks for.
 #[derive(Message)]
@@ -58,18 +28,32 @@ pub struct Choice {
     pub version: String,
 }
 
-impl Encoded {
-    /// Also checks that the request falls into whole fields.
-    pub fn choice(&self) -> Result<Choice, Status> {
-        Choice::decode(&self.0[..]).map_err(|error| Status::invalid_argument(error.to_string()))
-    }
+/// An `AnnotateTextRequest` whose text stays where it was received.
+#[derive(Message)]
+pub struct TextRequest {
+    #[prost(string, tag = "1")]
+    pub pipeline: String,
+    #[prost(string, tag = "2")]
+    pub version: String,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub text: Bytes,
+    #[prost(int32, tag = "4")]
+    pub format: i32,
+    #[prost(string, tag = "5")]
+    pub columns: String,
+    #[prost(uint64, tag = "6")]
+    pub first_line: u64,
+}
 
-    /// The sentences or words of a request that has passed [`Encoded::choice`].
-    pub fn items(&self) -> impl Iterator<Item = &[u8]> {
-        let mut rest = &self.0[..];
-        std::iter::from_fn(move || next_field(&mut rest, 0).ok()?)
-            .filter_map(|(number, content)| (number == ITEMS).then_some(content))
-    }
+/// Also checks that the rest of the request falls into whole fields.
+pub fn decode<M: Message + Default>(request: impl bytes::Buf) -> Result<M, Status> {
+    M::decode(request).map_err(|error| Status::invalid_argument(error.to_string()))
+}
+
+/// The sentences or words of a request that has passed [`decode`].
+pub fn items(mut request: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || next_field(&mut request, 0).ok()?)
+        .filter_map(|(number, content)| (number == ITEMS).then_some(content))
 }
 
 /// The number and content of the next string or message, which the first `known` fields must be.
@@ -126,9 +110,9 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// A reply in the making.
+/// The list in a reply. Protobuf reads it and the other fields, written behind it, as one message.
 pub struct Results {
-    encoded: Vec<u8>,
+    pub encoded: Vec<u8>,
     columns: Vec<u8>,
 }
 
@@ -159,16 +143,11 @@ impl Results {
     pub fn push(&mut self, result: &impl Message) {
         encoding::message::encode(RESULTS, result, &mut self.encoded);
     }
-
-    /// Protobuf reads one message behind another as both together.
-    pub fn finish(mut self, rest: &impl Message) -> Encoded {
-        rest.encode_raw(&mut self.encoded);
-        Encoded(self.encoded.into())
-    }
 }
 
+/// Writes what stands before a string or message of this length.
 #[inline]
-fn open_field(number: u32, length: usize, out: &mut Vec<u8>) {
+pub fn open_field(number: u32, length: usize, out: &mut Vec<u8>) {
     encoding::encode_key(number, WireType::LengthDelimited, out);
     encoding::encode_varint(length as u64, out);
 }
@@ -192,12 +171,12 @@ mod tests {
         fn it_reads_and_writes_what_the_generated_types_do(sent in prop::collection::vec(sentences(), 0..4)) {
             let request = proto::AnnotateRequest { pipeline: "p".into(), version: "v".into(), sentences: sent.clone() };
             let later_fields = [0x78, 7, 0x82, 1, 1, b'x'];
-            let request = Encoded([&later_fields[..], &request.encode_to_vec()].concat().into());
-            let Choice { name, version } = request.choice().unwrap();
+            let request = [&later_fields[..], &request.encode_to_vec()].concat();
+            let Choice { name, version } = decode(&request[..]).unwrap();
             prop_assert_eq!([name, version], ["p", "v"]);
 
             let (mut columns, mut sentence, mut results) = (Columns::default(), Sentence::default(), Results::with_capacity(0));
-            for message in request.items() {
+            for message in items(&request) {
                 columns.read(message, &mut sentence, |_| Ok(()))?;
                 for (token, column) in sentence.tokens().flat_map(|token| [(token, Column::Form), (token, Column::Feats), (token, Column::Misc)]) {
                     let value = sentence.get(token, column).unwrap().to_owned();
@@ -206,9 +185,9 @@ mod tests {
                 results.push_sentence(&sentence);
             }
             let mut expected = proto::AnnotateResponse { version: "v".into(), ..Default::default() };
-            let reply = results.finish(&expected);
+            let reply = [results.encoded, expected.encode_to_vec()].concat();
             expected.results.extend(sent.into_iter().map(|sentence| proto::SentenceResult { result: Some(sentence_result::Result::Sentence(sentence)) }));
-            prop_assert_eq!(reply.0, expected.encode_to_vec());
+            prop_assert_eq!(reply, expected.encode_to_vec());
         }
 
         #[test]

@@ -1,5 +1,11 @@
 //! Reloads, limits, rude clients and shutdown.
 
+mod connections;
+mod fairness;
+mod lifecycle;
+mod memory;
+mod raw;
+
 use crate::daemon::folder;
 use crate::support::daemon::{Client, Daemon, outcome, request};
 use crate::support::soak::Soak;
@@ -29,6 +35,11 @@ impl OpenStream {
     }
 }
 
+/// Waits for something that must happen, however busy the machine is.
+async fn in_time<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(120), future).await.expect("it never happened")
+}
+
 /// Waits for a condition that must come about.
 async fn eventually(mut condition: impl FnMut() -> bool) {
     for _ in 0..600 {
@@ -42,7 +53,8 @@ async fn eventually(mut condition: impl FnMut() -> bool) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn streams_keep_their_version_through_reloads_and_overwritten_tables() {
-    let memory = Soak { streams: 16, calls_per_stream: 4, requests_per_call: 5, reloads: 10 }.run().await;
+    let memory = Soak { streams: 256, calls_per_stream: 2, requests_per_call: 20, reloads: 10 }.run().await;
+    println!("resident megabytes: {memory:.0?}");
     assert!(memory.iter().all(|&megabytes| megabytes < 256.0), "{memory:?}");
 }
 

@@ -1,7 +1,7 @@
 use super::Folder;
 use rustix::process::{Pid, Signal, kill_process};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 use tonic::transport::{Channel, Endpoint};
@@ -19,14 +19,35 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn start(folder: &Folder, flags: &str) -> Self {
+        Self::spawn(Self::command(folder, flags)).listening()
+    }
+
+    /// Under a limit of the shell's `ulimit`, such as `-n 64`.
+    pub fn start_limited(folder: &Folder, flags: &str, limit: &str) -> Self {
+        let daemon = Self::command(folder, flags);
+        let mut shell = Command::new("sh");
+        shell.arg("-c").arg(format!("ulimit {limit} && exec \"$@\"")).arg("sh");
+        shell.arg(daemon.get_program()).args(daemon.get_args()).current_dir(folder.path(""));
+        Self::spawn(shell).listening()
+    }
+
+    pub fn command(folder: &Folder, flags: &str) -> Command {
         let listen = if flags.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
-        let mut command = folder.command(&format!("serve --quiet --exit-with-stdin {listen} {flags}"));
+        folder.command(&format!("serve --quiet --exit-with-stdin {listen} {flags}"))
+    }
+
+    /// Does not wait for the tables to load.
+    pub fn spawn(mut command: Command) -> Self {
         let mut process = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (log, (sender, lines)) = (BufReader::new(process.stderr.take().unwrap()), channel());
+        let log = BufReader::new(process.stderr.take().unwrap());
+        let (sender, lines) = channel();
         std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut daemon = Self { process, lines, log: Vec::new(), address: String::new() };
-        daemon.address = daemon.wait_for("listening")["address"].as_str().unwrap().to_owned();
-        daemon
+        Self { process, lines, log: Vec::new(), address: String::new() }
+    }
+
+    pub fn listening(mut self) -> Self {
+        self.address = self.wait_for("listening")["address"].as_str().unwrap().to_owned();
+        self
     }
 
     /// The next log entry whose message begins like this.
@@ -70,10 +91,40 @@ impl Daemon {
         system.process(pid).unwrap().memory() as f64 / 1e6
     }
 
-    pub fn metrics(&self) -> String {
+    /// The most that was ever resident.
+    #[cfg(target_os = "linux")]
+    pub fn peak_megabytes(&self) -> f64 {
+        self.status("VmHWM:") as f64 * 1024.0 / 1e6
+    }
+
+    /// Other systems keep no record of the peak.
+    #[cfg(not(target_os = "linux"))]
+    pub fn peak_megabytes(&self) -> f64 {
+        self.resident_megabytes()
+    }
+
+    /// A number from the kernel's account of the process.
+    #[cfg(target_os = "linux")]
+    pub fn status(&self, field: &str) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let value = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+        value.trim().trim_end_matches(" kB").parse().unwrap()
+    }
+
+    pub fn metrics_address(&self) -> &str {
         let entry = self.log.iter().find(|entry| entry["message"] == "serving metrics").unwrap();
-        let (mut socket, mut page) =
-            (std::net::TcpStream::connect(entry["address"].as_str().unwrap()).unwrap(), String::new());
+        entry["address"].as_str().unwrap()
+    }
+
+    /// The value of a metric with its labels, or 0 if it has none yet.
+    pub fn metric(&self, name: &str) -> u64 {
+        let page = self.metrics();
+        page.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap_or(0)
+    }
+
+    pub fn metrics(&self) -> String {
+        let mut socket = std::net::TcpStream::connect(self.metrics_address()).unwrap();
+        let mut page = String::new();
         socket
             .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
             .and_then(|()| socket.read_to_string(&mut page))
@@ -95,6 +146,10 @@ pub fn request<S: AsRef<str>>(sentences: impl IntoIterator<Item = S>) -> proto::
         proto::Sentence { lemma: form.clone(), form, ..Default::default() }
     };
     proto::AnnotateRequest { sentences: sentences.into_iter().map(sentence).collect(), ..Default::default() }
+}
+
+pub fn text_request(text: impl Into<String>) -> proto::AnnotateTextRequest {
+    proto::AnnotateTextRequest { text: text.into(), ..Default::default() }
 }
 
 pub fn outcome(result: &proto::SentenceResult) -> Result<&[String], &proto::SentenceError> {

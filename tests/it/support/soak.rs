@@ -1,16 +1,24 @@
 //! Many streams at once, while the live table is overwritten and reloaded again and again.
+//!
+//! Beside them run silent connections, requests that are all errors, and bursts of reloads.
 
 use super::Folder;
-use super::daemon::{Client, Daemon, outcome, request};
+use super::daemon::{Client, Daemon, outcome, request, text_request};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
-use wordkin::server::proto::ReloadRequest;
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
+use wordkin::server::proto::{AnnotateTextRequest, Format, ReloadRequest};
 
 const WORDS: usize = 1 << 14;
 const SENTENCE_LENGTH: usize = 12;
 pub const SENTENCES_PER_REQUEST: usize = 50;
+const SILENT_CONNECTIONS: usize = 100;
+const ERRORS_PER_REQUEST: usize = 5000;
+const CONCURRENT_RELOADS: usize = 20;
 
 pub struct Soak {
     pub streams: usize,
@@ -43,6 +51,12 @@ impl Soak {
             "[tables.t]\npath='t.kin'\n[pipelines.p]\nsteps=[{use='feats',table='t',bits=15,full=false}]",
         );
         let (daemon, answered) = (Daemon::start(&folder, ""), Arc::new(AtomicUsize::new(0)));
+        let mut silent = JoinSet::new();
+        for _ in 0..SILENT_CONNECTIONS {
+            silent.spawn(stay_silent(daemon.address.clone()));
+        }
+        let is_over = Arc::new(AtomicBool::new(false));
+        let errors = tokio::spawn(send_errors(daemon.client().await, is_over.clone()));
         let mut streams = Vec::new();
         for stream in 0..self.streams {
             let (client, answered, (calls, requests)) =
@@ -58,7 +72,7 @@ impl Soak {
                 seen
             }));
         }
-        let (mut client, mut memory, mut table_of) = (daemon.client().await, Vec::new(), BTreeMap::new());
+        let (client, mut memory, mut table_of) = (daemon.client().await, Vec::new(), BTreeMap::new());
         let total = self.streams * self.calls_per_stream * self.requests_per_call;
         for reload in 0..self.reloads {
             while answered.load(Relaxed) < total * reload / self.reloads
@@ -67,8 +81,9 @@ impl Soak {
                 tokio::time::sleep(Duration::from_millis(2)).await;
             }
             folder.write("t.kin", &tables[reload % 2]);
-            let described = client.reload(ReloadRequest {}).await.unwrap().into_inner();
-            table_of.insert(described.pipelines[0].version.clone(), reload % 2);
+            for version in reload_at_once(&client, CONCURRENT_RELOADS).await {
+                assert_eq!(*table_of.entry(version).or_insert(reload % 2), reload % 2);
+            }
             folder.write("t.kin", "overwritten while live");
             memory.push(daemon.resident_megabytes());
         }
@@ -76,7 +91,36 @@ impl Soak {
             stream.await.unwrap().iter().for_each(|(version, table)| assert_eq!(table_of[version], *table));
         }
         assert_eq!(answered.load(Relaxed), total);
+        is_over.store(true, Relaxed);
+        errors.await.unwrap();
+        assert!(silent.try_join_next().is_none(), "a connection was refused");
         memory
+    }
+}
+
+/// Returns the version of the first pipeline that each caller saw.
+pub async fn reload_at_once(client: &Client, callers: usize) -> Vec<String> {
+    let mut calls = JoinSet::new();
+    for mut client in std::iter::repeat_n(client.clone(), callers) {
+        calls.spawn(async move { client.reload(ReloadRequest {}).await.unwrap().into_inner() });
+    }
+    calls.join_all().await.into_iter().map(|described| described.pipelines[0].version.clone()).collect()
+}
+
+/// Connects again whenever the daemon hangs up.
+async fn stay_silent(address: String) {
+    while let Ok(mut socket) = TcpStream::connect(&address).await {
+        let _ = socket.read_to_end(&mut Vec::new()).await;
+    }
+}
+
+async fn send_errors(mut client: Client, is_over: Arc<AtomicBool>) {
+    let text = text_request("1\tx\n\n".repeat(ERRORS_PER_REQUEST));
+    let asked = AnnotateTextRequest { format: Format::Conllu.into(), ..text };
+    while !is_over.load(Relaxed) {
+        let reply = client.annotate_text(asked.clone()).await.unwrap().into_inner();
+        assert_eq!(reply.errors.len(), ERRORS_PER_REQUEST);
+        tokio::time::sleep(Duration::from_millis(20)).await;
     }
 }
 

@@ -1,0 +1,120 @@
+//! The replies and the status of one call, followed until the connection has written them.
+
+use super::inbox::cancelled;
+use super::lock;
+use super::reply::{Part, Reply};
+use bytes::Bytes;
+use h2::{Reason, SendStream, server::SendResponse};
+use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tonic::Status;
+
+/// A stream waits for its client once this much is unsent. A reply of any size counts as at most half of it.
+const BACKLOG_BYTES: usize = 128 << 10;
+/// What `h2` needs to queue a reply, besides its bytes.
+const QUEUEING_BYTES: usize = 512;
+
+pub struct Outbox {
+    state: Mutex<State>,
+    backlog: Arc<Semaphore>,
+}
+
+struct State {
+    response: SendResponse<Bytes>,
+    /// It exists once the headers have been sent.
+    body: Option<SendStream<Bytes>>,
+}
+
+/// `h2` drops this when it has written the part, or given it up.
+struct Unsent {
+    part: Part,
+    _in_backlog: Arc<OwnedSemaphorePermit>,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        self.part.bytes()
+    }
+}
+
+impl Outbox {
+    pub fn new(response: SendResponse<Bytes>) -> Self {
+        Self {
+            state: Mutex::new(State { response, body: None }),
+            backlog: Semaphore::new(BACKLOG_BYTES).into(),
+        }
+    }
+
+    /// Sends the headers, which a stream's client may await before its first request.
+    pub fn open(&self) -> Result<(), Status> {
+        lock(&self.state).body().map(drop)
+    }
+
+    /// Queues a reply, once the client has taken enough of the earlier ones.
+    pub async fn send(&self, Reply(parts): Reply) -> Result<(), Status> {
+        let bytes = QUEUEING_BYTES + parts.iter().map(|part| part.bytes().len()).sum::<usize>();
+        let permit = self.backlog.clone().acquire_many_owned(bytes.min(BACKLOG_BYTES / 2) as u32).await;
+        let permit = Arc::new(permit.map_err(|_| cancelled())?);
+        let mut state = lock(&self.state);
+        let body = state.body()?;
+        for part in parts {
+            let unsent = Unsent { part, _in_backlog: permit.clone() };
+            body.send_data(Bytes::from_owner(unsent), false).map_err(|_| cancelled())?;
+        }
+        Ok(())
+    }
+
+    /// Queues the status behind the replies. A client that has left does not get it.
+    pub fn finish(&self, status: Status) {
+        let mut state = lock(&self.state);
+        if let Some(body) = &mut state.body {
+            let mut trailers = HeaderMap::new();
+            let _ = status.add_header(&mut trailers);
+            let _ = body.send_trailers(trailers);
+        } else {
+            let _ = state.response.send_response(status.into_http(), true);
+        }
+    }
+
+    /// Waits until no reply is held any more.
+    pub async fn emptied(&self) {
+        // Unlike `acquire_many`, this never yields when the answer is known.
+        if self.backlog.available_permits() < BACKLOG_BYTES {
+            let _ = self.backlog.acquire_many(BACKLOG_BYTES as u32).await;
+        }
+    }
+
+    /// Drops the unsent replies. gRPC clients report this reason as `RESOURCE_EXHAUSTED`.
+    pub fn discard(&self) {
+        lock(&self.state).response.send_reset(Reason::ENHANCE_YOUR_CALM);
+    }
+
+    /// Waits until the client cancels the call, or its connection ends.
+    pub async fn cancelled(&self) -> Status {
+        let reset = poll_fn(|context| {
+            let mut state = lock(&self.state);
+            match &mut state.body {
+                Some(body) => body.poll_reset(context),
+                None => state.response.poll_reset(context),
+            }
+        });
+        let _ = reset.await;
+        cancelled()
+    }
+}
+
+impl State {
+    fn body(&mut self) -> Result<&mut SendStream<Bytes>, Status> {
+        let body = match self.body.take() {
+            Some(body) => body,
+            None => {
+                let mut head = hyper::Response::new(());
+                head.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+                self.response.send_response(head, false).map_err(|_| cancelled())?
+            }
+        };
+        Ok(self.body.insert(body))
+    }
+}

@@ -1,0 +1,182 @@
+//! No request, and no number of requests, takes memory beyond the limits.
+
+use super::in_time;
+use super::raw::{RawClient, framed};
+use crate::daemon::folder;
+use crate::support::daemon::{Daemon, request, text_request};
+use crate::support::{Folder, PAPER_PATHS, example};
+use prost::Message;
+use std::io::Write;
+use tokio::task::JoinSet;
+use tonic::Code;
+use wordkin::server::proto::{AnnotateRequest, LookupRequest};
+
+const LARGE_BYTES: usize = 31_000_000;
+
+/// Sends one request to a new daemon with default settings, which must stay small and go on serving.
+async fn bounded_outcome(folder: &Folder, method: &str, headers: &[(&str, &str)], message: &[u8]) -> Code {
+    let daemon = Daemon::start(folder, "");
+    let client = RawClient::connect(&daemon.address).await;
+    let status = client.call(method, headers, message).await;
+    let peak = daemon.peak_megabytes();
+    println!("{method}: {peak:.0} MB, {:?} {}", status.code(), status.message());
+    assert!(peak < 300.0);
+    assert_eq!(client.call("Describe", &[], &[]).await.code(), Code::Ok);
+    status.code()
+}
+
+/// Protobuf reads copies of a message as one, with its lists joined.
+fn filled_with(message: impl Message) -> Vec<u8> {
+    message.encode_to_vec().repeat(LARGE_BYTES / message.encoded_len())
+}
+
+#[tokio::test]
+async fn a_request_that_is_all_errors_is_refused_in_little_memory() {
+    let folder = folder();
+    let lines = text_request("a\n".repeat(LARGE_BYTES / 2)).encode_to_vec();
+    let mut without_lemma = request(["a"]);
+    without_lemma.sentences[0].lemma.clear();
+    let sentences = filled_with(without_lemma);
+    for (method, message) in [
+        ("AnnotateText", &lines),
+        ("AnnotateTextStream", &lines),
+        ("Annotate", &sentences),
+        ("AnnotateStream", &sentences),
+    ] {
+        assert_eq!(bounded_outcome(&folder, method, &[], message).await, Code::ResourceExhausted);
+    }
+}
+
+#[tokio::test]
+async fn millions_of_tiny_items_take_little_memory() {
+    let folder = Folder::with_table(&format!("{}\ta\t9\n1\tb\t9\n", "0".repeat(30)), "");
+    folder.write("wordkin.toml", "tables.t.path = 't.kin'\npipelines.p.steps = [{ use = 'suffix' }]");
+    let empty = filled_with(AnnotateRequest { sentences: vec![Default::default()], ..Default::default() });
+    assert_eq!(bounded_outcome(&folder, "Annotate", &[], &empty).await, Code::Ok);
+    let words = filled_with(LookupRequest { words: vec!["a".into()], ..Default::default() });
+    assert_eq!(bounded_outcome(&folder, "Lookup", &[], &words).await, Code::ResourceExhausted);
+}
+
+#[tokio::test]
+async fn an_endless_sentence_is_an_error_in_little_memory() {
+    let line = "a ".repeat(LARGE_BYTES / 4) + "\n";
+    for text in [line.repeat(2), "a ".repeat(LARGE_BYTES / 2)] {
+        let daemon = Daemon::start(&folder(), "");
+        let reply = daemon.client().await.annotate_text(text_request(text)).await.unwrap().into_inner();
+        assert_eq!(reply.errors[0].code, Code::ResourceExhausted as i32);
+        assert!(daemon.peak_megabytes() < 300.0, "{}", daemon.peak_megabytes());
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_writes_without_measure_is_stopped() {
+    let folder = Folder::new();
+    folder
+        .write("wide.rhai", r#"let wide = ""; wide.pad(16000, "x"); for i in tokens { set_form(i, wide); }"#);
+    folder.write("wordkin.toml", "pipelines.p.steps = [{ use = 'script', file = 'wide.rhai' }]");
+    let sentence = "a b c d e f g h i j";
+    let text = text_request(format!("{sentence}\n").repeat(3000)).encode_to_vec();
+    assert_eq!(bounded_outcome(&folder, "AnnotateText", &[], &text).await, Code::ResourceExhausted);
+    let sentences = request(vec![sentence; 3000]).encode_to_vec();
+    assert_eq!(bounded_outcome(&folder, "Annotate", &[], &sentences).await, Code::ResourceExhausted);
+}
+
+#[tokio::test]
+async fn a_gzip_bomb_is_refused_by_every_service() {
+    let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    member.write_all(&vec![0; 40 << 20]).unwrap();
+    let bomb = member.finish().unwrap().repeat(20);
+    for method in [
+        "AnnotateText",
+        "AnnotateStream",
+        "/grpc.health.v1.Health/Check",
+        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+    ] {
+        let outcome = bounded_outcome(&folder(), method, &[("grpc-encoding", "gzip")], &bomb).await;
+        assert_eq!(outcome, Code::ResourceExhausted);
+    }
+}
+
+#[tokio::test]
+async fn a_large_valid_request_gives_the_bytes_and_lines_of_apply() {
+    let folder = folder();
+    let treebank = example("treebank.conllu");
+    let good = treebank.repeat(LARGE_BYTES / treebank.len());
+    let daemon = Daemon::start(&folder, "");
+    let mut client = daemon.client().await;
+    let reply = client.annotate_text(text_request(format!("{good}1\tbad\n"))).await.unwrap().into_inner();
+    assert!(reply.text == folder.apply(&good, ""));
+    let lines: Vec<_> = reply.errors.iter().map(|error| error.line).collect();
+    assert_eq!(lines, [good.lines().count() as u64 + 1]);
+    assert!(daemon.peak_megabytes() < 300.0, "{}", daemon.peak_megabytes());
+
+    let one = client.annotate(request(["gau gaur"])).await.unwrap().into_inner().results;
+    let many = client.annotate(request(vec!["gau gaur"; 100_000])).await.unwrap().into_inner().results;
+    assert!(many.len() == 100_000 && many.iter().all(|result| *result == one[0]));
+}
+
+/// Text that grows about tenfold.
+fn growing_text(bytes: usize) -> (Folder, Vec<u8>) {
+    let folder = Folder::with_table(PAPER_PATHS, "");
+    folder.write("wordkin.toml", "[pipelines.p]\nsteps = [{ use = 'script', file = 'grow.rhai' }]");
+    folder.write(
+        "grow.rhai",
+        r#"for i in tokens { let wide = i.form; wide.pad(10000, "x"); set_form(i, wide); }"#,
+    );
+    let line = "a".repeat(999) + "\n";
+    (folder, text_request(line.repeat(bytes / line.len())).encode_to_vec())
+}
+
+#[tokio::test]
+async fn half_sent_requests_are_counted_and_give_way() {
+    let (folder, message) = growing_text(1_000_000);
+    let daemon = Daemon::start(&folder, "--max-in-flight-mib 64");
+    let client = RawClient::connect(&daemon.address).await;
+    let half = framed(false, &vec![0; 8 << 20]).slice(..7 << 20);
+    let mut stalled = Vec::new();
+    for _ in 0..60 {
+        let mut call = client.open("AnnotateText", &[]).await;
+        call.send(half.clone()).await;
+        stalled.push(call);
+    }
+    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
+    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} }).await;
+    assert_eq!(in_time(stalled.remove(0).status()).await.code(), Code::ResourceExhausted);
+}
+
+#[tokio::test]
+async fn unread_replies_are_counted_and_give_way() {
+    let (folder, message) = growing_text(1_000_000);
+    let daemon = Daemon::start(&folder, "--max-in-flight-mib 64");
+    let client = RawClient::connect(&daemon.address).await;
+    let mut unread = Vec::new();
+    for _ in 0..40 {
+        let mut call = client.open("AnnotateText", &[]).await;
+        call.send(framed(false, &message)).await;
+        call.end();
+        unread.push(call.unread().await);
+    }
+    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
+    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} }).await;
+    let mut outcomes = Vec::new();
+    for reply in unread {
+        outcomes.push(reply.status().await.message().to_owned());
+    }
+    assert!(outcomes.iter().any(|message| message == "reset"), "{outcomes:?}");
+}
+
+#[tokio::test]
+async fn of_many_large_requests_at_once_some_are_served_and_the_rest_refused() {
+    let (folder, message) = growing_text(2_000_000);
+    let daemon = Daemon::start(&folder, "--max-in-flight-mib 64 --threads 2");
+    let mut calls = JoinSet::new();
+    for _ in 0..100 {
+        let client = RawClient::connect(&daemon.address).await;
+        let message = message.clone();
+        calls.spawn(async move { client.call("AnnotateText", &[], &message).await.code() });
+    }
+    let codes = calls.join_all().await;
+    assert!(codes.contains(&Code::Ok), "{codes:?}");
+    assert!(codes.iter().all(|code| [Code::Ok, Code::ResourceExhausted].contains(code)), "{codes:?}");
+    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
+}
