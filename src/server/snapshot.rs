@@ -1,7 +1,7 @@
 //! Everything that the daemon answers from, replaced as a whole by a reload.
 
 use super::proto;
-use crate::pipeline::{Config, Holding, OpenTables, Pipeline, choose, insist_on};
+use crate::pipeline::{Config, OpenTables, Pipeline, choose, insist_on};
 use crate::table::Table;
 use crate::transform::{Registry, Tables};
 use crate::{Column, Locate, Result, invalid};
@@ -46,7 +46,7 @@ impl Snapshot {
                 reads: pipeline.reads().map(field).collect(),
                 writes: pipeline.writes().map(field).collect(),
                 tables: pipeline.lookups().iter().map(|lookup| lookup.name().to_owned()).collect(),
-                companion: target.and_then(|target| target.fixed_companion()).unwrap_or_default().1,
+                companion: target.and_then(|target| target.companion()).unwrap_or_default(),
             }
         };
         let table = |(name, table): (&String, &Arc<Table>)| proto::Table {
@@ -102,7 +102,7 @@ impl Loader {
     pub fn reload(&self) -> Result<Arc<Snapshot>> {
         self.live.retain(|_, table| table.strong_count() > 0);
         let config = Config::read(&self.config)?;
-        let mut tables = SharedTables { files: config.tables(Holding::Copied), live: &self.live };
+        let mut tables = SharedTables { opened: config.tables()?, live: &self.live };
         for name in config.table_names() {
             tables.table(name)?;
         }
@@ -116,7 +116,7 @@ impl Loader {
                 Arc::new(Served { name: name.clone(), version: pipeline.version(), pipeline }),
             );
         }
-        let tables = tables.files.open;
+        let tables = tables.opened.open;
         if pipelines.is_empty() && tables.is_empty() {
             return Err(invalid!("there is nothing to serve; add [tables.NAME] or [pipelines.NAME]")
                 .at(self.config.as_path()));
@@ -131,21 +131,21 @@ type LiveTables = DashMap<String, Weak<Table>>;
 
 /// Lets old streams and new share a table that has not changed, whether a step names it or gives its path.
 struct SharedTables<'a> {
-    files: OpenTables<'a>,
+    opened: OpenTables<'a>,
     live: &'a LiveTables,
 }
 
 impl Tables for SharedTables<'_> {
     fn table(&mut self, name: &str) -> Result<Arc<Table>> {
-        let fresh = self.files.table(name)?;
+        let fresh = self.opened.table(name)?;
         let mut known = self.live.entry(fresh.version()).or_default();
         let shared = known.upgrade().unwrap_or(fresh);
         *known = Arc::downgrade(&shared);
-        self.files.open.insert(name.to_owned(), shared.clone());
+        self.opened.open.insert(name.to_owned(), shared.clone());
         Ok(shared)
     }
 
-    fn file(&mut self, path: &Path) -> PathBuf {
-        self.files.file(path)
+    fn file(&mut self, path: &Path) -> Result<PathBuf> {
+        self.opened.file(path)
     }
 }
