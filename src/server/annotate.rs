@@ -25,8 +25,8 @@ const ANNOTATION_GROWTH: usize = 32;
 const LOOKUP_GROWTH: usize = 6;
 /// Only a very long sentence makes a piece of text larger than this.
 const USUAL_PIECE_BYTES: usize = 512 << 10;
-/// Reading text of one-letter words takes this many times its bytes.
-const READING_GROWTH: usize = 12;
+/// Tokenising and reading one-letter words takes this many times their bytes.
+const READING_GROWTH: usize = 28;
 
 /// What a call remembers from one request to the next.
 #[derive(Clone)]
