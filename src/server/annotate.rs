@@ -19,7 +19,8 @@ use prost::Message;
 use std::sync::Arc;
 use tonic::{Code, Status};
 
-/// How many times its request a reply may be. Plain text that becomes CoNLL-2009 with all features nears this.
+/// How many times its request a reply may be. Plain text that becomes CoNLL-2009 with all features nears
+/// this.
 const ANNOTATION_GROWTH: usize = 32;
 /// The entries for running text are about five times its words.
 const LOOKUP_GROWTH: usize = 6;
@@ -157,44 +158,22 @@ impl Annotator {
     fn text(self, block: Block, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
         let mut context = Context::default();
         let mut rendered = Rendered::default();
-        let mut draft = Draft::new(&self.account, ANNOTATION_GROWTH);
-        let mut errors = Vec::new();
+        let mut reply = TextDraft { draft: Draft::new(&self.account, ANNOTATION_GROWTH), errors: Vec::new() };
         for piece in block.into_pieces() {
-            let piece = match piece {
-                Ok(piece) => piece,
+            match piece {
+                Ok(piece) => self.piece(piece, &mut context, &mut rendered, &mut reply, cancellation)?,
                 Err(error) => {
                     let mut error = located_error(&error);
                     error.message += "; the rest of this request was not read";
-                    add_error(&error, &mut errors, &mut draft)?;
-                    break;
+                    reply.add_error(&error)?;
                 }
-            };
-            let is_unusual = piece.bytes.len() > USUAL_PIECE_BYTES;
-            let _for_reading =
-                is_unusual.then(|| self.account.take(READING_GROWTH * piece.bytes.len())).transpose()?;
-            draft.count_item(&piece.bytes);
-            let mut after_each = |outcome: crate::Result<()>, written: usize| {
-                if let Err(error) = outcome {
-                    add_error(&located_error(&error), &mut errors, &mut draft)?;
-                }
-                draft.cover(written + errors.len())?;
-                cancellation()
-            };
-            let mut failure = None;
-            let run =
-                self.served.pipeline.run(piece, None, &mut context, &mut rendered, |outcome, so_far| {
-                    failure = after_each(outcome, so_far.data.len()).err();
-                    if failure.is_some() { Err(invalid!("the call has failed")) } else { Ok(()) }
-                });
-            if let Some(status) = failure {
-                return Err(status);
             }
-            after_each(run, rendered.data.len())?;
             if rendered.data.len() >= Draft::PART_BYTES {
-                draft.append(rendered.data.as_bytes())?;
+                reply.draft.append(rendered.data.as_bytes())?;
                 rendered.data.clear();
             }
         }
+        let TextDraft { draft, errors } = reply;
         let Rendered { data, sentences, tokens, left_out, .. } = rendered;
         let coverage = coverage(&self.served, &context);
         self.metrics.annotated(&self.served.name, tokens, draft.errors(), &coverage);
@@ -204,6 +183,50 @@ impl Annotator {
         let mut opening = Vec::new();
         wire::open_field(wire::TEXT, draft.appended() + data.len(), &mut opening);
         draft.finish(&opening, &[data.as_bytes(), &errors, &rest.encode_to_vec()])
+    }
+
+    fn piece(
+        &self,
+        piece: Block,
+        context: &mut Context,
+        rendered: &mut Rendered,
+        reply: &mut TextDraft,
+        cancellation: &Cancellation<'_>,
+    ) -> Result<(), Status> {
+        let mut for_reading = self.account.empty_share();
+        if piece.bytes.len() > USUAL_PIECE_BYTES {
+            for_reading.resize(READING_GROWTH * piece.bytes.len())?;
+        }
+        reply.draft.count_item(&piece.bytes);
+        let mut failure = None;
+        let run = self.served.pipeline.run(piece, None, context, rendered, |outcome, so_far| {
+            failure = reply.record(outcome, so_far).and_then(|()| cancellation()).err();
+            if failure.is_some() { Err(invalid!("the call has failed")) } else { Ok(()) }
+        });
+        match failure {
+            Some(status) => Err(status),
+            None => reply.record(run, rendered),
+        }
+    }
+}
+
+/// A reply to text. Its errors are kept apart, since they go behind all of the text.
+struct TextDraft {
+    draft: Draft,
+    errors: Vec<u8>,
+}
+
+impl TextDraft {
+    fn record(&mut self, outcome: crate::Result<()>, rendered: &Rendered) -> Result<(), Status> {
+        if let Err(error) = outcome {
+            self.add_error(&located_error(&error))?;
+        }
+        self.draft.cover(rendered.data.len() + self.errors.len())
+    }
+
+    fn add_error(&mut self, error: &proto::SentenceError) -> Result<(), Status> {
+        prost::encoding::message::encode(wire::ERRORS, error, &mut self.errors);
+        self.draft.count_error(error)
     }
 }
 
@@ -234,11 +257,6 @@ fn results_for(request: &Request) -> Results {
 
 fn invalid_argument(error: impl std::fmt::Display) -> Status {
     Status::invalid_argument(error.to_string())
-}
-
-fn add_error(error: &proto::SentenceError, errors: &mut Vec<u8>, draft: &mut Draft) -> Result<(), Status> {
-    prost::encoding::message::encode(wire::ERRORS, error, errors);
-    draft.count_error(error)
 }
 
 fn located_error(error: &Error) -> proto::SentenceError {

@@ -16,7 +16,8 @@ use tokio_rustls::TlsAcceptor;
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// What a stream may have in transit: enough to keep it busy, and little enough for hundreds of them.
 const STREAM_WINDOW: u32 = 64 << 10;
-/// HTTP/2's default of 16 kB costs a fifth of the speed of a bulk stream, and more than this only costs memory.
+/// HTTP/2's default of 16 kB costs a fifth of the speed of a bulk stream, and more than this only costs
+/// memory.
 const FRAME_BYTES: u32 = 64 << 10;
 const MAX_HEADER_BYTES: u32 = 16 << 10;
 /// A connection is closed once it has broken the protocol on this many streams.

@@ -108,7 +108,7 @@ impl Inbox {
         if self.next().await?.is_some() { Err(not_one()) } else { Ok(request) }
     }
 
-    /// Gathers what arrives while the call is busy. In `h2`, each one-byte frame would take hundreds of bytes.
+    /// Gathers what arrives while the call is busy. In `h2`, each tiny frame would take hundreds of bytes.
     pub async fn collect_until_cancelled(&self) -> Status {
         poll_fn(|context| lock(&self.state).collect(context).err().map_or(Poll::Pending, Poll::Ready)).await
     }

@@ -99,7 +99,8 @@ impl Listener {
     }
 }
 
-/// A Unix socket. Its file is removed while it still listens, so no other daemon can take the file for a dead one.
+/// A Unix socket. Its file is removed while it still listens, so no other daemon can take the file for a dead
+/// one.
 pub struct SocketFile {
     listener: UnixListener,
     path: PathBuf,
@@ -134,7 +135,8 @@ fn identity(path: &Path) -> io::Result<(u64, u64)> {
     path.symlink_metadata().map(|file| (file.dev(), file.ino()))
 }
 
-/// Keeps two daemons from both replacing a dead socket. A folder that cannot be locked does not stop the start.
+/// Keeps two daemons from both replacing a dead socket. A folder that cannot be locked does not stop the
+/// start.
 async fn lock_folder(path: &Path) -> Option<File> {
     let folder = File::open(std::path::absolute(path).ok()?.parent()?).ok()?;
     for _ in 0..100 {

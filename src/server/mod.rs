@@ -1,7 +1,7 @@
 //! The gRPC daemon, and the client that `apply --server` uses.
 //!
-//! The daemon takes its calls straight from `h2`. Tonic's server buffers requests and replies where they cannot be
-//! counted, and has no way to end a call or a connection that has stalled.
+//! The daemon takes its calls straight from `h2`. Tonic's server buffers requests and replies where they
+//! cannot be counted, and has no way to end a call or a connection that has stalled.
 
 mod access;
 mod annotate;

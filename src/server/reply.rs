@@ -38,7 +38,8 @@ impl Reply {
     }
 }
 
-/// A reply in the making. The caller writes into a buffer of its own, and hands that over whenever it is full.
+/// A reply in the making. The caller writes into a buffer of its own, and hands that over whenever it is
+/// full.
 pub struct Draft {
     account: Account,
     parts: Vec<Part>,
@@ -91,7 +92,7 @@ impl Draft {
             return Ok(());
         }
         Err(Status::resource_exhausted(format!(
-            "{} sentences have failed, and their errors are too many for one reply; send less at once to see them",
+            "{} sentences have failed, which is too many for one reply; send less at once to see why",
             self.errors
         )))
     }

@@ -1,7 +1,8 @@
 //! Where a request's work runs, so that no kind of work holds up another.
 //!
-//! Each pipeline has a lane for each size of request, and each lane has its own threads, among which the system
-//! shares the cores. The threads are not rayon's: one of those that waits inside a step starts on another job.
+//! Each pipeline has a lane for each size of request, and each lane has its own threads, among which the
+//! system shares the cores. The threads are not rayon's: one of those that waits inside a step starts on
+//! another job.
 
 use super::inbox::cancelled;
 use super::lock;
