@@ -194,6 +194,15 @@ def test_a_value_that_is_no_text_is_an_error(client, token):
         list(client.annotate([[token]]))
 
 
+def test_words_without_tags_are_refused_for_a_parser_and_bytes_in_a_lookup(folder):
+    with wordkin.serve(CONFIG, pipeline="malt") as client:
+        with pytest.raises(wordkin.SentenceError, match="no tags"):
+            list(client.annotate([["the", "dog"]]))
+        assert list(client.annotate([[{"form": "the", "upos": "DET"}, {"form": "dog", "upos": "NOUN"}]]))
+        with pytest.raises(TypeError, match="str"):
+            client.lookup([b"the"])
+
+
 def test_an_empty_setting_turns_no_check_off(client):
     for name in ("version", "token_file", "tls_ca"):
         with pytest.raises(wordkin.WordkinError, match=f"{name} is empty"):

@@ -168,6 +168,8 @@ class Client:
         _refuse_empty(version=version)
         entries, rest = [], iter(words)
         while batch := list(islice(rest, _BATCH_WORDS)):
+            if not all(isinstance(word, str) for word in batch):
+                raise TypeError("give each word as a str")
             reply = self._call("Lookup", table=table, version=version, words=batch)
             entries += reply.entries
             version = reply.version

@@ -31,25 +31,35 @@ impl Counts {
     /// With `stream`, bigrams run across sentence ends within a file. Otherwise the boundary is a context of its
     /// own. Count files bring their key and that setting, and must agree with each other and with any given.
     pub fn of(corpus: &Corpus, stream: bool) -> Result<Self> {
-        Self::with_key(corpus, corpus.key.chosen()?, stream)
+        Self::count(corpus, corpus.key.chosen()?, true, stream)
     }
 
-    /// The same with a key that does not come from the corpus's flags.
-    pub(crate) fn with_key(corpus: &Corpus, key: Option<Key>, stream: bool) -> Result<Self> {
+    /// The same with a table's key.
+    pub(crate) fn with_key(corpus: &Corpus, key: Key, stream: bool) -> Result<Self> {
+        Self::count(corpus, Some(key), false, stream)
+    }
+
+    /// If the key comes from flags, count files alone keep their own lower case of `İ`, and so their words.
+    fn count(corpus: &Corpus, key: Option<Key>, is_from_flags: bool, stream: bool) -> Result<Self> {
         corpus.ensure_named()?;
         let (saved, texts): (Vec<PathBuf>, Vec<PathBuf>) =
             corpus.files.iter().cloned().partition(|path| is_count_file(path));
         let first = saved.first().map(|path| Self::open(path)).transpose()?;
-        // A count file on its own keeps its key. With others, its words are brought into today's.
-        let key = key.or_else(|| first.as_ref().map(|first| first.key.as_made_today())).unwrap_or_default();
+        let mut key = key.or_else(|| first.as_ref().map(|first| first.key.clone())).unwrap_or_default();
+        if let Some(first) = first.as_ref().filter(|_| is_from_flags && key.changes_case()) {
+            let is_plain = |path: &PathBuf| Self::open(path).is_ok_and(|other| other.key.plain_i);
+            key.plain_i = first.key.plain_i || !texts.is_empty() || saved[1..].iter().any(is_plain);
+        }
         let stream = stream || first.as_ref().is_some_and(|first| first.stream);
+        let is_complete =
+            saved.len() == 1 && texts.is_empty() && first.as_ref().is_some_and(|first| first.key == key);
         let mut loaded = first.into_iter().map(Ok).chain(saved.iter().skip(1).map(|path| Self::open(path)));
         let mut next_saved = |path: &PathBuf| {
             let counts = loaded.next().expect("each count file is loaded once")?;
             counts.ensure_made_with(&key, stream).at(path.as_path()).map(|()| counts)
         };
-        if let ([only], []) = (&saved[..], &texts[..]) {
-            return next_saved(only);
+        if is_complete {
+            return next_saved(&saved[0]);
         }
         let counter = Counter::default();
         let is_sample = corpus.is_sample || !saved.is_empty();

@@ -52,8 +52,7 @@ pub struct ClassModel<'a> {
 impl Text {
     /// Counts a corpus with a table's key.
     pub fn count(corpus: &Corpus, key: &Key, stream: bool) -> Result<Self> {
-        let counts =
-            Counts::with_key(&Corpus { is_sample: true, ..corpus.clone() }, Some(key.clone()), stream)?;
+        let counts = Counts::with_key(&Corpus { is_sample: true, ..corpus.clone() }, key.clone(), stream)?;
         counts.vocabulary().ensure_has_words()?;
         counts.ensure_has_bigrams()?;
         let slots = index(&counts.vocabulary().words, counts.vocabulary().words.len());

@@ -15,8 +15,19 @@ pub const COMMENT_MARKS: [&str; 3] = ["%%", ";;", "*x*"];
 
 /// The length of SGML such as `<S ID=1>` that stands before a tree or on a line of its own.
 pub fn markup_length(text: &[u8]) -> Option<usize> {
+    if !text.starts_with(b"<") {
+        return None;
+    }
     let length = text.iter().position(|byte| matches!(byte, b'(' | b'\n')).unwrap_or(text.len());
-    (text.starts_with(b"<") && text[..length].trim_ascii_end().ends_with(b">")).then_some(length)
+    let markup = text[..length].trim_ascii_end();
+    // Words in place of a sentence's tree must not be passed over, as a date or a title is.
+    let has_text = || {
+        markup
+            .split(|&byte| byte == b'>')
+            .any(|part| part.trim_ascii().first().is_some_and(|&byte| byte != b'<'))
+    };
+    let has_sentence = (markup.starts_with(b"<S ") || markup.starts_with(b"<S>")) && has_text();
+    (markup.ends_with(b">") && !has_sentence).then_some(length)
 }
 
 /// A place between two trees.
@@ -171,11 +182,12 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                 tree.nodes.push(node);
             }
             (Piece::Close, at) => {
-                if leaves::is_childless(parent, tree) {
-                    let label = tree.cells[tree.nodes[parent as usize].label as usize];
-                    leaves::check_childless(&text[label.range()]).map_err(|error| Fault::new(at, error))?;
-                }
                 cursor.mark += 1;
+                if leaves::is_childless(parent, tree) {
+                    let ends_parent = cursor.peek(text).0 == Piece::Close;
+                    leaves::check_childless(text, tree, ends_parent)
+                        .map_err(|error| Fault::new(at, error))?;
+                }
                 (parent, depth) = (tree.nodes[parent as usize].parent, depth - 1);
             }
             (Piece::Atom, at) => return Err(mixed(at)),

@@ -23,7 +23,7 @@ pub fn layout(head: &[u8]) -> Result<Layout> {
     let Some(row) = first_rows(head).next() else { return Ok(LAYOUT) };
     if is_conll2008(&row) {
         return Err(invalid!(
-            "this is CoNLL-2008, which has a relation where CoNLL-2009 has PHEAD; make CoNLL-X of it with \
+            "this is CoNLL-2008, which is not read; make CoNLL-X of it with \
              `awk -v OFS='\\t' 'NF {{ $0 = $1 OFS $6 OFS $7 OFS $8 OFS $8 OFS \"_\" OFS $9 OFS $10 }} 1'`"
         ));
     }
@@ -33,7 +33,10 @@ pub fn layout(head: &[u8]) -> Result<Layout> {
 
 pub fn is_conll2008(row: &[&[u8]]) -> bool {
     let is_relation = |cell: &[u8]| cell.iter().any(u8::is_ascii_alphabetic);
-    row.len() > 10 && number(row[8]).is_some() && is_relation(row[9])
+    let has_arc = row.len() > 10 && number(row[8]).is_some() && is_relation(row[9]);
+    // SPLIT_FORM and SPLIT_LEMMA mostly repeat the word and its lemma, where CoNLL-2009 repeats the lemma in PLEMMA.
+    let repeats_word = row.len() >= 8 && row[5..7] == row[1..3] && row[2].iter().any(u8::is_ascii_lowercase);
+    has_arc || (repeats_word && row[3] != row[2])
 }
 
 /// For each of [`TAGGED`], whether the predicted column is the one to read.

@@ -2,7 +2,7 @@
 
 use super::{Format, brackets, conll, conll2009};
 use crate::error::excerpt;
-use crate::{Result, invalid};
+use crate::{Label, Result, invalid};
 
 /// `head` is the start of the file. `.txt` and `.conll` are used for several formats, so they decide little.
 pub fn detect(extension: Option<&str>, head: &[u8]) -> Result<Format> {
@@ -44,7 +44,7 @@ fn ensure_plain_text(lines: &[&str]) -> Result<()> {
 ///
 /// Text may quote a tree or a row, so most of what follows has to be like that too.
 fn behind_title(lines: &[&str]) -> Option<(usize, Format)> {
-    const LONGEST_TITLE: usize = 30;
+    const LONGEST_TITLE: usize = 200;
     (1..lines.len().min(LONGEST_TITLE)).find_map(|start| {
         let format = from_lines(&lines[start..])?;
         let is_structured = |line: &&&str| match format {
@@ -79,7 +79,10 @@ fn from_lines(lines: &[&str]) -> Option<Format> {
     // The Chinese Treebank has its trees between tags such as `<S ID=1>`.
     let untagged = lines.clone().map(|line| &line[brackets::markup_length(line.as_bytes()).unwrap_or(0)..]);
     let tree: Vec<&str> = untagged.filter(|line| !line.is_empty()).take(2).collect();
-    if begins_tree(&tree.join(" ")) || tree.first().is_some_and(|line| is_lone_preterminal(line)) {
+    let is_marked_up = lines.peek() != tree.first();
+    let has_tags = || lines.clone().take(20).any(has_preterminal);
+    let is_tree = begins_tree(&tree.join(" ")) || tree.first().is_some_and(|line| is_preterminal(line));
+    if is_tree && (!is_marked_up || has_tags()) {
         return Some(Format::Brackets);
     }
     let row = lines.next()?;
@@ -103,20 +106,11 @@ fn has_preterminal(line: &str) -> bool {
     innermost.any(is_preterminal)
 }
 
+/// As in `(NN dog)`, `(VB-HD go)` or `(NC##lem=chat## chats)`.
 fn is_preterminal(bracket: &str) -> bool {
-    let parts: Vec<&str> = bracket.trim_matches(['(', ')']).split(' ').collect();
-    bracket.ends_with(')')
-        && parts.len() == 2
-        && parts[0].chars().filter(char::is_ascii_uppercase).count() > 1
-}
-
-/// As in `(NN dog)`.
-fn is_lone_preterminal(line: &str) -> bool {
-    let inside = line
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'))
-        .and_then(|inside| inside.split_once(' '));
-    inside.is_some_and(|(tag, word)| {
+    let inside = bracket.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    inside.and_then(|inside| inside.split_once(' ')).is_some_and(|(label, word)| {
+        let tag = Label::split(label).category;
         tag.len() > 1 && tag.bytes().all(|byte| byte.is_ascii_uppercase()) && !word.contains(' ')
     })
 }
@@ -155,6 +149,7 @@ mod tests {
             ("(ROOT\n  (NP (NN x)))\n", Format::Brackets),
             ("(())\n", Format::Brackets),
             ("<S ID=1>\n( (IP (NN x)))\n</S>\n", Format::Brackets),
+            ("<doc id=\"1\">\n(Born (1900)) some text\n", Format::Text),
             ("<3 you\n<b>\nplain text\n", Format::Text),
             ("A talk\n(Laughter (loud))\n(Applause)\n", Format::Text),
             ("Trees look like\nthis one :\n(S (NN dog))\nand have tags .\n", Format::Text),

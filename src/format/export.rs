@@ -6,6 +6,7 @@ use crate::limits::MAX_TREE_DEPTH;
 use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
 use crate::{Result, invalid};
 use Column::{Deprel, Feats, Form, Lemma, Xpos};
+use std::collections::{HashMap, HashSet};
 
 pub const FORMAT_3: Layout = Layout::new(Syntax::Export, 0, &[Form, Xpos, Feats, Deprel]);
 const FORMAT_4: Layout = Layout::new(Syntax::Export, 0, &[Form, Lemma, Xpos, Feats, Deprel]);
@@ -69,7 +70,9 @@ fn fit(text: &[u8], fields: &[[u32; 2]], sentence: &Skeleton) -> Option<(&'stati
 
 /// Whether a line that begins like a comment is the row of a word such as `%%`.
 fn is_row(text: &[u8], fields: &[[u32; 2]], sentence: &Skeleton) -> bool {
-    fit(text, fields, sentence).is_some_and(|(_, parent)| matches!(parent, 0 | FIRST_PHRASE..1000))
+    let has_tab = text.get(fields[0][1] as usize) == Some(&b'\t');
+    let has_blank_cell = fields.iter().any(|field| field_text(text, field) == b"--");
+    (has_tab || has_blank_cell) && fit(text, fields, sentence).is_some()
 }
 
 /// Records a word or phrase. Its parent stays a phrase number until the sentence ends.
@@ -105,17 +108,29 @@ fn read_row(
     Ok(())
 }
 
-/// Makes words of the rows such as `#2020` that are no phrases, given each such row's number and index.
+/// How many of the rows that are named like phrases are words, such as the hashtag `#2020`.
 ///
-/// Words come first, so these are the rows before the first that is some row's parent and has its number alone.
+/// Words stand before phrases. A row is surely a phrase if it is a parent, and no later row has its number. So is
+/// one directly before it whose number is one less.
+fn count_numbered_words(nodes: &[Node], rows: &[(u32, u32)]) -> usize {
+    let Some((&(first, _), later)) = rows.split_first() else { return 0 };
+    if nodes.iter().any(|node| node.parent == first) && later.iter().all(|&(number, _)| number != first) {
+        return 0;
+    }
+    let parents: HashSet<u32> = nodes.iter().map(|node| node.parent).collect();
+    let last_row: HashMap<u32, u32> = rows.iter().copied().collect();
+    let is_phrase = |&(number, node): &(u32, u32)| parents.contains(&number) && last_row[&number] == node;
+    let Some(mut words) = rows.iter().position(is_phrase) else { return rows.len() };
+    while words > 0 && rows[words - 1] == (rows[words].0 - 1, rows[words].1 - 1) {
+        words -= 1;
+    }
+    words
+}
+
+/// Takes such words out of `phrases`, which has each row's number and index, and adds them to the tokens.
 fn sort_out_words(sentence: &mut Skeleton, phrases: &mut Vec<(u32, u32)>) {
     let Skeleton { nodes, tokens, layout, .. } = sentence;
-    let is_phrase = |index: &usize| {
-        let number = phrases[*index].0;
-        nodes.iter().any(|node| node.parent == number)
-            && phrases[index + 1..].iter().all(|later| later.0 != number)
-    };
-    let words = (0..phrases.len().min(MAX_TREE_DEPTH)).take_while(|index| !is_phrase(index)).count();
+    let words = count_numbered_words(nodes, phrases);
     if words == 0 {
         return;
     }

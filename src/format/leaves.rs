@@ -2,7 +2,7 @@
 
 use crate::error::excerpt;
 use crate::sentence::escape::is_trace;
-use crate::sentence::{NodeKind, Skeleton, is_separator, is_wrapper};
+use crate::sentence::{Node, NodeKind, Skeleton, is_separator, is_wrapper};
 use crate::{Result, invalid};
 
 /// Whether a leaf is an empty element or metadata, in the style of the Penn Treebank or its historical corpora.
@@ -24,10 +24,18 @@ pub fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterat
     }
 }
 
-/// Fails for a bracket that holds only a label, since that is a word in some treebanks. A failed parse is not one.
+/// Fails if the bracket that was read last, and holds only a label, is a word as some treebanks write one.
+///
+/// Parsers write `(null)` and the like when they fail, and an empty phrase such as `(NP)` may stand beside others.
 #[cold]
-pub fn check_childless(label: &[u8]) -> Result<()> {
-    if wraps(label) || label == b"S1" {
+pub fn check_childless(text: &[u8], tree: &Skeleton, ends_parent: bool) -> Result<()> {
+    let label_of = |node: &Node| &text[tree.cells[node.label as usize].range()];
+    let Some((node, earlier)) = tree.nodes.split_last() else { return Ok(()) };
+    let label = label_of(node);
+    let is_failed_parse = earlier.iter().all(|above| wraps(label_of(above)));
+    let is_only_child = node.parent as usize + 1 == earlier.len() && ends_parent;
+    let is_category = label.is_ascii() && !label.iter().any(u8::is_ascii_lowercase);
+    if label.is_empty() || is_failed_parse || (is_category && !is_only_child) {
         return Ok(());
     }
     let word = excerpt(label);
@@ -46,7 +54,9 @@ pub fn check_order(text: &[u8], tree: &Skeleton) -> Result<()> {
         (digits > 0 && word.get(digits) == Some(&b'=')).then(|| super::number(&word[..digits]))?
     };
     let words = || tree.tokens.iter().map(word);
-    if words().all(|word| index(word).is_some()) && words().any(|word| index(word) == Some(0)) {
+    if words().all(|word| index(word).is_some())
+        && (words().len() > 1 || words().any(|word| index(word) == Some(0)))
+    {
         return Err(invalid!(
             "words such as `0=is` are disco-dop's discbracket format; convert it with \
              `discodop treetransforms --inputfmt=discbracket --outputfmt=export`"

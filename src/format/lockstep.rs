@@ -5,10 +5,13 @@ use crate::error::excerpt;
 use crate::io::Encoding;
 use crate::key::nfc;
 use crate::sentence::Sentence;
-use crate::sentence::escape::{push_in_tree, unescape_leaf};
+use crate::sentence::escape::{as_leaf, unescape_leaf};
 use crate::{Place, Result, invalid};
 use std::fmt;
 use std::path::{Path, PathBuf};
+
+const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with --encoding; convert the other with \
+                               `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
 
 /// What two versions of a sentence must share.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +53,16 @@ impl Lockstep {
 }
 
 impl Reader {
+    /// Fails if the current sentence's words differ from the `expected` ones only through their encoding.
+    pub(crate) fn ensure_same_encoding(&self, expected: &Sentence) -> Result<()> {
+        match difference(expected, self.current(), Aligned::Words) {
+            Some(difference) if difference.is_due_to(self.encoding()) => {
+                Err(invalid!("{difference}; {MIXED_ENCODINGS}").at(self.place()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Moves to the sentence that matches `expected`, which stands at `place`, or to the end if there is none.
     pub(crate) fn follow(
         &mut self,
@@ -67,8 +80,7 @@ impl Reader {
                 }
                 let Some(difference) = difference(expected, self.current(), rule) else { return Ok(()) };
                 if difference.is_due_to(self.encoding()) {
-                    remedy = "one file is UTF-8 but was read with --encoding; convert the other with \
-                              `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
+                    remedy = MIXED_ENCODINGS;
                 }
                 format!("does not line up with {}: {difference}", place())
             }
@@ -126,9 +138,7 @@ pub(crate) fn is_same_word(word: &str, parsed: &str) -> bool {
 
 /// Formats and parsers spell brackets, spaces and accents in their own ways, and this evens them out.
 fn leaf(word: &str) -> String {
-    let mut leaf = String::new();
-    push_in_tree(&mut leaf, &nfc(&unescape_leaf(word)));
-    leaf
+    as_leaf(&nfc(&unescape_leaf(word)))
 }
 
 fn may_be_cluster(word: &str) -> bool {

@@ -70,19 +70,38 @@ fn has_other_stops(chunk: &str) -> bool {
 
 /// Splits at Unicode's sentence boundaries. Returns whether the last sentence may end with the chunk.
 fn push_sentences(out: &mut String, chunk: &str) -> bool {
-    // Unicode's rules put a boundary at the end of any text, so only a word behind it shows a real one.
-    let continued = format!("{chunk} A");
     let mut start = 0;
-    for (next, _) in continued.split_sentence_bound_indices().skip(1) {
-        push_tokens(out, &chunk[start..next.min(chunk.len())]);
-        if next >= chunk.len() {
+    for end in sentence_ends(chunk) {
+        push_tokens(out, &chunk[start..end]);
+        if end == chunk.len() {
             return true;
         }
         end_sentence(out);
-        start = next;
+        start = end;
     }
     push_tokens(out, &chunk[start..]);
     ends_in_stop(chunk)
+}
+
+/// The library takes quadratic time on a long run of signs, so it is shown each run alone, with a letter on each side.
+fn sentence_ends(chunk: &str) -> Vec<usize> {
+    const LONGEST_RUN: usize = 64;
+    let mut ends = Vec::new();
+    let mut rest = 0;
+    while let Some(letters) = chunk[rest..].find(|c: char| !c.is_alphanumeric()) {
+        let run = rest + letters;
+        rest = chunk[run..].find(char::is_alphanumeric).map_or(chunk.len(), |length| run + length);
+        if rest - run > LONGEST_RUN {
+            continue;
+        }
+        let start = chunk.floor_char_boundary(run.saturating_sub(1));
+        // Any text ends in a boundary, so only a word behind the chunk shows a real one.
+        let following =
+            if rest == chunk.len() { " A" } else { &chunk[rest..chunk.ceil_char_boundary(rest + 1)] };
+        let window = [&chunk[start..rest], following].concat();
+        ends.extend(window.split_sentence_bound_indices().skip(1).map(|(end, _)| rest.min(start + end)));
+    }
+    ends
 }
 
 /// An initial, letters with full stops between them as in `e.g.`, or a listed abbreviation.

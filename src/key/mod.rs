@@ -25,7 +25,7 @@ use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use spelling::push_lowercase_with;
+use spelling::{DOTTED_I, push_lowercase_with};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -101,7 +101,7 @@ pub struct Key {
     pub morph: Vec<MorphRule>,
     /// Whether `lemma+morph` has the tag too.
     pub morph_tag: bool,
-    /// Whether `İ` in lower case is `i`, and not `i` with a combining dot. Every new key that lower-cases has it.
+    /// Whether `İ` in lower case is `i`, and not `i` with a combining dot. The flags set it wherever case is changed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plain_i: bool,
 }
@@ -307,7 +307,7 @@ impl Key {
         matches!(self.unit, Unit::FormTag | Unit::LemmaTag | Unit::LemmaMorph)
     }
 
-    /// A key less its tag or morphology.
+    /// A key less whatever could be its tag or morphology.
     pub fn without_attachment<'a>(&self, key: &'a str) -> &'a str {
         let is_attached = |text: &str| match self.unit {
             Unit::LemmaMorph => morphology::is_attachment(&self.morph, self.morph_tag, text),
@@ -319,15 +319,20 @@ impl Key {
         }
     }
 
+    /// Whether this is surely a tag or morphology, if it stands behind a word's last underscore.
+    pub(crate) fn is_usual_attachment(&self, text: &str) -> bool {
+        self.unit != Unit::LemmaMorph || morphology::has_usual_values(text)
+    }
+
     /// Whether keys come from lemmas.
     #[inline]
     pub fn uses_lemma(&self) -> bool {
         !matches!(self.unit, Unit::Form | Unit::FormTag)
     }
 
-    /// The key that this one's flags give in this release.
-    pub(crate) fn as_made_today(&self) -> Self {
-        Self { plain_i: self.lowercase || self.unit == Unit::LemmaSuffix, ..self.clone() }
+    /// Whether words or suffixes are lower-cased.
+    pub(crate) fn changes_case(&self) -> bool {
+        self.lowercase || self.unit == Unit::LemmaSuffix
     }
 
     /// Whether the same flags made both keys, in this release or in another.
@@ -339,7 +344,7 @@ impl Key {
     pub(crate) fn adopt<'a>(&self, word: &'a str, other: &Self) -> Cow<'a, str> {
         let is_lowercased = self.lowercase || word.starts_with(SUFFIX_MARK);
         if self.plain_i && !other.plain_i && is_lowercased {
-            word.replace("i\u{307}", "i").into()
+            nfc(&word.replace(DOTTED_I, "i")).into_owned().into()
         } else {
             word.into()
         }

@@ -46,7 +46,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<MorphRule>> {
     };
     match PRESETS.iter().find(|(name, _)| *name == text) {
         Some((_, rules)) => Ok(rules.iter().copied().map(rule).collect()),
-        None if text.starts_with(|c: char| c.is_uppercase() || c == '@') => Ok(vec![rule(text)]),
+        None if text.starts_with(char::is_uppercase) || text.contains('@') => Ok(vec![rule(text)]),
         None => Err(invalid!(
             "--morph takes FEATURES@TAGS, as in Case,Gender@DET,ADJ, or one of: {}",
             listing(PRESETS.map(|(name, _)| name))
@@ -93,32 +93,31 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Whether these rules could have attached this text, so that `dog_plur` is told from `New_York` and `de_facto`.
+/// Whether these rules could have attached this text, which the `York` of `New_York` is not.
 pub(super) fn is_attachment(rules: &[MorphRule], with_tag: bool, text: &str) -> bool {
     rules.iter().any(|rule| {
         let is_class = |tag: &str| rule.tags.is_empty() && WORD_CLASSES.contains(&tag);
         let is_tag = |tag: &&str| with_tag && (rule.tags.iter().any(|named| named == tag) || is_class(tag));
         let mut parts = text.split('.').peekable();
         parts.next_if(is_tag);
-        let mut features = rule.features.iter();
-        parts.all(|part| features.any(|feature| part.split(',').all(|value| may_be_value(feature, value))))
+        let is_value = |part: &str| !part.is_empty() && !part.contains(char::is_uppercase);
+        parts.clone().count() <= rule.features.len() && parts.all(is_value)
     })
 }
 
-/// The usual features have the values of UD, of a tag set's one-letter codes, or of a grammar book.
-fn may_be_value(feature: &str, value: &str) -> bool {
-    let known = match feature {
-        "Case" => {
-            "abe abl abs acc add ade all ben cau cmp cns com dat del dis ela equ erg ess gen ill ine ins inst lat \
-             loc nom obl par per sbe sbl spl sub sup tem ter tra voc"
-        }
-        "Gender" => "com fem masc neut common feminine masculine neuter",
-        "Number" => "coll count dual grpa grpl inv pauc plur ptan sing tri plural singular",
-        "Person" => "first second third",
-        _ => return !value.is_empty() && !value.contains(char::is_uppercase),
+/// Whether an attachment has only tags, the one-letter codes of a tag set, and the values of UD's universal features.
+pub(super) fn has_usual_values(attachment: &str) -> bool {
+    const VALUES: &str = "abe abl abs acc act add ade admr all anim antip art bas ben card cau cmp cnd cns coll com \
+        cons conv count dat def del dem des dir dis dist dual ela elev emp equ erg ess exc fem fh fin form frac fut \
+        gdv gen ger grpa grpl hab hum humb ill imp inan ind ine inf infm ins int inv irr iter jus lat loc masc mid \
+        mult nec neg neut nfh nhum nom opt ord par part pass past pauc per perf plur pos pot pqp pres prog prosp prp \
+        prs ptan qot range rcp rel sbe sbl sets sing spec spl sub sup tem ter tot tra tri vnoun voc yes";
+    let is_usual = |value: &str| {
+        value.len() == 1
+            || value.contains(char::is_uppercase)
+            || VALUES.split(' ').any(|usual| usual == value)
     };
-    let is_code = value.len() == 1 && !value.contains(char::is_uppercase);
-    is_code || known.split(' ').any(|name| name == value) || (feature == "Case" && value.ends_with("ive"))
+    attachment.split(['.', ',']).all(is_usual)
 }
 
 /// Appends `_TAG.value.value`, or as much of it as the token has.

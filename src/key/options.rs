@@ -46,7 +46,7 @@ impl KeyOptions {
         }
         let rules: Vec<Vec<MorphRule>> =
             self.morph.iter().map(|rule| morphology::parse(rule)).collect::<Result<_>>()?;
-        let key = Key {
+        let mut key = Key {
             unit,
             lowercase: self.lowercase,
             placeholders: self.placeholders,
@@ -57,7 +57,8 @@ impl KeyOptions {
             morph_tag: self.morph_tag,
             plain_i: false,
         };
-        Ok((*self != Self::default()).then_some(key.as_made_today()))
+        key.plain_i = key.changes_case();
+        Ok((*self != Self::default()).then_some(key))
     }
 
     /// The key, which is the default one if no flag was given.

@@ -5,6 +5,8 @@ use crate::sentence::escape::unescape_leaf;
 use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+pub(super) const DOTTED_I: &str = "i\u{307}";
+
 /// A token's word as it was read, with a tree's `-LRB-` and the like turned back into brackets.
 #[inline]
 pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
@@ -37,10 +39,11 @@ pub(super) fn push_lowercase_with(word: &str, plain_i: bool, out: &mut String) {
         out.push_str(word);
         out[start..].make_ascii_lowercase();
     } else {
-        let mut word = nfc(word);
-        if plain_i && word.contains('İ') {
-            word = word.replace('İ', "i").into();
+        let mut lowered = nfc(word).to_lowercase();
+        // Other tools have lower-cased many a file by Unicode's rule, so the dot goes wherever it came from.
+        if plain_i && lowered.contains(DOTTED_I) {
+            lowered = lowered.replace(DOTTED_I, "i");
         }
-        out.push_str(&nfc(&word.to_lowercase()));
+        out.push_str(&nfc(&lowered));
     }
 }

@@ -72,7 +72,10 @@ impl Companions {
         let known = self.earlier.as_ref().and_then(|_| digest_of_file(&record_path).ok());
         let mut record_file = files.create_unnamed(&record_path, known.as_slice())?;
         let mut record = self.earlier.take().unwrap_or_default();
-        let stale = record.take_stale(&main, files);
+        for (extension, _) in &written {
+            record.digests.remove(*extension);
+        }
+        let stale = record.take_stale(&main, self.target.is_some(), files);
         for (extension, companion) in &written {
             record.digests.extend(companion.digest().map(|digest| ((*extension).to_owned(), digest)));
         }
@@ -112,7 +115,7 @@ impl Record {
         lines.next().filter(|version| is_digest(version))?;
         let entry = |line: &str| {
             let (digest, extension) = line.split_once(' ').filter(|(digest, _)| is_digest(digest))?;
-            Some((extension.to_owned(), digest.to_owned()))
+            (!extension.contains(std::path::is_separator)).then(|| (extension.to_owned(), digest.to_owned()))
         };
         Some(Self { digests: lines.map(entry).collect::<Option<_>>()? })
     }
@@ -122,15 +125,17 @@ impl Record {
         self.digests.iter().try_for_each(|(extension, digest)| writeln!(output, "{digest} {extension}"))
     }
 
-    /// Finds the unedited companions that hold an earlier output's sentences, and that this run does not replace.
-    fn take_stale(&mut self, main: &Path, files: &Files) -> Vec<PathBuf> {
+    /// Finds the unedited companions that no longer belong to the output: another parser's, or any with its sentences.
+    fn take_stale(&mut self, main: &Path, has_target: bool, files: &Files) -> Vec<PathBuf> {
+        let holds_sentences = |extension: &str| {
+            Target::ALL.iter().any(|target| target.growing_companions().contains(&extension))
+        };
         let mut stale = Vec::new();
-        for extension in Target::ALL.iter().flat_map(|target| target.growing_companions()) {
+        for (extension, digest) in
+            self.digests.extract_if(.., |extension, _| has_target || holds_sentences(extension))
+        {
             let path = main.with_added_extension(extension);
-            if let Some(digest) = self.digests.remove(*extension)
-                && !files.uses(&path)
-                && digest_of_file(&path).is_ok_and(|found| found == digest)
-            {
+            if !files.uses(&path) && digest_of_file(&path).is_ok_and(|found| found == digest) {
                 stale.push(path);
             }
         }

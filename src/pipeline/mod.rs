@@ -14,6 +14,8 @@ pub use summary::{Summary, TableCoverage};
 pub use target::Target;
 
 use crate::format::{Block, Format, Sentences, Supplied};
+use crate::key::is_punctuation_at;
+use crate::sentence::Syntax;
 use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};
 use crate::{Column, Error, Result, Sentence, invalid};
 
@@ -105,6 +107,7 @@ impl Pipeline {
     pub fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         self.run_steps(sentence, context)?;
         if let Some(target) = self.plan.target {
+            self.ensure_fit_for(target, sentence)?;
             target.finish(sentence, &self.effects.features);
         }
         Ok(())
@@ -187,15 +190,15 @@ impl Pipeline {
     }
 
     fn ensure_fit_for(&self, target: Target, sentence: &Sentence) -> Result<()> {
-        // MaltParser reads neither of the last two columns, but its file has them.
-        let is_lost =
-            |column: Column| sentence.is_edited(column) && !target.keeps(column) && target != Target::Malt;
+        let is_lost = |column: Column| sentence.is_edited(column) && target.loses(column, sentence);
         if let Some(column) = self.effects.may_write.iter().copied().find(|&column| is_lost(column)) {
             return Err(unread_column(column, target));
         }
         if target.needs_tags() && !self.plan.untagged && !self.has_tags(sentence) {
+            let place =
+                if sentence.layout().gold_places[Column::Xpos as usize].is_some() { " in PPOS" } else { "" };
             return Err(invalid!(
-                "this sentence has no tags, and a {target} parser that was trained with tags fails without them; \
+                "this sentence has no tags{place}, and a {target} parser that was trained with tags fails without them; \
                  tag the input, or train and parse with --untagged (`untagged = true` in a configuration)"
             ));
         }
@@ -209,9 +212,13 @@ impl Pipeline {
             sentence.get(token, Column::Upos).is_some()
                 || sentence.get(token, Column::Xpos).is_some_and(is_real)
         };
-        // A lone word has only one parse.
-        let is_lone_word = sentence.len() == 1 && sentence.has(Column::Xpos);
-        sentence.is_empty() || is_lone_word || sentence.tokens().any(is_tagged)
+        // Tags cannot change the parse of one word. Plain text is refused even so, since none of it has any.
+        if sentence.len() == 1 && sentence.layout().syntax != Syntax::Spaces {
+            return true;
+        }
+        // Some tokenisers tag punctuation and nothing else.
+        let mut words = sentence.tokens().filter(|&token| !is_punctuation_at(sentence, token)).peekable();
+        words.peek().is_none() || words.any(is_tagged)
     }
 
     /// The steps and the target.

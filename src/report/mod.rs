@@ -13,7 +13,6 @@ use crate::key::Tagset;
 use crate::table::{Granularity, Provenance, Table};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use word_lists::WordLists;
 
@@ -60,7 +59,7 @@ struct Data<'a> {
     /// The flags that give the table's key.
     key: String,
     /// The tags or morphology that the table's words end in, each with its underscore.
-    attachments: BTreeSet<&'a str>,
+    attachments: Vec<&'a str>,
     /// Each placeholder of the key, with its regular expression.
     placeholders: &'a [(&'a str, &'a str)],
     provenance: &'a Provenance,
@@ -98,7 +97,7 @@ impl Report {
         let data = Data {
             name: self.table.file_name().unwrap_or_default().display().to_string(),
             key: table.key().to_string(),
-            attachments: attachments(&table),
+            attachments: table.attachments().iter().collect(),
             placeholders: table.key().placeholder_patterns(),
             provenance: table.provenance(),
             has_paths: table.has_paths(),
@@ -129,12 +128,6 @@ impl Report {
         let corpus = Corpus { files: files.clone(), read: self.read.clone(), ..Corpus::default() };
         (!files.is_empty()).then(|| Text::count(&corpus, table.key(), false)).transpose()
     }
-}
-
-fn attachments(table: &Table) -> BTreeSet<&str> {
-    let entries = table.entries().take_while(|_| table.key().has_attachment());
-    let endings = entries.map(|entry| &entry.key[table.key().without_attachment(entry.key).len()..]);
-    endings.filter(|ending| !ending.is_empty()).collect()
 }
 
 fn points(table: &Table, text: &Text, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {

@@ -44,13 +44,13 @@ pub(super) fn push_cell(out: &mut String, value: &str, syntax: Syntax, column: C
     }
 }
 
-/// Whether readers of a format would take this word for a comment, a phrase or a trace.
+/// Whether readers of a format would take this word for a comment, a blank line, a phrase or a trace.
 fn passes_for_markup(word: &str, syntax: Syntax) -> bool {
     let is_keyword = |rest: &str| ["BOS", "EOS"].contains(&rest) || rest.parse::<u32>().is_ok();
     match syntax {
         Syntax::Export => word.starts_with("%%") || word.strip_prefix('#').is_some_and(is_keyword),
         Syntax::Brackets => is_trace(word.as_bytes()),
-        Syntax::Tabs => word.starts_with("# "),
+        Syntax::Tabs => word.starts_with("# ") || (!word.is_empty() && word.trim_ascii().is_empty()),
         Syntax::Spaces => false,
     }
 }
@@ -84,6 +84,13 @@ pub(crate) fn push_in_tree(out: &mut String, text: &str) {
         push_escaped(out, body, char::is_whitespace);
         out.push_str(parenthesis);
     }
+}
+
+/// A word as [`push_in_tree`] writes it.
+pub(crate) fn as_leaf(word: &str) -> String {
+    let mut leaf = String::new();
+    push_in_tree(&mut leaf, word);
+    leaf
 }
 
 #[inline]

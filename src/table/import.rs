@@ -100,7 +100,11 @@ impl Rows {
 fn fields(line: &str) -> Vec<&str> {
     let mut fields: Vec<&str> = line.trim_ascii_end().split('\t').filter(|field| !field.is_empty()).collect();
     if fields.len() < 2 {
-        return line.split([' ', '\t']).filter(|field| !field.is_empty()).collect();
+        return match line.split([' ', '\t']).filter(|field| !field.is_empty()).collect::<Vec<_>>()[..] {
+            [class] if line.starts_with("  ") => vec![" ", class],
+            [bits] if line.ends_with("\t ") => vec![bits, " "],
+            ref fields => fields.to_vec(),
+        };
     }
     for field in fields.iter_mut().filter(|field| !field.trim_ascii().is_empty()) {
         *field = field.trim_ascii();

@@ -22,7 +22,10 @@ pub fn ensure_classes(numbers: &Words) -> Result<()> {
     let largest = sizes.keys().filter_map(|number| number.parse::<usize>().ok()).max().unwrap_or(0);
     let lone_words = sizes.values().filter(|&&size| size == 1).count();
     let are_counts = largest / 4 > classes && 4 * lone_words > classes;
-    let are_ids = lone_words == numbers.len() || (classes > 2000 && numbers.len() < 10 * classes);
+    // Very many small classes are believed if they are listed one after another.
+    let runs = 1 + numbers.iter().zip(numbers.iter().skip(1)).filter(|(number, next)| number != next).count();
+    let are_scattered = classes > 2000 && numbers.len() < 10 * classes && runs > classes;
+    let are_ids = lone_words == numbers.len() || are_scattered;
     if are_counts || are_ids {
         return Err(invalid!(
             "{} words have {classes} different numbers up to {largest}, so these look like counts or IDs and not \

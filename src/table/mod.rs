@@ -1,5 +1,6 @@
 //! Tables: immutable files that map keys to clusters, and are used where they are mapped.
 
+mod attachments;
 mod cut;
 mod export;
 mod import;

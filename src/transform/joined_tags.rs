@@ -13,7 +13,7 @@ pub(super) fn join(sentence: &mut Sentence, clusters: &[Option<&Value>], joiner:
     for (token, &cluster) in clusters.iter().enumerate() {
         let real = match sentence.get(token, Column::Xpos) {
             Some(tag) if is_second_run => tag.rsplit_once(joiner).map(|(real, _)| real),
-            // A marker that repeats the tag adds nothing, but a number may mean two things.
+            // `PUNCT~PUNCT` would say one thing twice, but the tag `12` and the cluster `12` are two things.
             tag => tag.filter(|&tag| tag != cluster || is_number(tag)),
         };
         joined.clear();

@@ -64,8 +64,9 @@ impl Lookup {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let bare_words = fallback.then(|| {
             let (mut words, mut clusters) = (WordSet::default(), Vec::new());
+            let attachments = table.attachments();
             for entry in table.entries().take_while(|_| table.key().has_attachment()) {
-                if words.intern(table.key().without_attachment(entry.key)) as usize == clusters.len() {
+                if words.intern(attachments.strip(entry.key)) as usize == clusters.len() {
                     clusters.push(entry.cluster);
                 }
             }

@@ -60,6 +60,11 @@ fn a_blank_line_and_other_words_are_skipped_and_counted() {
             "{parsed}"
         );
     }
+    let laid_out = format!("%% gold\n{}", gold.replace('\n', "\n\n"));
+    assert_eq!(scores(&folder, &laid_out, "(S (A a))\n\n(S (A c))\n", "--evalb")["correct"], 2);
+    folder.write("gold", b"(S (A caf\xe9))").write("parsed", "(S (A café))");
+    folder.fails("eval trees gold parsed --evalb --encoding latin1", &["is UTF-8"]);
+    folder.write("gold", gold);
     folder
         .write("parsed", "(S (A a))\n(S (A b))\n")
         .fails("eval trees gold parsed --evalb", &["fewer trees"]);

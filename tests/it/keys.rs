@@ -31,6 +31,15 @@ fn a_fall_back_never_takes_part_of_a_word_for_its_morphology() {
     let found = folder.apply(conll(rows), "--step 'terminals table=t.kin fallback=true'");
     assert_eq!(column(&found, 1), ["UNK", "UNK", "10", "00", "01"]);
     assert!(folder.ok("inspect t.kin San_Marino").contains("San_Marino_gen"));
+
+    let paths =
+        "000\tgo_past\n001\tpast\n01\tad_hoc\n100\ta_aor\n101\tb_aor\n110\tafin_de\n110\tprès_de\n111\tde\n";
+    let folder = Folder::with_table(paths, "--morph Tense --lowercase");
+    let found = folder.apply(
+        conll("1 x go V\n2 x ad V\n3 x b V\n4 x afin V"),
+        "--step 'terminals table=t.kin fallback=true'",
+    );
+    assert_eq!(column(&found, 1), ["000", "UNK", "101", "UNK"]);
 }
 
 #[test]
@@ -47,6 +56,12 @@ fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_bef
     folder.ok("build brown old.counts --lowercase -k 2 -o again.kin");
     assert_eq!(folder.bytes("again.kin"), folder.bytes("old.kin"));
     assert!(folder.ok("count old.counts a.txt --lowercase --to-ngrams").starts_with("için\t6\n"));
+    assert!(folder.ok("count old.counts old.counts --to-ngrams").starts_with("i\u{307}çin\t4\niçin\t2\n"));
+    let perplexity =
+        |corpus: &str| folder.json(&format!("eval clusters new.kin --corpus {corpus}"))["perplexity"].clone();
+    assert_eq!(perplexity("old.counts"), perplexity("a.txt"));
+    folder.write("paths", "1\ti\u{307}çin\n").ok("import paths --lowercase -o imported.kin");
+    assert_eq!(folder.ok("apply a.txt --step 'terminals table=imported.kin'"), "1 1 1\n");
     let recipe = "{ method = 'brown', corpus = 'a.txt', clusters = 2, lowercase = true }";
     folder
         .write("wordkin.toml", format!("tables.t = {{ path = 'old.kin', build = {recipe} }}"))
@@ -85,6 +100,7 @@ fn counts_ids_and_paths_without_their_zeros_are_not_imported_as_clusters() {
         folder.write("list", list(number)).fails("import list -o out", &["counts or IDs"]);
     }
     folder.ok("import list --format classes -o t.kin");
+    folder.write("exported", folder.ok("export t.kin")).ok("import exported -o t.kin");
     folder.write("list", list(|rank| rank % 1000)).ok("import list -o t.kin");
     let paths: String = (0..32).map(|leaf| format!("{leaf:b}\tw{leaf}\t1\n")).collect();
     folder.write("paths", paths).fails("import paths -o out", &["leading zeros"]);

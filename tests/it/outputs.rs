@@ -147,6 +147,9 @@ fn companions_are_replaced_unless_someone_has_edited_them() {
     assert_eq!([folder.read("out.features.xml"), folder.read("out")], [edited, before]);
     folder.ok("apply a --for malt -o out --force");
 
+    folder.ok("apply a --for udpipe -o out");
+    assert!(!folder.path("out.features.xml").exists() && !folder.read("out.version").contains("xml"));
+
     folder.ok("apply b.ptb --for berkeley -o trees");
     folder.ok("apply c.ptb --for berkeley -o trees");
     assert_eq!(folder.read("trees.sentences"), "cat\n");

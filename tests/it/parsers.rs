@@ -10,7 +10,7 @@ fn folder() -> Folder {
 #[test]
 fn input_without_tags_is_refused_unless_a_step_gives_them_or_the_parser_has_none() {
     let folder = folder();
-    folder.write("a.txt", "dog cat\n").write("blank.conllu", conll("1 dog\n2 cat"));
+    folder.write("a.txt", "dog cat\n").write("blank.conllu", conll("1 dog\n2 cat\n3 . _ PUNCT"));
     folder.write("tagged.conllu", conll("1 dog _ NOUN NN\n2 cat _ NOUN NN"));
     folder.write("tag.rhai", "for token in tokens { token.set_xpos(\"X\"); }");
     for target in ["malt", "mate", "udpipe"] {
@@ -86,6 +86,9 @@ fn udpipe_gets_a_cluster_behind_every_real_tag_even_a_number_or_a_script_s() {
     let (script, input) = ("--step 'script file=s.rhai'", conll("1 dog _ N NN\n2 cat _ N NN"));
     assert_eq!(column(&folder.apply(&input, &format!("{script} {steps}")), 4), ["MINE~01101", "NN~10"]);
     folder.fails(&format!("apply input {script} --for mate"), &["MISC", "mate does not read"]);
+    folder
+        .write("s.rhai", "0.set_upos(\"MINE\");")
+        .fails(&format!("apply input {script} --for mate"), &["UPOS"]);
 }
 
 #[test]

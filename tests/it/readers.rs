@@ -33,6 +33,12 @@ fn what_would_be_misread_is_refused_by_name() {
         (conll_of_width("1 Dogs dog NNS _ Dogs dog NNS 2 SBJ _ A0", 14), "CoNLL-2008"),
         (conll_of_width("1 Dogs dog NNS _ Dogs dog NNS 0 ROOT", 11), "CoNLL-2008"),
         (conll_of_width("1 Dogs dog N 2 sbj\n2 bark bark V 0 root", 6), "global.columns"),
+        (conll_of_width("1 Dogs dog _ NNS Dogs dog NNS", 12), "CoNLL-2008"),
+        (conll("1 Dogs dog NNS _ Dogs dog NNS 0 ROOT"), "CoNLL-2008"),
+        (format!("{}{}", "A licence\n".repeat(35), example("treebank.conllu")), "remove the title"),
+        ("<S ID=1>\n(S (NN a))\n</S>\n<S ID=2>two words</S>\n".to_owned(), "outside any tree"),
+        ("(S (NN (PBB)))".to_owned(), "(NN (PBB))"),
+        ("(S (VB 1=is) (NP 2=John))".to_owned(), "disco-dop"),
         (conll("1-1 Dogs\n1-2 bark"), "no word"),
         (format!("My treebank\n{}", example("treebank.conllu")), "remove the title"),
         (format!("ID\tFORM\n{}", conll("1 Dogs\n2 bark")), "remove the title"),
@@ -44,6 +50,14 @@ fn what_would_be_misread_is_refused_by_name() {
     ] {
         folder.write("a.txt", input).fails("count a.txt -o out", &["a.txt", cause]);
     }
+}
+
+#[test]
+fn a_parser_s_own_sign_of_failure_and_an_empty_phrase_are_no_words() {
+    let folder = Folder::new();
+    folder.write("gold.ptb", "(S (NP) (V x))\n".repeat(4));
+    folder.write("parsed.ptb", "(SENTENCE_SKIPPED_OR_UNPARSABLE)\n(null)\n(ROOT (S))\n(S (V x) (NP))\n");
+    assert_eq!(folder.json("eval trees gold.ptb parsed.ptb")["failed"], 3);
 }
 
 #[test]
@@ -76,6 +90,10 @@ fn words_that_look_like_markup_stay_words() {
     let export =
         "#BOS 1\n#2020 X -- -- 500\n%% X -- -- 500\n%% a comment\n#500 X -- -- 500\n#500 S -- -- 0\n#EOS 1\n";
     assert_eq!(words(&folder, export), "#2020 %% #500");
+    let commented = "#BOS 1\n%% check this one 0\nx N -- SB 501\n#500 NP -- SB 501\n#501 S -- -- 0\n#EOS 1\n";
+    assert_eq!(words(&folder, commented), "x");
+    let hashtags = format!("#BOS 1\n{}#EOS 1\n", "#2020 N -- -- 0\n".repeat(3000));
+    assert_eq!(words(&folder, &hashtags).split(' ').count(), 3000);
     folder.write("s.rhai", r##"0.set_form("%%"); 1.set_form("#501"); 2.set_form("*T*");"##);
     for input in [export, "(S (X a) (X b) (X c))"] {
         let written = folder.apply(input, "--step 'script file=s.rhai'");

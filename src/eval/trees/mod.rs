@@ -110,28 +110,30 @@ impl TreeScoring {
     ///
     /// Blank lines may also just stand between trees, so they count only if the parses are too few without them.
     fn score_as_evalb(&self, gold: &Path, parsed: &Path, parameters: &Parameters) -> Result<Scores> {
-        let too_few = || {
-            invalid!(
-                "there are fewer trees than in {}; give a line for each, blank or `(())` if it has no parse",
-                gold.display()
-            )
-            .at(parsed)
-        };
         let open = |path| Reader::open(path, &self.read);
         let mut scorer = Scorer::new(self, parameters);
-        if !add_in_order(&mut open(gold)?, &mut open(parsed)?, &mut scorer)? {
-            if !gold.is_file() || !parsed.is_file() {
-                return Err(too_few());
-            }
-            let mut text = Vec::new();
-            Source::new(parsed, self.read.encoding).open_text()?.read_to_end(&mut text).at(parsed)?;
-            let lines = count_lines(&text) + u64::from(text.last().is_some_and(|&byte| byte != b'\n'));
-            scorer = Scorer::new(self, parameters);
-            if !add_by_line(&mut open(gold)?, &mut open(parsed)?, lines, &mut scorer)? {
-                return Err(too_few());
+        if add_in_order(&mut open(gold)?, &mut open(parsed)?, &mut scorer)? {
+            return scorer.finish().at(parsed);
+        }
+        let too_few =
+            |remedy: &str| invalid!("there are fewer trees than in {}; {remedy}", gold.display()).at(parsed);
+        if !gold.is_file() || !parsed.is_file() {
+            return Err(too_few("to have blank lines taken for failed parses, save both as files"));
+        }
+        let mut text = Vec::new();
+        Source::new(parsed, self.read.encoding).open_text()?.read_to_end(&mut text).at(parsed)?;
+        let lines = count_lines(&text) + u64::from(text.last().is_some_and(|&byte| byte != b'\n'));
+        // The parser's lines follow either those of the gold file, or its trees however they are laid out.
+        let line_choices: [fn(&Reader) -> u64; 2] = [|gold| gold.place().line.unwrap_or(0), Reader::count];
+        for line_for in line_choices {
+            let mut scorer = Scorer::new(self, parameters);
+            if add_by_line(&mut open(gold)?, &mut open(parsed)?, line_for, &mut scorer)?
+                .is_some_and(|last| last <= lines)
+            {
+                return scorer.finish().at(parsed);
             }
         }
-        scorer.finish().at(parsed)
+        Err(too_few("give a line for each, blank or `(())` if it has no parse"))
     }
 }
 
@@ -147,15 +149,18 @@ fn add_in_order(gold: &mut Reader, parsed: &mut Reader, scorer: &mut Scorer<'_>)
     Ok(true)
 }
 
-/// Returns whether each gold tree had a line of its own among the parser's `lines`, and each parse a gold tree.
-fn add_by_line(gold: &mut Reader, parsed: &mut Reader, lines: u64, scorer: &mut Scorer<'_>) -> Result<bool> {
+/// Takes each gold tree's parse from the line that `line_for` gives. Returns the last such line if no parse is left.
+fn add_by_line(
+    gold: &mut Reader,
+    parsed: &mut Reader,
+    line_for: fn(&Reader) -> u64,
+    scorer: &mut Scorer<'_>,
+) -> Result<Option<u64>> {
     let mut has_parse = parsed.advance(|_| ())?;
+    let mut line = 0;
     while gold.advance(|_| ())? {
-        let line = gold.place().line;
-        if line > Some(lines) {
-            return Ok(false);
-        }
-        if has_parse && parsed.place().line == line {
+        line = line_for(gold);
+        if has_parse && parsed.place().line == Some(line) {
             add_pair(gold, parsed, scorer)?;
             has_parse = parsed.advance(|_| ())?;
         } else {
@@ -163,12 +168,13 @@ fn add_by_line(gold: &mut Reader, parsed: &mut Reader, lines: u64, scorer: &mut 
             scorer.add(gold.current(), &Sentence::default());
         }
     }
-    Ok(!has_parse)
+    Ok((!has_parse).then_some(line))
 }
 
 fn add_pair(gold: &Reader, parsed: &Reader, scorer: &mut Scorer<'_>) -> Result<()> {
     ensure_tree(gold)?;
     ensure_tree(parsed)?;
+    parsed.ensure_same_encoding(gold.current())?;
     scorer.add(gold.current(), parsed.current());
     Ok(())
 }

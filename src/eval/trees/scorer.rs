@@ -5,7 +5,7 @@ use super::labels::Labels;
 use super::{Scores, TreeScoring};
 use crate::eval::evalb::Parameters;
 use crate::eval::{Matches, share};
-use crate::sentence::escape::push_in_tree;
+use crate::sentence::escape::as_leaf;
 use crate::{Result, Sentence, invalid};
 
 /// The words that EVALB's `QUOTE_LABEL` is about.
@@ -99,6 +99,7 @@ impl<'a> Scorer<'a> {
         }
         let is_same = |(first, second): (usize, usize)| {
             let (word, other) = (gold.form(first), parse.form(second));
+            // NEGRA export has `(` where brackets need `-LRB-`.
             word == other || self.parameters.are_equal_words(word, other) || as_leaf(word) == as_leaf(other)
         };
         let has_same_words = self.gold.kept().count() == self.found.kept().count()
@@ -199,11 +200,4 @@ fn matching(gold: &[Bracket], found: &mut [Bracket], labels: &Labels<'_>) -> u64
         }
     }
     correct
-}
-
-/// NEGRA export has `(` where brackets need `-LRB-`.
-fn as_leaf(word: &str) -> String {
-    let mut leaf = String::new();
-    push_in_tree(&mut leaf, word);
-    leaf
 }

@@ -16,13 +16,6 @@ pub(super) fn evalb_parameters() -> Companion {
     }
 }
 
-/// A word as the parser is given it.
-pub(super) fn leaf(word: &str) -> String {
-    let mut leaf = String::new();
-    push_in_tree(&mut leaf, word);
-    leaf
-}
-
 /// Writes a tree, or for input without trees the sentence to parse.
 pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {
     if sentence.is_tree() {

@@ -7,7 +7,7 @@ pub(super) mod udpipe;
 
 use super::Rendered;
 use crate::format::Format;
-use crate::sentence::escape::{push_escaped, unescape_leaf};
+use crate::sentence::escape::{as_leaf, push_escaped, unescape_leaf};
 use crate::transform::{Effects, FeatureColumn, Step};
 use crate::{Column, Result, Sentence, invalid};
 use std::fmt;
@@ -90,6 +90,18 @@ impl Target {
         }
     }
 
+    /// Whether this sentence's values of a column would be missing from the file altogether.
+    pub(super) fn loses(self, column: Column, sentence: &Sentence) -> bool {
+        match (self, column) {
+            (Self::Malt, _) => false,
+            // CoNLL-2009 has one tag, which is XPOS where there is one.
+            (Self::Mate, Column::Upos) => {
+                sentence.tokens().any(|token| sentence.get(token, Column::Xpos).is_some())
+            }
+            _ => !self.keeps(column),
+        }
+    }
+
     /// A step that the parser needs and the user's steps have not covered.
     pub(super) fn implied_step(self, effects: &Effects) -> Option<Step> {
         (self == Self::Udpipe).then(|| udpipe::implied_step(effects))?
@@ -105,12 +117,12 @@ impl Target {
         self != Self::Berkeley
     }
 
-    /// The columns that [`Target::finish`] reads and those that it may write.
+    /// The columns that a sentence needs for this parser, and those that [`Target::finish`] may write.
     pub(super) fn finishing_columns(self) -> [&'static [Column]; 2] {
         match self {
             Self::Malt => [&[Column::Upos, Column::Xpos], &[Column::Xpos]],
             Self::Mate => [&[Column::Upos, Column::Xpos, Column::Feats], &[Column::Xpos, Column::Feats]],
-            Self::Udpipe => [&[], &[]],
+            Self::Udpipe => [&[Column::Upos, Column::Xpos], &[]],
             Self::Berkeley => [&[], &[Column::Form]],
         }
     }
@@ -122,7 +134,7 @@ impl Target {
             for token in sentence.tokens() {
                 let old = sentence.get(token, column);
                 let new = match column {
-                    Column::Form => old.map(berkeley::leaf),
+                    Column::Form => old.map(as_leaf),
                     Column::Feats => old.map(|list| mate::within_limit(list, features).into_owned()),
                     _ => finest_tag(|column| sentence.get(token, column)).map(str::to_owned),
                 };

@@ -8,8 +8,8 @@ const PLACEHOLDERS = data.placeholders.map(([name, pattern]) => ({
 const ATTACHMENTS = new Set(data.attachments);
 
 function lowerCase(word) {
-  const spelled = data.provenance.key.plain_i ? word.replaceAll("\u0130", "i") : word;
-  return spelled.toLowerCase().normalize("NFC");
+  const lowered = word.toLowerCase();
+  return (data.provenance.key.plain_i ? lowered.replaceAll("i\u0307", "i") : lowered).normalize("NFC");
 }
 
 // A key less its tag or morphology.
