@@ -62,10 +62,10 @@ impl Inspect {
         }
         let attachments = table.attachments();
         for word in &self.words {
-            let key = table.key().of_word(word);
+            let bare = attachments.strip(word);
+            let key = table.key().of_bare_word(bare) + &word[bare.len()..];
             // A word given without its tag or morphology stands for all that the table has of it.
-            let bare = table.key().of_bare_word(word);
-            let variants = table.entries().filter(|entry| attachments.strip(entry.key) == bare);
+            let variants = table.entries().filter(|entry| attachments.strip(entry.key) == key);
             let entries: Vec<Entry<'_>> = match table.entry(&key) {
                 None if table.key().has_attachment() => variants.collect(),
                 found => found.into_iter().collect(),
