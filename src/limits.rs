@@ -54,14 +54,22 @@ fn allocated_bytes() -> Option<u64> {
 
 /// Says why the system would not give the process these blocks.
 fn process_shortage(blocks: &[f64]) -> Option<String> {
-    // The allocator reserves address space long before it uses it, so only a trial shows how much of a limit is left.
-    if can_allocate(blocks.iter().map(|&bytes| bytes as usize).chain([HEADROOM])) {
+    // A trial of a job this small would mostly measure the headroom, and refuse jobs that fit.
+    if blocks.iter().sum::<f64>() < HEADROOM as f64 {
         return None;
     }
     let limits = [(Resource::As, "ulimit -v"), (Resource::Data, "ulimit -d")];
-    let in_force =
-        limits.into_iter().filter_map(|(resource, name)| Some((getrlimit(resource).current?, name)));
-    Some(match in_force.min() {
+    let tightest =
+        limits.into_iter().filter_map(|(resource, name)| Some((getrlimit(resource).current?, name))).min();
+    if tightest.is_some() {
+        // Address space that the allocator reserves ahead counts against the limit, and may not suit the job.
+        mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 0);
+    }
+    // Some of what it has reserved already is free, so only a trial shows how much of a limit is left.
+    if can_allocate(blocks.iter().map(|&bytes| bytes as usize).chain([HEADROOM])) {
+        return None;
+    }
+    Some(match tightest {
         Some((limit, name)) => {
             format!("which is more than is left of the {} that `{name}` allows", HumanBytes(limit))
         }

@@ -34,9 +34,10 @@ pub fn layout(head: &[u8]) -> Result<Layout> {
 pub fn is_conll2008(row: &[&[u8]]) -> bool {
     let is_relation = |cell: &[u8]| cell.iter().any(u8::is_ascii_alphabetic);
     let has_arc = row.len() > 10 && number(row[8]).is_some() && is_relation(row[9]);
-    // SPLIT_FORM and SPLIT_LEMMA mostly repeat the word and its lemma, where CoNLL-2009 repeats the lemma in PLEMMA.
+    // SPLIT_FORM, SPLIT_LEMMA and PPOSS mostly repeat the word, its lemma and a tag. CoNLL-2009 repeats the lemma
+    // in PLEMMA instead.
     let repeats_word = row.len() >= 8 && row[5..7] == row[1..3] && row[2].iter().any(u8::is_ascii_lowercase);
-    has_arc || (repeats_word && row[3] != row[2])
+    has_arc || (repeats_word && row[3..5].contains(&row[7]) && row[3] != row[2])
 }
 
 /// For each of [`TAGGED`], whether the predicted column is the one to read.

@@ -13,7 +13,7 @@ use tokio::sync::SetOnce;
 use tokio::time::Instant;
 use tonic::Status;
 
-/// A call whose holding has not changed for this long waits for its client, or behind other work.
+/// A call that has made no progress for this long waits for its client, or behind other work.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
 /// A call that makes progress gives way only to one this many times smaller, so that equals can finish.
 const FAR_MORE: usize = 8;
@@ -22,6 +22,7 @@ const SMALL_CALL_BYTES: usize = 256 << 10;
 const SMALL_CALL_RESERVE: usize = 32 << 20;
 /// Past this many calls, each search for room frees extra, since it has to look at them all.
 const MANY_CALLS: usize = 4096;
+const EXTRA_BYTES_PER_CALL: usize = 1 << 10;
 /// When no more streams may open, one gives way that has been idle for this long.
 const STREAM_IDLE_AFTER: Duration = Duration::from_secs(10);
 /// So does one whose connection has this many streams more than the newcomer's.
@@ -46,8 +47,16 @@ struct Holding {
     connection: u64,
     bytes: usize,
     is_stream: bool,
-    changed: Instant,
+    /// How many of the call's jobs a thread is working on.
+    running_jobs: usize,
+    last_progress: Instant,
     ended: Arc<SetOnce<Status>>,
+}
+
+impl Holding {
+    fn has_been_idle_for(&self, time: Duration, now: Instant) -> bool {
+        self.running_jobs == 0 && now - self.last_progress >= time
+    }
 }
 
 impl Budget {
@@ -57,8 +66,14 @@ impl Budget {
 
     pub fn open(self: &Arc<Self>, connection: u64) -> OpenAccount {
         let ended = Arc::new(SetOnce::new());
-        let holding =
-            Holding { connection, bytes: 0, is_stream: false, changed: Instant::now(), ended: ended.clone() };
+        let holding = Holding {
+            connection,
+            bytes: 0,
+            is_stream: false,
+            running_jobs: 0,
+            last_progress: Instant::now(),
+            ended: ended.clone(),
+        };
         let mut ledger = lock(&self.ledger);
         let call = ledger.next_call;
         ledger.next_call += 1;
@@ -85,7 +100,7 @@ impl Ledger {
     /// Frees `missing` bytes for a call that will hold `size`. If that is not possible, it ends no call.
     fn make_room(&mut self, needy: u64, size: usize, missing: usize) -> bool {
         let now = Instant::now();
-        let is_stalled = |holding: &Holding| now - holding.changed >= STALLED_AFTER;
+        let is_stalled = |holding: &Holding| holding.has_been_idle_for(STALLED_AFTER, now);
         let others = self.calls.iter().filter(|(call, _)| **call != needy);
         let mut candidates: Vec<_> =
             others.filter(|(_, holding)| is_stalled(holding) || holding.bytes >= FAR_MORE * size).collect();
@@ -97,7 +112,7 @@ impl Ledger {
             Reverse((holding.bytes > SMALL_CALL_BYTES, is_stalled(holding), holding.bytes))
         });
         let candidates: Vec<u64> = candidates.into_iter().map(|(call, _)| *call).collect();
-        let extra = self.calls.len().saturating_sub(MANY_CALLS) << 10;
+        let extra = self.calls.len().saturating_sub(MANY_CALLS) * EXTRA_BYTES_PER_CALL;
         let goal = self.bytes.saturating_sub(missing + extra);
         for call in candidates {
             if self.bytes <= goal {
@@ -115,12 +130,13 @@ impl Ledger {
         for (_, holding) in streams() {
             *counts.entry(holding.connection).or_insert(0) += 1;
         }
+        let now = Instant::now();
         let too_many = counts.get(&connection).unwrap_or(&0) + FAR_MORE_STREAMS;
         streams()
             .filter(|(_, holding)| {
-                holding.changed.elapsed() >= STREAM_IDLE_AFTER || counts[&holding.connection] >= too_many
+                holding.has_been_idle_for(STREAM_IDLE_AFTER, now) || counts[&holding.connection] >= too_many
             })
-            .min_by_key(|(_, holding)| (Reverse(counts[&holding.connection]), holding.changed))
+            .min_by_key(|(_, holding)| (Reverse(counts[&holding.connection]), holding.last_progress))
             .map(|(call, _)| *call)
     }
 }
@@ -192,10 +208,25 @@ impl Account {
         ledger.bytes < self.budget.max_bytes / 2 && held < self.budget.max_bytes / 32
     }
 
-    /// `later` is what the call is known to need after this.
-    fn grow(&self, more: usize, later: usize) -> Result<(), Status> {
+    /// Keeps a call that is still receiving its request from counting as stalled.
+    pub fn note_progress(&self) {
+        self.update(|holding| holding.last_progress = Instant::now());
+    }
+
+    /// The call counts as neither stalled nor idle until the result is dropped.
+    pub fn begin_job(&self) -> RunningJob<'_> {
+        self.update(|holding| holding.running_jobs += 1);
+        RunningJob(self)
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Holding)) {
+        lock(&self.budget.ledger).calls.entry(self.call).and_modify(change);
+    }
+
+    /// The call's size is judged with `still_to_come`, the bytes that it is known to need after these.
+    fn grow(&self, more: usize, still_to_come: usize) -> Result<(), Status> {
         let mut ledger = lock(&self.budget.ledger);
-        let size = ledger.calls.get(&self.call).ok_or_else(memory_is_full)?.bytes + more + later;
+        let size = ledger.calls.get(&self.call).ok_or_else(memory_is_full)?.bytes + more + still_to_come;
         let limit = self.budget.max_bytes + if size <= SMALL_CALL_BYTES { SMALL_CALL_RESERVE } else { 0 };
         let missing = (ledger.bytes + more).saturating_sub(limit);
         if size > limit || (missing > 0 && !ledger.make_room(self.call, size, missing)) {
@@ -204,7 +235,7 @@ impl Account {
         ledger.bytes += more;
         ledger.calls.entry(self.call).and_modify(|holding| {
             holding.bytes += more;
-            holding.changed = Instant::now();
+            holding.last_progress = Instant::now();
         });
         drop(ledger);
         if missing > 0 {
@@ -217,9 +248,20 @@ impl Account {
         let mut ledger = lock(&self.budget.ledger);
         if let Some(holding) = ledger.calls.get_mut(&self.call) {
             holding.bytes -= less;
-            holding.changed = Instant::now();
+            holding.last_progress = Instant::now();
             ledger.bytes -= less;
         }
+    }
+}
+
+pub struct RunningJob<'a>(&'a Account);
+
+impl Drop for RunningJob<'_> {
+    fn drop(&mut self) {
+        self.0.update(|holding| {
+            holding.running_jobs -= 1;
+            holding.last_progress = Instant::now();
+        });
     }
 }
 
@@ -264,9 +306,12 @@ mod tests {
 
     const MIB: usize = 1 << 20;
 
-    /// Sets the time for which every call has been unchanged.
+    /// Sets the time for which every call has made no progress.
     fn set_idle_time(budget: &Budget, time: Duration) {
-        lock(&budget.ledger).calls.values_mut().for_each(|holding| holding.changed = Instant::now() - time);
+        lock(&budget.ledger)
+            .calls
+            .values_mut()
+            .for_each(|holding| holding.last_progress = Instant::now() - time);
     }
 
     #[test]
@@ -294,6 +339,20 @@ mod tests {
         drop(held);
         drop(share);
         assert_eq!(lock(&budget.ledger).bytes, 0);
+    }
+
+    #[test]
+    fn a_call_at_work_is_neither_stalled_nor_idle() {
+        let budget = Budget::new(100 * MIB, 1);
+        let [busy, needy] = [0, 1].map(|connection| budget.open(connection));
+        busy.account.become_stream().unwrap();
+        let _held = busy.account.take(60 * MIB).unwrap();
+        let job = busy.account.begin_job();
+        set_idle_time(&budget, STREAM_IDLE_AFTER);
+        assert!(needy.account.take(60 * MIB).is_err() && needy.account.become_stream().is_err());
+        drop(job);
+        set_idle_time(&budget, STREAM_IDLE_AFTER);
+        assert!(needy.account.take(60 * MIB).is_ok() && busy.ended.initialized());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::access::carries_token;
 use super::budget::{Account, Budget, OpenAccount};
 use super::deadline::Deadline;
-use super::inbox::Inbox;
+use super::inbox::{ACCEPT_ENCODING, ENCODINGS, Inbox};
 use super::metrics;
 use super::outbox::Outbox;
 use super::peers::Peer;
@@ -49,16 +49,17 @@ impl Calls {
             self.service.metrics.called("refused", status.code());
             return outbox.finish(status);
         }
-        let account = self.budget.open(peer.id);
         let method = Method::of(request.uri().path());
+        let budget = if method.is_some() { &self.budget } else { &self.standard.budget };
+        let account = budget.open(peer.id);
         let measured = method.map(|method| metrics::Call::begin(&self.service.metrics, method.name()));
         let status = self.run(method, request, &outbox, &account, peer).await;
-        if let Some(measured) = measured {
-            measured.end(status.code());
+        if let Some(measured) = &measured {
+            measured.record(status.code());
         }
         outbox.finish(status);
 
-        // Replies stay in the budget until the client takes them, or their room is needed.
+        // The call stays open, for the budget and for a drain, until its replies have left or their room is needed.
         tokio::select! {
             biased;
             () = outbox.emptied() => return,
@@ -71,7 +72,8 @@ impl Calls {
 
     /// Health is open to all, and answers in a drain.
     fn admit(&self, request: &Request<RecvStream>) -> Result<(), Status> {
-        if standard::is_health(request.uri().path()) {
+        let path = request.uri().path();
+        if standard::is_health(path) {
             return Ok(());
         }
         let given = request.headers().get("authorization").map_or(&[][..], |value| value.as_bytes());
@@ -80,6 +82,9 @@ impl Calls {
         }
         if self.draining.load(Relaxed) {
             return Err(Status::unavailable("the daemon is shutting down"));
+        }
+        if Method::of(path).is_none() && !standard::is_reflection(path) {
+            return Err(Status::unimplemented("the daemon has no such method; `wordkin proto` lists them"));
         }
         Ok(())
     }
@@ -131,7 +136,7 @@ fn is_gzip(headers: &HeaderMap) -> Result<bool, Status> {
         Some(b"gzip") => Ok(true),
         Some(_) => {
             let mut status = Status::unimplemented("compress requests with gzip, or not at all");
-            status.metadata_mut().insert("grpc-accept-encoding", MetadataValue::from_static("gzip,identity"));
+            status.metadata_mut().insert(ACCEPT_ENCODING, MetadataValue::from_static(ENCODINGS));
             Err(status)
         }
     }

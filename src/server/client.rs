@@ -48,7 +48,8 @@ impl Remote {
         for path in [tls_cert, tls_key, tls_ca, token_file].into_iter().flatten() {
             files.read(path)?;
         }
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        // Writing blocks while the output's reader pauses, so another thread has to answer the daemon's pings.
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let (summary, companions) = runtime.block_on(self.stream(server, pipeline, batch, &mut output))?;
         companions.commit_with(output, &summary.version, &mut files)?;
         Ok(summary)

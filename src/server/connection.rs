@@ -3,6 +3,7 @@
 use super::CONNECTION_WINDOW;
 use super::call::Calls;
 use super::listen::Socket;
+use super::log::Warning;
 use super::peers::{GREETING_TIME, Peer, Seat};
 use bytes::Bytes;
 use h2::{Ping, PingPong, server::Connection};
@@ -27,6 +28,7 @@ const MAX_PROTOCOL_ERRORS: usize = 1024;
 pub struct Server {
     pub calls: Calls,
     pub tls: Option<TlsAcceptor>,
+    pub failed_tls: Warning,
     pub max_streams: u32,
     /// It is set after the drain, and asks every client to leave.
     pub closing: SetOnce<()>,
@@ -48,7 +50,8 @@ impl Server {
 
     async fn handshake(&self, mut socket: Socket) -> Option<Connection<Socket, Bytes>> {
         if let Some(tls) = &self.tls {
-            socket = Box::new(tls.accept(socket).await.ok()?);
+            let warn = |error: &_| self.failed_tls.raise(format_args!("a TLS handshake failed: {error}"));
+            socket = Box::new(tls.accept(socket).await.inspect_err(warn).ok()?);
         }
         let handshake = h2::server::Builder::new()
             .initial_window_size(STREAM_WINDOW)

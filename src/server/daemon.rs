@@ -126,7 +126,13 @@ impl Daemon {
             token,
             draining: false.into(),
         };
-        let server = Server { calls, tls, max_streams: self.max_streams.into(), closing: SetOnce::new() };
+        let server = Server {
+            calls,
+            tls,
+            failed_tls: Default::default(),
+            max_streams: self.max_streams.into(),
+            closing: SetOnce::new(),
+        };
         self.serve(Arc::new(server), signals).await
     }
 

@@ -1,7 +1,7 @@
 //! The requests of one call, charged to the budget as they arrive and as they are decompressed.
 
 use super::budget::{Account, Share};
-use super::{PREFIX_BYTES, lock};
+use super::{PREFIX_BYTES, lock, standard};
 use bytes::{Buf, BytesMut};
 use h2::RecvStream;
 use std::future::poll_fn;
@@ -10,6 +10,11 @@ use std::sync::Mutex;
 use std::task::{Context, Poll};
 use tonic::Status;
 
+/// The header that tells clients how they may compress requests, and its value.
+pub const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
+pub const ENCODINGS: &str = "gzip,identity";
+/// A request makes progress with each step of this size, so that a trickle of bytes cannot keep its room.
+const PROGRESS_BYTES: usize = 64 << 10;
 /// A request's buffer grows by this factor, so a length that is announced and never sent costs little.
 const GROWTH: usize = 8;
 /// Below this size, the whole buffer is made at once.
@@ -41,7 +46,7 @@ impl Request {
                 break;
             }
             if plain.len() > self.max_bytes {
-                return Err(too_large());
+                return Err(too_large(self.max_bytes));
             }
         }
         plain.shrink_to_fit();
@@ -50,8 +55,9 @@ impl Request {
     }
 }
 
-fn too_large() -> Status {
-    Status::resource_exhausted("the message is too large; send less at once, or raise --max-message-mib")
+fn too_large(max_bytes: usize) -> Status {
+    let remedy = if max_bytes == standard::MAX_REQUEST_BYTES { "" } else { ", or raise --max-message-mib" };
+    Status::resource_exhausted(format!("the message is too large; send less at once{remedy}"))
 }
 
 pub struct Inbox {
@@ -131,6 +137,9 @@ impl Inbox {
             request.share.resize_towards(capacity, *length)?;
             request.bytes.reserve_exact(capacity - request.bytes.len());
         }
+        if needed / PROGRESS_BYTES > request.bytes.len() / PROGRESS_BYTES {
+            self.account.note_progress();
+        }
         request.bytes.extend_from_slice(&state.arrived[..taken]);
         state.arrived.advance(taken);
         let whole = state.partial.take_if(|(request, length)| request.bytes.len() == *length);
@@ -144,7 +153,7 @@ impl Inbox {
             _ => return Err(Status::internal("a compressed request needs the header `grpc-encoding: gzip`")),
         };
         if length > self.max_bytes {
-            return Err(too_large());
+            return Err(too_large(self.max_bytes));
         }
         let share = self.account.empty_share();
         Ok(Request { bytes: Vec::new(), share, is_compressed, max_bytes: self.max_bytes })

@@ -113,32 +113,29 @@ impl Metrics {
     }
 }
 
-/// A call under way. One that is dropped before its end was cancelled.
+/// A call, which counts as open until this is dropped.
 pub struct Call {
     metrics: Arc<Metrics>,
     method: &'static str,
     began: Instant,
-    code: Code,
 }
 
 impl Call {
     pub fn begin(metrics: &Arc<Metrics>, method: &'static str) -> Self {
         metrics.open_calls.inc();
-        Self { metrics: metrics.clone(), method, began: Instant::now(), code: Code::Cancelled }
+        Self { metrics: metrics.clone(), method, began: Instant::now() }
     }
 
-    pub fn end(mut self, code: Code) {
-        self.code = code;
+    /// Records the outcome, and how long it took to reach it.
+    pub fn record(&self, code: Code) {
+        self.metrics.called(self.method, code);
+        let seconds = self.metrics.seconds.get_or_create(&[("method", self.method)]);
+        seconds.observe(self.began.elapsed().as_secs_f64());
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
         self.metrics.open_calls.dec();
-        self.metrics.called(self.method, self.code);
-        self.metrics
-            .seconds
-            .get_or_create(&[("method", self.method)])
-            .observe(self.began.elapsed().as_secs_f64());
     }
 }

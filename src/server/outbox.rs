@@ -1,6 +1,6 @@
 //! The replies and the status of one call, followed until the connection has written them.
 
-use super::inbox::cancelled;
+use super::inbox::{ACCEPT_ENCODING, ENCODINGS, cancelled};
 use super::lock;
 use super::reply::{Part, Reply};
 use bytes::Bytes;
@@ -112,6 +112,7 @@ impl State {
             None => {
                 let mut head = hyper::Response::new(());
                 head.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+                head.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static(ENCODINGS));
                 self.response.send_response(head, false).map_err(|_| cancelled())?
             }
         };

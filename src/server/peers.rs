@@ -18,6 +18,9 @@ pub const GREETING_TIME: Duration = Duration::from_secs(5);
 const MORE_CONNECTIONS: usize = 3072;
 /// These are kept from connections, for the listeners and for the files of a reload.
 const SPARE_DESCRIPTORS: usize = 24;
+/// A new connection waits this long for a seat before it looks again for one to close.
+const SEAT_WAIT: Duration = Duration::from_millis(50);
+/// These are the pauses after a failure to accept.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
@@ -177,7 +180,7 @@ impl Peers {
                 self.full.raise("too many connections are open; silent and idle ones are closed");
                 self.close_least_used();
             }
-            if let Ok(Ok(permit)) = timeout(5 * SHORTEST_PAUSE, self.seats.clone().acquire_owned()).await {
+            if let Ok(Ok(permit)) = timeout(SEAT_WAIT, self.seats.clone().acquire_owned()).await {
                 break permit;
             }
         };
@@ -190,7 +193,8 @@ impl Peers {
         Seat { peer, peers: self.clone(), _permit: permit }
     }
 
-    /// If that one's grace has not run out, none is closed: a real client must outlast any silent connection.
+    /// Closes the connection that is first to give way, once its grace has run out. No other goes in its stead,
+    /// since a real client must outlast any silent connection.
     fn close_least_used(&self) {
         if let Some(peer) = lock(&self.open).values().min_by_key(|peer| peer.standing()) {
             let (standing, last_active) = peer.standing();

@@ -8,7 +8,7 @@ use tonic::Status;
 
 /// Any reply may be this large, however small its request.
 const FREE_REPLY_BYTES: usize = 32 << 20;
-/// An error can be a hundred times its sentence, and this many say all that more would.
+/// An error can be a hundred times the size of its sentence, so errors need a limit of their own.
 const MAX_ERROR_BYTES: usize = 32 << 20;
 /// Output is charged in steps of this size, which keeps the budget's lock out of the work on each sentence.
 const STEP_BYTES: usize = 64 << 10;

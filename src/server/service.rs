@@ -139,16 +139,20 @@ impl Service {
     ) -> Result<Started<Reply>, Status> {
         call.peer.note_activity();
         if !request.is_compressed && request.bytes.len() <= QUICK_TO_DECODE_BYTES {
-            return Ok(self.workers.start(call.peer.id, decode(session, request)?));
+            return Ok(self.start_job(call, decode(session, request)?));
         }
         let mut moved = session.clone();
         let decoding = Job::new(Kind::Decoding, request.bytes.len(), true, move |_| {
             let job = decode(&mut moved, request.decompressed()?)?;
             Ok((moved, job))
         });
-        let (updated, job) = self.workers.start(call.peer.id, decoding).await?;
+        let (updated, job) = self.start_job(call, decoding).await?;
         *session = updated;
-        Ok(self.workers.start(call.peer.id, job))
+        Ok(self.start_job(call, job))
+    }
+
+    fn start_job<T: Send + 'static>(&self, call: &Call<'_>, job: Job<T>) -> Started<T> {
+        self.workers.start(call.peer.id, job.on_behalf_of(call.account.clone()))
     }
 }
 

@@ -1,6 +1,6 @@
-//! Health and reflection. Tonic's services answer them, behind the same limits as every other call.
+//! Health and reflection, which tonic's services answer.
 
-use super::budget::Account;
+use super::budget::{Account, Budget};
 use super::call::Call;
 use super::proto;
 use super::reply::{Part, Reply};
@@ -11,6 +11,7 @@ use http_body_util::{BodyExt, StreamBody};
 use hyper::body::Frame;
 use hyper::{HeaderMap, Request, Uri};
 use std::convert::Infallible;
+use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::service::Routes;
@@ -22,14 +23,22 @@ use tower::ServiceExt;
 pub const MAX_REQUEST_BYTES: usize = 4 << 10;
 /// The stream's window, tonic's buffers, and the few replies that reflection queues.
 const CALL_BYTES: usize = 192 << 10;
+/// This is room for about 1,300 calls, most of which use a tenth of what they are charged.
+const BUDGET_BYTES: usize = 224 << 20;
 
 pub fn is_health(path: &str) -> bool {
     path.starts_with("/grpc.health.v1.Health/")
 }
 
+pub fn is_reflection(path: &str) -> bool {
+    path.starts_with("/grpc.reflection.")
+}
+
 pub struct StandardServices {
     routes: Routes,
     health: HealthReporter,
+    /// Health needs no token, so its calls must never end those of `wordkin.v1` or take their room.
+    pub budget: Arc<Budget>,
 }
 
 impl StandardServices {
@@ -43,7 +52,7 @@ impl StandardServices {
         let routes = Routes::new(health_service)
             .add_service(reflection().build_v1().map_err(std::io::Error::other)?)
             .add_service(reflection().build_v1alpha().map_err(std::io::Error::other)?);
-        let services = Self { routes: routes.prepare(), health };
+        let services = Self { routes: routes.prepare(), health, budget: Budget::new(BUDGET_BYTES, 0) };
         services.report(ServingStatus::Serving).await;
         Ok(services)
     }
@@ -58,7 +67,6 @@ impl StandardServices {
         }
     }
 
-    /// A call to a service that does not exist gets `UNIMPLEMENTED`.
     pub async fn answer(&self, uri: Uri, call: &Call<'_>) -> Result<(), Status> {
         let _buffers = call.account.take(CALL_BYTES)?;
         let (sender, receiver) = mpsc::channel(1);

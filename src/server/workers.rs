@@ -4,6 +4,7 @@
 //! system shares the cores. The threads are not rayon's: one of those that waits inside a step starts on
 //! another job.
 
+use super::budget::Account;
 use super::inbox::cancelled;
 use super::lock;
 use futures_util::FutureExt;
@@ -57,7 +58,7 @@ pub struct Job<T> {
     work: Work<T>,
 }
 
-impl<T> Job<T> {
+impl<T: 'static> Job<T> {
     pub fn new(
         kind: Kind,
         bytes: usize,
@@ -70,6 +71,16 @@ impl<T> Job<T> {
             _ => Size::Large,
         };
         Self { lane: Lane { kind, size, may_be_slow }, work: Box::new(work) }
+    }
+
+    /// Has the call count as making progress for as long as a thread works on this job.
+    pub fn on_behalf_of(self, account: Account) -> Self {
+        let Self { lane, work } = self;
+        let work = move |cancellation: &Cancellation<'_>| {
+            let _running = account.begin_job();
+            work(cancellation)
+        };
+        Self { lane, work: Box::new(work) }
     }
 }
 
@@ -114,6 +125,8 @@ pub fn pool() -> std::io::Result<Runtime> {
     };
     Builder::new_current_thread()
         .on_thread_start(lower_priority)
+        // The lanes limit the threads. A limit on their sum would let full lanes hold up all others.
+        .max_blocking_threads(u16::MAX.into())
         .thread_keep_alive(Duration::from_secs(5))
         .build()
 }
@@ -214,9 +227,10 @@ struct Queued {
 impl Drop for Queued {
     fn drop(&mut self) {
         let mut lanes = lock(&self.workers.lanes);
-        let _freed_behind_the_lock =
-            lanes.get_mut(&self.lane).and_then(|queue| queue.waiting.remove(&self.ticket));
+        let task = lanes.get_mut(&self.lane).and_then(|queue| queue.waiting.remove(&self.ticket));
+        // Freeing a large request takes time, so the lock goes first.
         drop(lanes);
+        drop(task);
     }
 }
 
@@ -225,7 +239,7 @@ mod tests {
     use super::*;
     use std::sync::mpsc;
 
-    fn job<T>(
+    fn job<T: 'static>(
         pipeline: &str,
         bytes: usize,
         work: impl FnOnce(&Cancellation<'_>) -> Result<T, Status> + Send + 'static,

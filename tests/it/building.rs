@@ -257,6 +257,21 @@ fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
 }
 
 #[test]
+fn a_job_near_a_ulimit_is_refused_or_run_but_never_aborted() {
+    let mut folder = Folder::new();
+    folder.write("list", framed_words("*", 2000));
+    let program = std::mem::replace(&mut folder.program, "sh".into());
+    let codes = (400_000..=1_000_000).step_by(75_000).map(|limit| {
+        let job = "build exchange list -k 2000 --passes 0 --threads 2 -o out";
+        folder
+            .run(&format!(r#"-c 'ulimit -v {limit} && exec "$0" {job}' '{}'"#, program.display()))
+            .status
+            .code()
+    });
+    assert_eq!(BTreeSet::from_iter(codes), BTreeSet::from([Some(0), Some(1)]));
+}
+
+#[test]
 fn memory_is_needed_only_for_the_clusters_that_the_words_can_fill() {
     let folder = Folder::new();
     folder.write("three", "a b c a\n").ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");

@@ -11,11 +11,13 @@ use std::cmp::Ordering;
 
 const LANES: usize = 8;
 
-/// An open row is raised above the threshold by this share of the room that its last refreshed pairs had.
+/// Opening a row deals with the pairs under the threshold and with those within the row's reach above it. The
+/// reach is this share of the gap between the threshold and the least bound of the row's last refresh.
 const REACH: f64 = 0.06;
 /// A row within this share of its reach is opened along with those that are due.
 const NEARLY_DUE: f64 = 0.1;
-/// A pair is refreshed, and not just evened out, unless that would raise it by this many reaches.
+/// Evening out the halves of a pair is enough if it leaves both this many reaches above the threshold. If not, the
+/// row would soon be due again, so the pair is refreshed.
 const WORTH_EVENING: f64 = 1.5;
 /// Refreshing fewer cells than this is not worth another thread.
 const CELLS_PER_THREAD: usize = 32_000;

@@ -134,7 +134,8 @@ impl Window {
             return best;
         }
 
-        // Half a tolerance to each side, rounding in a bound can neither hide a cheaper pair nor bring up a tied one.
+        // The threshold lies midway between the pairs that are cheaper and those that are tied, so that rounding
+        // in a bound cannot move a pair to the wrong side.
         let threshold = to_beat + tolerance / 2.0;
         let cheaper = self.bounds.pairs_below(threshold, |pair| {
             let [a, b] = pair.slots();

@@ -1,15 +1,19 @@
 //! Starting, reloading, and handing over to the next daemon.
 
+use super::raw::{RawClient, framed};
 use super::{OpenStream, eventually, in_time};
 use crate::daemon::folder;
-use crate::support::daemon::{Daemon, request};
+use crate::support::daemon::{Daemon, request, text_request};
 use crate::support::soak::reload_at_once;
 use crate::support::{Folder, conll, example};
+use prost::Message;
 use rustix::process::Signal;
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
+use std::time::Duration;
+use tonic::Code;
 use wordkin::server::proto::ReloadRequest;
 
 const FIRST: &str = "pipelines.first.steps = [{ use = 'suffix' }]";
@@ -129,4 +133,19 @@ async fn a_daemon_that_ends_leaves_the_socket_of_its_successor() {
     let _last = Daemon::start(&folder, "--listen unix:w.sock");
     assert!(successor.wait().success());
     assert_eq!(folder.ok("apply a --server unix:w.sock"), folder.ok("apply a"));
+}
+
+#[tokio::test]
+async fn a_drain_waits_for_a_finished_reply_that_is_still_leaving() {
+    let mut daemon = Daemon::start(&folder(), "");
+    let client = RawClient::connect(&daemon.address).await;
+    let mut call = client.open("AnnotateText", &[]).await;
+    call.send(framed(false, &text_request(example("treebank.conllu").repeat(100)).encode_to_vec())).await;
+    call.end();
+    let reply = call.unread().await;
+    daemon.signal(Signal::TERM);
+    daemon.wait_for("draining");
+    // This is longer than the two seconds that connections get after the drain.
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    assert_eq!(reply.status().await.code(), Code::Ok);
 }

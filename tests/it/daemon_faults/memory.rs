@@ -7,6 +7,7 @@ use crate::support::daemon::{Daemon, request, text_request};
 use crate::support::{Folder, PAPER_PATHS, example};
 use prost::Message;
 use std::io::Write;
+use std::time::Duration;
 use tokio::task::JoinSet;
 use tonic::Code;
 use wordkin::server::proto::{AnnotateRequest, LookupRequest};
@@ -179,4 +180,51 @@ async fn of_many_large_requests_at_once_some_are_served_and_the_rest_refused() {
     assert!(codes.contains(&Code::Ok), "{codes:?}");
     assert!(codes.iter().all(|code| [Code::Ok, Code::ResourceExhausted].contains(code)), "{codes:?}");
     assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
+}
+
+#[tokio::test]
+async fn health_watchers_neither_end_other_calls_nor_are_refused_for_them() {
+    let daemon = Daemon::start(&folder(), "--max-in-flight-mib 4");
+    let client = RawClient::connect(&daemon.address).await;
+    let mut message = framed(false, &vec![0; 1 << 20]);
+    let last_byte = message.split_off(message.len() - 1);
+    let mut stalled = client.open("Describe", &[]).await;
+    stalled.send(message).await;
+    tokio::time::sleep(Duration::from_millis(1100)).await;
+    let mut watchers = Vec::new();
+    for _ in 0..300 {
+        let mut watch = client.open("/grpc.health.v1.Health/Watch", &[]).await;
+        watch.send(framed(false, &[])).await;
+        watch.end();
+        watchers.push(watch.unread().await);
+    }
+    assert_eq!(client.call("/grpc.health.v1.Health/Check", &[], &[]).await.code(), Code::Ok);
+    stalled.send(last_byte).await;
+    stalled.end();
+    assert_eq!(stalled.status().await.code(), Code::Ok);
+}
+
+#[tokio::test]
+async fn a_request_that_is_still_arriving_does_not_give_way_to_its_equal() {
+    let daemon = Daemon::start(&folder(), "--max-in-flight-mib 40");
+    let client = RawClient::connect(&daemon.address).await;
+    let zeros = vec![0; 24 << 20];
+    let mut message = framed(false, &zeros);
+    let mut slow = client.open("Describe", &[]).await;
+    slow.send(message.split_to(8 << 20)).await;
+    for _ in 0..15 {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        slow.send(message.split_to(256 << 10)).await;
+    }
+    let rival = client.call("Describe", &[], &zeros).await;
+    slow.send(message).await;
+    slow.end();
+    assert_eq!([slow.status().await.code(), rival.code()], [Code::Ok, Code::ResourceExhausted]);
+}
+
+#[tokio::test]
+async fn an_unknown_method_is_named_as_such_whatever_the_size_of_its_request() {
+    let daemon = Daemon::start(&folder(), "");
+    let client = RawClient::connect(&daemon.address).await;
+    assert_eq!(client.call("Anotate", &[], &[0; 10_000]).await.code(), Code::Unimplemented);
 }
