@@ -121,7 +121,9 @@ async fn peak_after_reloads(flags: &str, callers: usize) -> f64 {
 
 /// The seconds until a new client is answered, behind 100 silent connections and with 64 descriptors.
 async fn wait_behind_silence(flags: &str) -> f64 {
-    let daemon = Daemon::start_limited(&Folder::new(), flags, "-n 64");
+    let mut folder = Folder::new();
+    folder.ulimit = Some("-n 64".into());
+    let daemon = Daemon::start(&folder, flags);
     let _silent: Vec<_> = (0..100).map(|_| std::net::TcpStream::connect(&daemon.address).unwrap()).collect();
     let start = Instant::now();
     daemon.client().await.annotate(request(["a"])).await.unwrap();
@@ -130,13 +132,7 @@ async fn wait_behind_silence(flags: &str) -> f64 {
 
 /// The seconds that a 30 kB call takes while another pipeline's script loops in eight calls.
 async fn wait_beside_loops() -> f64 {
-    let folder = Folder::new();
-    folder.write("loop.rhai", "loop {}").write(
-        "wordkin.toml",
-        "pipelines.looping.steps = [{ use = 'script', file = 'loop.rhai' }]\n\
-         pipelines.plain.steps = [{ use = 'suffix' }]",
-    );
-    let daemon = Daemon::start(&folder, "");
+    let daemon = Daemon::start(&Folder::with_looping_script(), "");
     let asked =
         |pipeline: &str| AnnotateRequest { pipeline: pipeline.into(), ..request(["a b c d e"; 1000]) };
     let mut looping = JoinSet::new();

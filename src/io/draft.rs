@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::TempPath;
 
 const OWNER_ONLY: u32 = 0o600;
@@ -12,11 +12,15 @@ const EVERYONE: u32 = 0o666;
 const GROUP_BITS: u32 = 0o070;
 const READ_BY_OTHERS: u32 = 0o004;
 
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The temporary files that have not been moved into place.
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Deletes the temporary file of every [`Output`](super::Output) that is still open. For a program that is being ended.
 pub fn remove_unfinished_outputs() {
-    for path in UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+    for path in unfinished().drain(..) {
         let _ = fs::remove_file(path);
     }
 }
@@ -35,7 +39,7 @@ impl Draft {
         builder.prefix(".wordkin-").permissions(Permissions::from_mode(first_mode));
 
         // The lock keeps a signal from missing a file that is made but not yet listed.
-        let mut unfinished = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unfinished = unfinished();
         let (file, path) = builder.tempfile_in(folder)?.into_parts();
         if let Some(ownership) = ownership {
             ownership.give_to(&file)?;
@@ -51,7 +55,7 @@ impl Draft {
 
 impl Drop for Draft {
     fn drop(&mut self) {
-        UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner).retain(|path| **path != *self.path);
+        unfinished().retain(|path| **path != *self.path);
     }
 }
 

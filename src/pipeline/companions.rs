@@ -3,6 +3,7 @@
 use super::target::{Companion, Target, udpipe};
 use crate::io::{Files, Output, digest_of_file};
 use crate::{Locate, Result};
+use clap::ValueEnum;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -128,7 +129,7 @@ impl Record {
     /// Finds the unedited companions that no longer belong to the output: another parser's, or any with its sentences.
     fn take_stale(&mut self, main: &Path, has_target: bool, files: &Files) -> Vec<PathBuf> {
         let holds_sentences = |extension: &str| {
-            Target::ALL.iter().any(|target| target.growing_companions().contains(&extension))
+            Target::value_variants().iter().any(|target| target.growing_companions().contains(&extension))
         };
         let mut stale = Vec::new();
         for (extension, digest) in

@@ -92,8 +92,6 @@ impl Report {
             .transpose()?;
         let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
         let text = self.text(&table)?;
-        let has_counts = table.counts().iter().any(|&count| count > 0);
-        let stand_in_counts = text.as_ref().map(Text::counts).filter(|_| !has_counts);
         let data = Data {
             name: self.table.file_name().unwrap_or_default().display().to_string(),
             key: table.key().to_string(),
@@ -104,7 +102,7 @@ impl Report {
             clusters: profiles(&whole, tagged, 1, 0),
             coverage: lexicon.as_ref().map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
             points: text.as_ref().map(|text| points(&table, text, tagged)).transpose()?.unwrap_or_default(),
-            words: WordLists::new(&whole, stand_in_counts),
+            words: WordLists::new(&whole, text.as_ref().map(Text::counts)),
         };
         // With no `<` left in the data, no word can end the script element or begin a comment.
         let data = serde_json::to_string(&data).map_err(std::io::Error::from)?.replace('<', r"\u003c");

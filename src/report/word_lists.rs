@@ -35,10 +35,11 @@ impl WordLists {
     pub(super) fn new(cut: &Cut<'_>, corpus: Option<&Counts>) -> Self {
         let clusters = cut.labels().len();
         let mut entries: Vec<Entry<'_>> = cut.entries().collect();
-        let mut order = Order::File;
         if entries.iter().any(|entry| entry.count > 0) {
-            order = Order::TableCounts;
-        } else if is_alphabetical(&entries, clusters) {
+            return Self { lists: encode(&entries, clusters), order: Order::TableCounts };
+        }
+        let mut order = Order::File;
+        if is_alphabetical(&entries, clusters) {
             entries.sort_by_cached_key(|entry| xxh3_64(entry.key.as_bytes()));
             order = Order::Shuffled;
         }

@@ -1,4 +1,4 @@
-//! The one budget for all that calls hold: arriving requests, queued and running work, and unread replies.
+//! The budget for all that calls hold: arriving requests, queued and running work, and unread replies.
 //!
 //! A budget that only refused could be filled by one client and then kept from all others. So when it is
 //! full, calls that have stalled, or that hold far more than the one in need, are ended to make room.

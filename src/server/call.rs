@@ -45,11 +45,11 @@ impl Calls {
     pub async fn answer(&self, request: Request<RecvStream>, response: SendResponse<Bytes>, peer: &Peer) {
         let _counted = peer.begin_call();
         let outbox = Outbox::new(response);
-        if let Err(status) = self.admit(&request) {
+        let method = Method::of(request.uri().path());
+        if let Err(status) = self.admit(method, &request) {
             self.service.metrics.called("refused", status.code());
             return outbox.finish(status);
         }
-        let method = Method::of(request.uri().path());
         let budget = if method.is_some() { &self.budget } else { &self.standard.budget };
         let account = budget.open(peer.id);
         let measured = method.map(|method| metrics::Call::begin(&self.service.metrics, method.name()));
@@ -71,7 +71,7 @@ impl Calls {
     }
 
     /// Health is open to all, and answers in a drain.
-    fn admit(&self, request: &Request<RecvStream>) -> Result<(), Status> {
+    fn admit(&self, method: Option<Method>, request: &Request<RecvStream>) -> Result<(), Status> {
         let path = request.uri().path();
         if standard::is_health(path) {
             return Ok(());
@@ -83,7 +83,7 @@ impl Calls {
         if self.draining.load(Relaxed) {
             return Err(Status::unavailable("the daemon is shutting down"));
         }
-        if Method::of(path).is_none() && !standard::is_reflection(path) {
+        if method.is_none() && !standard::is_reflection(path) {
             return Err(Status::unimplemented("the daemon has no such method; `wordkin proto` lists them"));
         }
         Ok(())

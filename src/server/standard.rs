@@ -23,7 +23,7 @@ use tower::ServiceExt;
 pub const MAX_REQUEST_BYTES: usize = 4 << 10;
 /// The stream's window, tonic's buffers, and the few replies that reflection queues.
 const CALL_BYTES: usize = 192 << 10;
-/// This is room for about 1,300 calls, most of which use a tenth of what they are charged.
+/// This is room for about 1,300 calls.
 const BUDGET_BYTES: usize = 224 << 20;
 
 pub fn is_health(path: &str) -> bool {

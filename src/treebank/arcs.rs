@@ -5,10 +5,7 @@ use crate::sentence::{Column, Sentence, Syntax};
 
 /// Writes a sentence without its enhanced graph or any other second set of arcs, which would be the gold ones.
 pub fn write_parsed(sentence: &mut Sentence, out: &mut String) {
-    sentence.drop_other_arcs();
-    let start = out.len();
-    sentence.write(out);
-    drop_empty_nodes(sentence, start, out);
+    write_without_other_arcs(sentence, out, Sentence::write);
 }
 
 /// The same for any CoNLL, to which HEAD and DEPREL are added as columns if it lacks them.
@@ -16,12 +13,17 @@ pub fn write_with_arcs(sentence: &mut Sentence, arcs: &[(usize, String)], out: &
     for (token, (head, label)) in arcs.iter().enumerate() {
         sentence.set_arc(token, *head, label);
     }
-    if missing_columns(sentence).is_empty() {
-        return write_parsed(sentence, out);
-    }
+    write_without_other_arcs(sentence, out, |sentence, out| write_with_arc_columns(sentence, arcs, out));
+}
+
+fn write_without_other_arcs(
+    sentence: &mut Sentence,
+    out: &mut String,
+    write: impl FnOnce(&Sentence, &mut String),
+) {
     sentence.drop_other_arcs();
     let start = out.len();
-    write_with_arc_columns(sentence, arcs, out);
+    write(sentence, out);
     drop_empty_nodes(sentence, start, out);
 }
 

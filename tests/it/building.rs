@@ -181,6 +181,7 @@ fn tiny_corpora_give_usable_tables_or_clear_errors() {
         .write("tagged", example("treebank.conllu"))
         .fails("build brown tagged --morph Number@NOUNS -o u.kin", &["attaches nothing"]);
     folder.fails("build brown three --min-count 9 -o u.kin", &["lower --min-count to 2"]);
+    folder.fails("build exchange missing -k 3000000 -o u.kin", &["memory", "lower -k"]);
 }
 
 /// One distinct word a line, in the place of the `*`.
@@ -238,18 +239,16 @@ fn more_clusters_than_the_machine_can_hold_are_refused() {
 fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
     let mut folder = Folder::new();
     folder.write("list", framed_words("*", 15_000));
-    let program = std::mem::replace(&mut folder.program, "sh".into());
-    for limit in ["ulimit -v", "ulimit -d"] {
-        let limited = |job: &str| {
-            format!(r#"-c '{limit} 900000 && exec "$0" {job} --threads 2 -o out' '{}'"#, program.display())
-        };
+    let limited = |job: &str| format!("{job} --threads 2 -o out");
+    for limit in ["-v", "-d"] {
+        folder.ulimit = Some(format!("{limit} 900000"));
         for (job, remedy) in [
             ("build brown list -k 6000", "lower -k"),
             ("build exchange list -k 6000", "lower -k"),
             ("build kmeans list --min-count 1 --dim 4 -k 15000 --hierarchy", "lower -k"),
             ("embed list --min-count 1 --dim 10000", "lower --dim"),
         ] {
-            folder.fails(&limited(job), &[limit, remedy]);
+            folder.fails(&limited(job), &[&format!("ulimit {limit}"), remedy]);
         }
         folder.ok(&limited("build brown list -k 300"));
         std::fs::remove_file(folder.path("out")).unwrap();
@@ -260,13 +259,9 @@ fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
 fn a_job_near_a_ulimit_is_refused_or_run_but_never_aborted() {
     let mut folder = Folder::new();
     folder.write("list", framed_words("*", 2000));
-    let program = std::mem::replace(&mut folder.program, "sh".into());
     let codes = (400_000..=1_000_000).step_by(75_000).map(|limit| {
-        let job = "build exchange list -k 2000 --passes 0 --threads 2 -o out";
-        folder
-            .run(&format!(r#"-c 'ulimit -v {limit} && exec "$0" {job}' '{}'"#, program.display()))
-            .status
-            .code()
+        folder.ulimit = Some(format!("-v {limit}"));
+        folder.run("build exchange list -k 2000 --passes 0 --threads 2 -o out").status.code()
     });
     assert_eq!(BTreeSet::from_iter(codes), BTreeSet::from([Some(0), Some(1)]));
 }

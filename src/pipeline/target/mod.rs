@@ -48,8 +48,6 @@ impl Companion {
 }
 
 impl Target {
-    pub(crate) const ALL: [Self; 4] = [Self::Malt, Self::Mate, Self::Udpipe, Self::Berkeley];
-
     /// The feature model, training options or EVALB parameters that suit the parser's defaults.
     pub fn companion(self) -> Option<String> {
         self.fixed_companions(false).into_iter().next().map(|companion| companion.text)

@@ -66,8 +66,9 @@ async fn silent_peers_are_dropped_on_every_port_and_an_idle_client_is_not() {
 
 #[tokio::test]
 async fn with_few_descriptors_neither_silent_nor_idle_peers_keep_out_a_new_client_or_a_reload() {
-    let folder = folder();
-    let mut daemon = Daemon::start_limited(&folder, "--metrics 127.0.0.1:0", "-n 64");
+    let mut folder = folder();
+    folder.ulimit = Some("-n 64".into());
+    let mut daemon = Daemon::start(&folder, "--metrics 127.0.0.1:0");
     let earlier = RawClient::connect(&daemon.address).await;
     assert_eq!(earlier.call("Describe", &[], &[]).await.code(), Code::Ok);
     let mut silent = Vec::new();

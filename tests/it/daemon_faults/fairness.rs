@@ -11,13 +11,7 @@ use tonic::Code;
 use wordkin::server::proto::AnnotateRequest;
 
 fn daemon_with_a_looping_script() -> Daemon {
-    let folder = Folder::new();
-    folder.write("loop.rhai", "loop {}").write(
-        "wordkin.toml",
-        "pipelines.looping.steps = [{ use = 'script', file = 'loop.rhai' }]\n\
-         pipelines.plain.steps = [{ use = 'suffix' }]",
-    );
-    Daemon::start(&folder, "--metrics 127.0.0.1:0 --threads 2")
+    Daemon::start(&Folder::with_looping_script(), "--metrics 127.0.0.1:0 --threads 2")
 }
 
 /// Each sentence takes 8 bytes.

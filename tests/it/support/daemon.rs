@@ -22,15 +22,6 @@ impl Daemon {
         Self::spawn(Self::command(folder, flags)).listening()
     }
 
-    /// Under a limit of the shell's `ulimit`, such as `-n 64`.
-    pub fn start_limited(folder: &Folder, flags: &str, limit: &str) -> Self {
-        let daemon = Self::command(folder, flags);
-        let mut shell = Command::new("sh");
-        shell.arg("-c").arg(format!("ulimit {limit} && exec \"$@\"")).arg("sh");
-        shell.arg(daemon.get_program()).args(daemon.get_args()).current_dir(folder.path(""));
-        Self::spawn(shell).listening()
-    }
-
     pub fn command(folder: &Folder, flags: &str) -> Command {
         let listen = if flags.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
         folder.command(&format!("serve --quiet --exit-with-stdin {listen} {flags}"))

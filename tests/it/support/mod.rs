@@ -13,17 +13,34 @@ pub const PAPER_PATHS: &str =
 pub struct Folder {
     temporary: tempfile::TempDir,
     pub program: PathBuf,
+    /// Arguments of the shell's `ulimit`, such as `-n 64`, under which commands run.
+    pub ulimit: Option<String>,
 }
 
 impl Folder {
     pub fn new() -> Self {
-        Self { temporary: tempfile::tempdir().unwrap(), program: env!("CARGO_BIN_EXE_wordkin").into() }
+        Self {
+            temporary: tempfile::tempdir().unwrap(),
+            program: env!("CARGO_BIN_EXE_wordkin").into(),
+            ulimit: None,
+        }
     }
 
     /// With `t.kin`, imported from these paths with these flags.
     pub fn with_table(paths: &str, flags: &str) -> Self {
         let folder = Self::new();
         folder.write("t.paths", paths).ok(&format!("import t.paths -o t.kin {flags}"));
+        folder
+    }
+
+    /// A folder whose configuration has the pipelines `plain` and `looping`, whose script never ends.
+    pub fn with_looping_script() -> Self {
+        let folder = Self::new();
+        folder.write("loop.rhai", "loop {}").write(
+            "wordkin.toml",
+            "pipelines.looping.steps = [{ use = 'script', file = 'loop.rhai' }]\n\
+             pipelines.plain.steps = [{ use = 'suffix' }]",
+        );
         folder
     }
 
@@ -57,6 +74,10 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.program);
+        if let Some(limit) = &self.ulimit {
+            command = Command::new("sh");
+            command.arg("-c").arg(format!(r#"ulimit {limit} && exec "$0" "$@""#)).arg(&self.program);
+        }
         command.args(shlex::split(arguments).unwrap()).current_dir(self.path("")).stdin(Stdio::null());
         command
     }
