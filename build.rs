@@ -10,9 +10,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-cfg=real_data");
     }
     let mut compiler = protox::Compiler::new(["proto"])?;
-    compiler.include_source_info(true).open_file("wordkin/v1/wordkin.proto")?;
+    compiler
+        .include_source_info(true)
+        .open_file("wordkin/v1/wordkin.proto")?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    std::fs::write(
+        out.join("descriptors.bin"),
+        compiler.encode_file_descriptor_set(),
+    )?;
     tonic_prost_build::configure()
         .btree_map(".")
         .build_server(false)

@@ -25,9 +25,21 @@ fn main() -> std::io::Result<()> {
     let mut out = std::io::BufWriter::with_capacity(1 << 20, std::io::stdout().lock());
     for _ in 0..tokens {
         // Each word and each hidden class has a ranked list of successors, which a hash stands for.
-        let (dice, choice) = (random.next_u64(), zipfian(random.next_u64(), 500.0, 0.14, 0.45));
-        let context = if dice % 8 < 3 { word.wrapping_add(HIDDEN_CLASSES) } else { word % HIDDEN_CLASSES };
-        word = zipfian(xxh3_64_with_seed(&choice.to_le_bytes(), context), 8000.0, 0.125, 0.32);
+        let (dice, choice) = (
+            random.next_u64(),
+            zipfian(random.next_u64(), 500.0, 0.14, 0.45),
+        );
+        let context = if dice % 8 < 3 {
+            word.wrapping_add(HIDDEN_CLASSES)
+        } else {
+            word % HIDDEN_CLASSES
+        };
+        word = zipfian(
+            xxh3_64_with_seed(&choice.to_le_bytes(), context),
+            8000.0,
+            0.125,
+            0.32,
+        );
         out.write_all(itoa::Buffer::new().format(word).as_bytes())?;
         out.write_all(if (dice >> 8) % 24 == 0 { b"\n" } else { b" " })?;
     }

@@ -23,10 +23,16 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const CALLS: usize = 20_000;
 
 fn sentences(treebank: &Path) -> Vec<Sentence> {
-    let (mut reader, mut all) = (Reader::open(treebank, &Default::default()).unwrap(), Vec::new());
+    let (mut reader, mut all) = (
+        Reader::open(treebank, &Default::default()).unwrap(),
+        Vec::new(),
+    );
     while let Some(sentence) = reader.next_sentence().unwrap() {
         let column = |column| {
-            sentence.tokens().map(|token| sentence.get(token, column).unwrap_or("_").to_owned()).collect()
+            sentence
+                .tokens()
+                .map(|token| sentence.get(token, column).unwrap_or("_").to_owned())
+                .collect()
         };
         all.push(Sentence {
             form: column(Column::Form),
@@ -47,11 +53,19 @@ fn percentiles(mut times: Vec<Duration>) -> [f64; 2] {
 /// Health checks and one-sentence calls take turns on one connection, so that both meet the same noise.
 async fn latency(daemon: &Daemon, sentences: &[Sentence]) -> [[f64; 2]; 2] {
     let channel = daemon.channel().await;
-    let (mut health, mut client, mut times) =
-        (HealthClient::new(channel.clone()), Client::new(channel), [Vec::new(), Vec::new()]);
+    let (mut health, mut client, mut times) = (
+        HealthClient::new(channel.clone()),
+        Client::new(channel),
+        [Vec::new(), Vec::new()],
+    );
     for sentence in sentences.iter().cycle().take(CALLS) {
-        let (request, start) =
-            (AnnotateRequest { sentences: vec![sentence.clone()], ..Default::default() }, Instant::now());
+        let (request, start) = (
+            AnnotateRequest {
+                sentences: vec![sentence.clone()],
+                ..Default::default()
+            },
+            Instant::now(),
+        );
         health.check(HealthCheckRequest::default()).await.unwrap();
         times[0].push(start.elapsed());
         let start = Instant::now();
@@ -63,15 +77,27 @@ async fn latency(daemon: &Daemon, sentences: &[Sentence]) -> [[f64; 2]; 2] {
 
 /// Words a second, a thousand a call.
 async fn lookups(mut client: Client, sentences: &[Sentence]) -> f64 {
-    let words: Vec<String> = sentences.iter().flat_map(|sentence| sentence.lemma.clone()).collect();
+    let words: Vec<String> = sentences
+        .iter()
+        .flat_map(|sentence| sentence.lemma.clone())
+        .collect();
     let calls = words
         .chunks(1000)
         .cycle()
         .take(1000)
-        .map(|words| LookupRequest { words: words.to_vec(), ..Default::default() });
+        .map(|words| LookupRequest {
+            words: words.to_vec(),
+            ..Default::default()
+        });
     let (requests, start, mut found): (Vec<_>, _, _) = (calls.collect(), Instant::now(), 0);
     for request in requests {
-        found += client.lookup(request).await.unwrap().into_inner().entries.len();
+        found += client
+            .lookup(request)
+            .await
+            .unwrap()
+            .into_inner()
+            .entries
+            .len();
     }
     found as f64 / start.elapsed().as_secs_f64()
 }
@@ -80,11 +106,18 @@ async fn lookups(mut client: Client, sentences: &[Sentence]) -> f64 {
 async fn structured(mut client: Client, sentences: Vec<Sentence>, rounds: usize) -> f64 {
     let requests: Vec<_> = sentences
         .chunks(100)
-        .map(|batch| AnnotateRequest { sentences: batch.to_vec(), ..Default::default() })
+        .map(|batch| AnnotateRequest {
+            sentences: batch.to_vec(),
+            ..Default::default()
+        })
         .collect();
     let requests: Vec<_> = std::iter::repeat_n(requests, rounds).flatten().collect();
     let (start, mut tokens) = (Instant::now(), 0);
-    let mut replies = client.annotate_stream(tokio_stream::iter(requests)).await.unwrap().into_inner();
+    let mut replies = client
+        .annotate_stream(tokio_stream::iter(requests))
+        .await
+        .unwrap()
+        .into_inner();
     while let Some(reply) = replies.message().await.unwrap() {
         tokens += reply.coverage[0].tokens;
     }
@@ -93,8 +126,18 @@ async fn structured(mut client: Client, sentences: Vec<Sentence>, rounds: usize)
 
 /// Streams text as fast as it goes, until it is dropped or has sent some 20 GB.
 async fn flood(mut client: Client, text: String) {
-    let requests = std::iter::repeat_n(AnnotateTextRequest { text, ..Default::default() }, 160_000);
-    let mut replies = client.annotate_text_stream(tokio_stream::iter(requests)).await.unwrap().into_inner();
+    let requests = std::iter::repeat_n(
+        AnnotateTextRequest {
+            text,
+            ..Default::default()
+        },
+        160_000,
+    );
+    let mut replies = client
+        .annotate_text_stream(tokio_stream::iter(requests))
+        .await
+        .unwrap()
+        .into_inner();
     while let Ok(Some(_)) = replies.message().await {}
 }
 
@@ -124,17 +167,26 @@ async fn wait_behind_silence(flags: &str) -> f64 {
     let mut folder = Folder::new();
     folder.ulimit = Some("-n 64".into());
     let daemon = Daemon::start(&folder, flags);
-    let _silent: Vec<_> = (0..100).map(|_| std::net::TcpStream::connect(&daemon.address).unwrap()).collect();
+    let _silent: Vec<_> = (0..100)
+        .map(|_| std::net::TcpStream::connect(&daemon.address).unwrap())
+        .collect();
     let start = Instant::now();
-    daemon.client().await.annotate(request(["a"])).await.unwrap();
+    daemon
+        .client()
+        .await
+        .annotate(request(["a"]))
+        .await
+        .unwrap();
     start.elapsed().as_secs_f64()
 }
 
 /// The seconds that a 30 kB call takes while another pipeline's script loops in eight calls.
 async fn wait_beside_loops() -> f64 {
     let daemon = Daemon::start(&Folder::with_looping_script(), "");
-    let asked =
-        |pipeline: &str| AnnotateRequest { pipeline: pipeline.into(), ..request(["a b c d e"; 1000]) };
+    let asked = |pipeline: &str| AnnotateRequest {
+        pipeline: pipeline.into(),
+        ..request(["a b c d e"; 1000])
+    };
     let mut looping = JoinSet::new();
     for _ in 0..8 {
         let mut client = daemon.client().await;
@@ -163,28 +215,48 @@ async fn rude_clients(flags: &str, block: &str) -> serde_json::Value {
 }
 
 fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     let [config, treebank] = &arguments[..] else {
         return eprintln!("usage: cargo bench --bench daemon -- CONFIG TREEBANK");
     };
     let flags = format!("-c '{config}'");
     let daemon = Daemon::start(&Folder::new(), &flags);
     let sentences = sentences(treebank.as_ref());
-    let caller = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let caller = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     let [health, call] = caller.block_on(latency(&daemon, &sentences));
 
-    let bulk = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let bulk = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .unwrap();
     let text = std::fs::read_to_string(treebank).unwrap();
-    let block = &text[..text[..text.floor_char_boundary(128 << 10)].rfind("\n\n").unwrap() + 2];
+    let block = &text[..text[..text.floor_char_boundary(128 << 10)]
+        .rfind("\n\n")
+        .unwrap()
+        + 2];
     let flooding = bulk.spawn(flood(bulk.block_on(daemon.client()), block.to_owned()));
     let [_, beside_bulk] = caller.block_on(latency(&daemon, &sentences));
     assert!(!flooding.is_finished());
     bulk.shutdown_background();
 
-    let words_per_second = caller.block_on(async { lookups(daemon.client().await, &sentences).await });
-    let tokens_per_second = caller.block_on(async { structured(daemon.client().await, sentences, 60).await });
+    let words_per_second =
+        caller.block_on(async { lookups(daemon.client().await, &sentences).await });
+    let tokens_per_second =
+        caller.block_on(async { structured(daemon.client().await, sentences, 60).await });
     let rude = caller.block_on(rude_clients(&flags, block));
-    let soak = Soak { streams: 256, calls_per_stream: 8, requests_per_call: 98, reloads: 100 };
+    let soak = Soak {
+        streams: 256,
+        calls_per_stream: 8,
+        requests_per_call: 98,
+        reloads: 100,
+    };
     let start = Instant::now();
     let megabytes = tokio::runtime::Runtime::new().unwrap().block_on(soak.run());
     let results = serde_json::json!({

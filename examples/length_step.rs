@@ -13,16 +13,29 @@ struct Length {
 
 impl Transform for Length {
     fn apply(&self, sentence: &mut Sentence, _: &mut Context) -> Result<()> {
-        sentence.set_feature(Column::Feats, &Feature::named("Length"), |sentence, token, value| {
-            value.push_str(&sentence.form(token).chars().count().min(self.most).to_string());
-        });
+        sentence.set_feature(
+            Column::Feats,
+            &Feature::named("Length"),
+            |sentence, token, value| {
+                value.push_str(
+                    &sentence
+                        .form(token)
+                        .chars()
+                        .count()
+                        .min(self.most)
+                        .to_string(),
+                );
+            },
+        );
         Ok(())
     }
 }
 
 fn main() -> std::process::ExitCode {
-    wordkin::cli::main(Registry::builtin().with("length", |step: Length, setup: &mut Setup<'_>| {
-        setup.writes_feature("Length", Column::Feats)?;
-        Ok(step)
-    }))
+    wordkin::cli::main(
+        Registry::builtin().with("length", |step: Length, setup: &mut Setup<'_>| {
+            setup.writes_feature("Length", Column::Feats)?;
+            Ok(step)
+        }),
+    )
 }

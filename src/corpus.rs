@@ -68,7 +68,9 @@ impl Corpus {
     /// Fails if no file was named.
     pub(crate) fn ensure_named(&self) -> Result<()> {
         if self.files.is_empty() {
-            Err(invalid!("name at least one corpus file, or - for standard input"))
+            Err(invalid!(
+                "name at least one corpus file, or - for standard input"
+            ))
         } else {
             Ok(())
         }
@@ -84,7 +86,8 @@ impl Corpus {
     ) -> Result<(Tally, Vec<State>)> {
         let sources = Source::with_progress(&self.files, self.read.encoding, "reading")?;
         let common = Mutex::new(WordStream::default());
-        let mut usage = MorphUsage::of(if self.is_sample { &[] } else { &key.morph }, key.morph_tag);
+        let mut usage =
+            MorphUsage::of(if self.is_sample { &[] } else { &key.morph }, key.morph_tag);
         let workers = for_each_ordered(
             Blocks::of_all(sources, self.read.format(), true),
             || (Encoder::new(usage.clone()), new_state()),
@@ -99,22 +102,36 @@ impl Corpus {
             },
             |(_, state), piece| consume(state, piece),
         )?;
-        let words = common.into_inner().unwrap_or_else(PoisonError::into_inner).into_set();
+        let words = common
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_set();
         let mut counts = vec![0; words.words().len() + 1];
         for (encoder, _) in &workers {
-            encoder.seen.iter().for_each(|&(number, count)| counts[number as usize] += count);
+            encoder
+                .seen
+                .iter()
+                .for_each(|&(number, count)| counts[number as usize] += count);
             usage.join(&encoder.usage);
         }
         if !words.words().is_empty() {
             usage.ensure_all_applied()?;
         }
-        Ok((Tally { words, counts }, workers.into_iter().map(|(_, state)| state).collect()))
+        Ok((
+            Tally { words, counts },
+            workers.into_iter().map(|(_, state)| state).collect(),
+        ))
     }
 }
 
 impl<'a> Encoder<'a> {
     fn new(usage: MorphUsage<'a>) -> Self {
-        Self { spellings: WordStream::default(), seen: Vec::new(), key: String::new(), usage }
+        Self {
+            spellings: WordStream::default(),
+            seen: Vec::new(),
+            key: String::new(),
+            usage,
+        }
     }
 
     fn encode(
@@ -141,13 +158,21 @@ impl<'a> Encoder<'a> {
             }
         }
         let spellings = self.spellings.settle(out);
-        let (mut common, mut numbers) = (common.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        let (mut common, mut numbers) = (
+            common.lock().unwrap_or_else(PoisonError::into_inner),
+            Vec::new(),
+        );
         (self.seen.len()..spellings.len()).for_each(|new| {
-            common.push(&key.of_spelling(spellings.get(new), &mut self.key), "", &mut numbers)
+            common.push(
+                &key.of_spelling(spellings.get(new), &mut self.key),
+                "",
+                &mut numbers,
+            )
         });
         common.settle(&mut numbers);
         drop(common);
-        self.seen.extend(numbers.iter().map(|number| (number + 1, 0)));
+        self.seen
+            .extend(numbers.iter().map(|number| (number + 1, 0)));
         if let Some((_, count)) = self.seen.first_mut() {
             // Sentence ends stand in as the first spelling, which keeps a branch out of the loop.
             *count = count.wrapping_sub(ends.len() as u64);
@@ -172,7 +197,10 @@ impl Tally {
 
     /// Raises each word's count to at least `least[its number]`.
     pub fn raise(&mut self, least: impl Iterator<Item = u64>) {
-        self.counts.iter_mut().zip(least).for_each(|(count, least)| *count = least.max(*count));
+        self.counts
+            .iter_mut()
+            .zip(least)
+            .for_each(|(count, least)| *count = least.max(*count));
     }
 
     /// The vocabulary, and for each old number the new one: [`BOUNDARY`], or the word's place from 1.
@@ -180,18 +208,30 @@ impl Tally {
         let words = self.words.into_words();
         // Comparing the first bytes as a number spares most look-ups of the words themselves.
         let start = |word: &str| {
-            word.bytes().chain([0; 8]).take(8).fold(0, |start, byte| start << 8 | u64::from(byte))
+            word.bytes()
+                .chain([0; 8])
+                .take(8)
+                .fold(0, |start, byte| start << 8 | u64::from(byte))
         };
         let entry = |(index, word)| (Reverse(self.counts[index + 1]), start(word), index);
-        let mut order: Vec<(Reverse<u64>, u64, usize)> = words.iter().enumerate().map(entry).collect();
+        let mut order: Vec<(Reverse<u64>, u64, usize)> =
+            words.iter().enumerate().map(entry).collect();
         order.par_sort_unstable_by(|a, b| {
-            (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| words.get(a.2).cmp(words.get(b.2)))
+            (a.0, a.1)
+                .cmp(&(b.0, b.1))
+                .then_with(|| words.get(a.2).cmp(words.get(b.2)))
         });
         let mut renumbered = vec![BOUNDARY; words.len() + 1];
-        order.iter().zip(1..).for_each(|(&(.., index), place)| renumbered[index + 1] = place);
+        order
+            .iter()
+            .zip(1..)
+            .for_each(|(&(.., index), place)| renumbered[index + 1] = place);
         let counts = order.iter().map(|&(Reverse(count), ..)| count).collect();
         (
-            Vocabulary { words: order.iter().map(|&(.., index)| words.get(index)).collect(), counts },
+            Vocabulary {
+                words: order.iter().map(|&(.., index)| words.get(index)).collect(),
+                counts,
+            },
             renumbered,
         )
     }
@@ -201,7 +241,9 @@ impl Vocabulary {
     /// Fails if there are no words.
     pub fn ensure_has_words(&self) -> Result<()> {
         if self.words.is_empty() {
-            Err(invalid!("the corpus has no words; check the files and their --format"))
+            Err(invalid!(
+                "the corpus has no words; check the files and their --format"
+            ))
         } else {
             Ok(())
         }

@@ -32,10 +32,18 @@ impl Error {
     /// Says where this error happened.
     pub fn at(self, place: impl Into<Place>) -> Self {
         let place = place.into();
-        let Self::Io(error) = self else { return Self::At { place, cause: Box::new(self) } };
+        let Self::Io(error) = self else {
+            return Self::At {
+                place,
+                cause: Box::new(self),
+            };
+        };
         match error.downcast() {
             Ok(OnLine { line, cause }) => cause.at(place.line(line)),
-            Err(error) => Self::At { place, cause: Box::new(Self::Io(error)) },
+            Err(error) => Self::At {
+                place,
+                cause: Box::new(Self::Io(error)),
+            },
         }
     }
 
@@ -78,7 +86,10 @@ pub struct Place {
 impl Place {
     /// A line of the same file.
     pub fn line(&self, line: u64) -> Self {
-        Self { name: self.name.clone(), line: Some(line) }
+        Self {
+            name: self.name.clone(),
+            line: Some(line),
+        }
     }
 }
 
@@ -91,7 +102,10 @@ impl fmt::Display for Place {
 
 impl From<String> for Place {
     fn from(name: String) -> Self {
-        Self { name: name.into(), line: None }
+        Self {
+            name: name.into(),
+            line: None,
+        }
     }
 }
 
@@ -122,11 +136,17 @@ impl<T, E: Into<Error>> Locate<T> for Result<T, E> {
 /// Joins names for a message that lists the valid choices.
 pub(crate) fn listing(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
-    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+    if names.is_empty() {
+        "none".to_owned()
+    } else {
+        names.join(", ")
+    }
 }
 
 /// The start of a piece of input, short enough to quote in a message.
 pub(crate) fn excerpt(text: impl AsRef<[u8]>) -> String {
     let text = text.as_ref();
-    String::from_utf8_lossy(&text[..text.len().min(40)]).escape_debug().to_string()
+    String::from_utf8_lossy(&text[..text.len().min(40)])
+        .escape_debug()
+        .to_string()
 }

@@ -24,16 +24,22 @@ const HEADROOM: usize = 32 << 20;
 /// `blocks` has the bytes of each of the job's large allocations.
 pub fn ensure_memory(blocks: &[f64], job: &str, remedy: &str) -> Result<()> {
     let bytes = blocks.iter().sum();
-    let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(blocks)) else { return Ok(()) };
+    let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(blocks)) else {
+        return Ok(());
+    };
     let needed = HumanBytes(bytes as u64);
-    Err(Error::Limit(format!("{job} would need {needed} of memory, {obstacle}; {remedy}")))
+    Err(Error::Limit(format!(
+        "{job} would need {needed} of memory, {obstacle}; {remedy}"
+    )))
 }
 
 /// Says why the machine or container cannot hold this much more.
 fn machine_shortage(bytes: f64) -> Option<String> {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::everything());
     let system = System::new_with_specifics(memory).ok()?;
-    let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    let total = system
+        .cgroup_limits()
+        .map_or(system.total_memory(), |limits| limits.total_memory);
     let used = allocated_bytes().unwrap_or(0);
     (bytes + used as f64 > total as f64).then(|| {
         format!(
@@ -47,7 +53,9 @@ fn machine_shortage(bytes: f64) -> Option<String> {
 /// The process's resident memory that no file backs. Only Linux tells it.
 fn allocated_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let field = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;
+    let field = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:"))?;
     let kilobytes: u64 = field.trim().strip_suffix(" kB")?.parse().ok()?;
     Some(kilobytes * 1024)
 }
@@ -59,8 +67,10 @@ fn process_shortage(blocks: &[f64]) -> Option<String> {
         return None;
     }
     let limits = [(Resource::As, "ulimit -v"), (Resource::Data, "ulimit -d")];
-    let tightest =
-        limits.into_iter().filter_map(|(resource, name)| Some((getrlimit(resource).current?, name))).min();
+    let tightest = limits
+        .into_iter()
+        .filter_map(|(resource, name)| Some((getrlimit(resource).current?, name)))
+        .min();
     if tightest.is_some() {
         // Address space that the allocator reserves ahead counts against the limit, and may not suit the job.
         mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 0);
@@ -71,7 +81,10 @@ fn process_shortage(blocks: &[f64]) -> Option<String> {
     }
     Some(match tightest {
         Some((limit, name)) => {
-            format!("which is more than is left of the {} that `{name}` allows", HumanBytes(limit))
+            format!(
+                "which is more than is left of the {} that `{name}` allows",
+                HumanBytes(limit)
+            )
         }
         None => "which the system refuses".to_owned(),
     })

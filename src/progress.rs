@@ -34,25 +34,40 @@ impl Progress {
     /// `total` is in any unit that grows evenly with time, or unknown.
     pub fn start(stage: &'static str, total: Option<u64>) -> Self {
         let on_terminal = SHOWN.load(Relaxed) && stderr().is_terminal();
-        let target = if on_terminal { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+        let target = if on_terminal {
+            ProgressDrawTarget::stderr()
+        } else {
+            ProgressDrawTarget::hidden()
+        };
         let template = match total {
             Some(_) => "{msg} {wide_bar} {percent:>3}%, {eta} left",
             None => "{msg} {spinner} {bytes}, {elapsed}",
         };
         let style = ProgressStyle::with_template(template).expect("the template is valid");
-        let bar = ProgressBar::with_draw_target(total, target).with_style(style).with_message(stage);
-        Self { bar, next_line_at_second: AtomicU64::new(if on_terminal { u64::MAX } else { 2 }) }
+        let bar = ProgressBar::with_draw_target(total, target)
+            .with_style(style)
+            .with_message(stage);
+        Self {
+            bar,
+            next_line_at_second: AtomicU64::new(if on_terminal { u64::MAX } else { 2 }),
+        }
     }
 
     pub fn advance(&self, amount: u64) {
         self.bar.inc(amount);
-        let (second, due) = (self.bar.elapsed().as_secs(), self.next_line_at_second.load(Relaxed));
+        let (second, due) = (
+            self.bar.elapsed().as_secs(),
+            self.next_line_at_second.load(Relaxed),
+        );
         if second >= due && self.next_line_at_second.swap(second + 10, Relaxed) == due {
             let (stage, done) = (self.bar.message(), self.bar.position());
             match self.bar.length().filter(|&total| total > 0) {
                 Some(total) => {
                     let left = HumanDuration(self.bar.eta());
-                    note(format_args!("{stage}: {:.0}%, {left} left", 100.0 * done as f64 / total as f64));
+                    note(format_args!(
+                        "{stage}: {:.0}%, {left} left",
+                        100.0 * done as f64 / total as f64
+                    ));
                 }
                 None => note(format_args!("{stage}: {}", indicatif::HumanBytes(done))),
             }

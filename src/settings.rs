@@ -42,14 +42,19 @@ impl Settings {
     pub fn from_words(words: impl IntoIterator<Item = String>) -> Result<Self> {
         let pair = |word: String| match word.split_once('=') {
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-            None => Err(invalid!("expected NAME=VALUE, and found `{word}`; quote a value that has spaces")),
+            None => Err(invalid!(
+                "expected NAME=VALUE, and found `{word}`; quote a value that has spaces"
+            )),
         };
         words.into_iter().map(pair).collect::<Result<_>>().map(Self)
     }
 
     /// Removes and returns the values called `name`.
     pub(crate) fn take(&mut self, name: &str) -> Vec<String> {
-        self.0.extract_if(.., |(other, _)| other == name).map(|(_, value)| value).collect()
+        self.0
+            .extract_if(.., |(other, _)| other == name)
+            .map(|(_, value)| value)
+            .collect()
     }
 
     /// Fills a struct whose fields are `#[arg(long)]`.
@@ -61,25 +66,45 @@ impl Settings {
     pub(crate) fn resolve<T: Args>(&self) -> Result<Resolved> {
         let matches = self.matches::<T>()?;
         let resolve = |option: &Arg| {
-            let values = matches.get_raw(option.get_id().as_str()).into_iter().flatten();
-            (name_of(option).to_owned(), values.map(|value| value.display().to_string()).collect())
+            let values = matches
+                .get_raw(option.get_id().as_str())
+                .into_iter()
+                .flatten();
+            (
+                name_of(option).to_owned(),
+                values.map(|value| value.display().to_string()).collect(),
+            )
         };
-        Ok(T::augment_args(Command::new("options")).get_arguments().map(resolve).collect())
+        Ok(T::augment_args(Command::new("options"))
+            .get_arguments()
+            .map(resolve)
+            .collect())
     }
 
     fn matches<T: Args>(&self) -> Result<ArgMatches> {
-        let command = T::augment_args(Command::new("options").no_binary_name(true).disable_help_flag(true));
+        let command = T::augment_args(
+            Command::new("options")
+                .no_binary_name(true)
+                .disable_help_flag(true),
+        );
 
         let (mut arguments, mut positional) = (Vec::new(), vec!["--".to_owned()]);
         for (name, value) in &self.0 {
             let long = name.replace('_', "-");
-            let Some(option) = command.get_arguments().find(|option| name_of(option) == long) else {
+            let Some(option) = command
+                .get_arguments()
+                .find(|option| name_of(option) == long)
+            else {
                 let valid = listing(command.get_arguments().map(name_of));
-                return Err(invalid!("unknown option `{name}`; the options are: {valid}"));
+                return Err(invalid!(
+                    "unknown option `{name}`; the options are: {valid}"
+                ));
             };
             let takes_values = option.get_action().takes_values();
-            let may_stand_alone =
-                !takes_values || option.get_num_args().is_some_and(|range| range.min_values() == 0);
+            let may_stand_alone = !takes_values
+                || option
+                    .get_num_args()
+                    .is_some_and(|range| range.min_values() == 0);
             match value.as_str() {
                 _ if option.is_positional() => positional.push(value.clone()),
                 "true" if may_stand_alone => arguments.push(format!("--{long}")),
@@ -88,7 +113,9 @@ impl Settings {
                 _ => return Err(invalid!("`{name}` must be true or false, not `{value}`")),
             }
         }
-        command.try_get_matches_from([arguments, positional].concat()).map_err(|error| reword(&error))
+        command
+            .try_get_matches_from([arguments, positional].concat())
+            .map_err(|error| reword(&error))
     }
 }
 
@@ -107,7 +134,10 @@ fn reword(error: &clap::Error) -> crate::Error {
             .trim_start_matches(['-', '<'])
             .to_lowercase()
     };
-    let (option, value) = (name(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    let (option, value) = (
+        name(ContextKind::InvalidArg),
+        context(ContextKind::InvalidValue),
+    );
     match (error.kind(), error.source()) {
         (ErrorKind::MissingRequiredArgument, _) => {
             invalid!("the option `{option}` is missing; add {option}=...")
@@ -130,21 +160,32 @@ pub(crate) type Description = (String, Vec<(String, String)>);
 pub(crate) fn describe<T: Args>() -> Description {
     let command = T::augment_args(Command::new("options"));
     let line = |option: &Arg| {
-        let choices: Vec<String> =
-            option.get_possible_values().iter().map(|v| v.get_name().to_owned()).collect();
+        let choices: Vec<String> = option
+            .get_possible_values()
+            .iter()
+            .map(|v| v.get_name().to_owned())
+            .collect();
         let value = match option.get_value_names() {
             _ if !option.get_action().takes_values() => "true".to_owned(),
             Some([name, ..]) if choices.is_empty() => name.to_string(),
             _ => choices.join("|"),
         };
-        let default =
-            option.get_default_values().first().map(|value| format!(" [default: {}]", value.display()));
-        let help = option.get_help().map(ToString::to_string).unwrap_or_default()
+        let default = option
+            .get_default_values()
+            .first()
+            .map(|value| format!(" [default: {}]", value.display()));
+        let help = option
+            .get_help()
+            .map(ToString::to_string)
+            .unwrap_or_default()
             + default.as_deref().unwrap_or_default();
         (format!("{}={value}", name_of(option)), help)
     };
     (
-        command.get_about().map(ToString::to_string).unwrap_or_default(),
+        command
+            .get_about()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
         command.get_arguments().map(line).collect(),
     )
 }

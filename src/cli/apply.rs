@@ -18,7 +18,11 @@ const DEFAULT_CONFIG: &str = "wordkin.toml";
 #[command(group(clap::ArgGroup::new("local").args(["steps", "target", "untagged", "config", "annotations"]).multiple(true).conflicts_with("server")))]
 pub struct Apply {
     /// A step with its options, as in 'feats table=news.kin'; `wordkin steps` lists them
-    #[arg(long = "step", value_name = "'NAME OPTION=VALUE...'", conflicts_with = "pipeline")]
+    #[arg(
+        long = "step",
+        value_name = "'NAME OPTION=VALUE...'",
+        conflicts_with = "pipeline"
+    )]
     steps: Vec<Step>,
     /// Write what this parser needs
     #[arg(long = "for", value_name = "PARSER")]
@@ -41,20 +45,29 @@ pub struct Apply {
 impl Apply {
     pub fn run(self, registry: &Registry) -> Result<()> {
         if let Some(server) = &self.remote.server {
-            progress::note(self.remote.run(server, self.pipeline.as_deref(), &self.batch)?);
+            progress::note(
+                self.remote
+                    .run(server, self.pipeline.as_deref(), &self.batch)?,
+            );
             return Ok(());
         }
         let (config, path) = self.config()?;
         let mut plan = match path {
             Some(_) if self.steps.is_empty() => config.plan(self.pipeline.as_deref())?.clone(),
-            _ => Plan { steps: self.steps, ..Plan::default() },
+            _ => Plan {
+                steps: self.steps,
+                ..Plan::default()
+            },
         };
         plan.target = self.target.or(plan.target);
         plan.untagged |= self.untagged;
         let (output, files) = self.batch.open()?;
         let mut tables = config.tables_among(files)?;
         let pipeline = Pipeline::new(&plan, registry, &mut tables)?;
-        insist_on(self.remote.expect_version.as_deref().unwrap_or_default(), &pipeline.version())?;
+        insist_on(
+            self.remote.expect_version.as_deref().unwrap_or_default(),
+            &pipeline.version(),
+        )?;
         progress::note(self.batch.run(&pipeline, output, &mut tables.files)?);
         Ok(())
     }

@@ -22,7 +22,9 @@ pub struct Build {
 
 impl Build {
     pub fn run(mut self) -> Result<()> {
-        let path = self.output.ok_or_else(|| invalid!("name the table to write, as in -o news.kin"))?;
+        let path = self
+            .output
+            .ok_or_else(|| invalid!("name the table to write, as in -o news.kin"))?;
         let mut files = Files::reading(self.recipe.inputs_mut())?;
         let table = self.recipe.build_into(&path, &mut files)?;
         announce(&path, &table);

@@ -8,11 +8,18 @@ use std::path::PathBuf;
 
 /// Count a corpus once for many builds, merge count files, or convert them to and from n-gram text
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wordkin count part1.txt --lowercase -o part1.counts\n  \
-                        wordkin count part1.counts part2.counts -o all.counts\n  wordkin count all.counts --to-ngrams")]
+#[command(
+    after_help = "Examples:\n  wordkin count part1.txt --lowercase -o part1.counts\n  \
+                        wordkin count part1.counts part2.counts -o all.counts\n  wordkin count all.counts --to-ngrams"
+)]
 pub struct Count {
     /// The count file to write
-    #[arg(short, long, value_name = "FILE", required_unless_present = "to_ngrams")]
+    #[arg(
+        short,
+        long,
+        value_name = "FILE",
+        required_unless_present = "to_ngrams"
+    )]
     output: Option<PathBuf>,
     /// Let bigrams cross line ends, as wcluster does
     #[arg(long)]
@@ -34,16 +41,26 @@ impl Count {
     pub fn run(mut self) -> Result<()> {
         self.corpus.is_sample = self.allow_empty;
         let mut output = Files::reading(&self.corpus.files)?.create(self.output.as_deref())?;
-        let counts =
-            if self.from_ngrams { Counts::from_ngrams } else { Counts::of }(&self.corpus, self.stream)?;
+        let counts = if self.from_ngrams {
+            Counts::from_ngrams
+        } else {
+            Counts::of
+        }(&self.corpus, self.stream)?;
         if !self.allow_empty {
             counts.vocabulary().ensure_has_words()?;
         }
-        if self.to_ngrams { counts.write_ngrams(&mut output) } else { counts.write(&mut output) }?;
+        if self.to_ngrams {
+            counts.write_ngrams(&mut output)
+        } else {
+            counts.write(&mut output)
+        }?;
         output.commit()?;
         let words = &counts.vocabulary().counts;
         let (tokens, bigrams) = (words.iter().sum::<u64>(), counts.distinct_bigrams());
-        progress::note(format_args!("{tokens} tokens, {} words, {bigrams} distinct bigrams", words.len()));
+        progress::note(format_args!(
+            "{tokens} tokens, {} words, {bigrams} distinct bigrams",
+            words.len()
+        ));
         Ok(())
     }
 }

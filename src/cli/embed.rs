@@ -25,9 +25,15 @@ pub struct Embed {
 impl Embed {
     pub fn run(self) -> Result<()> {
         let mut output = Files::reading(&self.corpus.files)?.create(self.output.as_deref())?;
-        let (vectors, _) = self.options.embed(&self.corpus, rayon::current_num_threads())?;
-        vectors
-            .write(self.output.as_deref().map_or(VectorFormat::Text, VectorFormat::for_path), &mut output)?;
+        let (vectors, _) = self
+            .options
+            .embed(&self.corpus, rayon::current_num_threads())?;
+        vectors.write(
+            self.output
+                .as_deref()
+                .map_or(VectorFormat::Text, VectorFormat::for_path),
+            &mut output,
+        )?;
         output.commit()?;
         progress::note(format_args!(
             "{} vectors of {} dimensions",

@@ -30,7 +30,9 @@ impl Export {
         } else {
             ExportFormat::Classes
         });
-        table.cut(self.granularity.get())?.export(format, &mut output)?;
+        table
+            .cut(self.granularity.get())?
+            .export(format, &mut output)?;
         output.commit()
     }
 }

@@ -30,7 +30,11 @@ pub struct Import {
 impl Import {
     pub fn run(self) -> Result<()> {
         let mut output = Files::reading([&self.file])?.create(Some(&self.output))?;
-        let table = Table::import(&Source::new(&self.file, self.encoding), self.format, self.key.key()?)?;
+        let table = Table::import(
+            &Source::new(&self.file, self.encoding),
+            self.format,
+            self.key.key()?,
+        )?;
         table.write(&mut output)?;
         output.commit()?;
         super::build::announce(&self.output, &table);

@@ -51,19 +51,37 @@ impl Manual {
         match self {
             Self::Steps => return print(registry.manual()),
             Self::Proto { descriptors } => {
-                return print(if descriptors { proto::DESCRIPTORS } else { proto::SCHEMA.as_bytes() });
+                return print(if descriptors {
+                    proto::DESCRIPTORS
+                } else {
+                    proto::SCHEMA.as_bytes()
+                });
             }
-            Self::Companion { parser, algorithm: Some(algorithm) } => {
+            Self::Companion {
+                parser,
+                algorithm: Some(algorithm),
+            } => {
                 return print(parser.companion_for(&algorithm)?);
             }
-            Self::Companion { parser, algorithm: None } => {
-                return print(parser.companion().ok_or_else(|| invalid!("{parser} needs no companion"))?);
+            Self::Companion {
+                parser,
+                algorithm: None,
+            } => {
+                return print(
+                    parser
+                        .companion()
+                        .ok_or_else(|| invalid!("{parser} needs no companion"))?,
+                );
             }
             Self::Completions { shell } => {
                 clap_complete::generate(shell, &mut Cli::command(), "wordkin", &mut text)
             }
-            Self::Man { folder: None } => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
-            Self::Man { folder: Some(folder) } => {
+            Self::Man { folder: None } => {
+                clap_mangen::Man::new(Cli::command()).render(&mut text)?
+            }
+            Self::Man {
+                folder: Some(folder),
+            } => {
                 std::fs::create_dir_all(&folder)
                     .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
                     .at(&*folder)?;

@@ -26,8 +26,10 @@ use std::process::ExitCode;
 /// Word clusters from unlabelled text, and parser features from word clusters
 #[derive(Parser)]
 #[command(name = "wordkin", version, max_term_width = 110)]
-#[command(after_help = "Example:\n  wordkin build brown news.txt -k 800 -o news.kin\n  \
-                        wordkin apply train.conllu --step 'feats table=news.kin' --for malt -o train.conll")]
+#[command(
+    after_help = "Example:\n  wordkin build brown news.txt -k 800 -o news.kin\n  \
+                        wordkin apply train.conllu --step 'feats table=news.kin' --for malt -o train.conll"
+)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -60,7 +62,9 @@ enum Verb {
 
 /// Runs the whole command line, daemon included, with the steps of `registry`.
 pub fn main(registry: Registry) -> ExitCode {
-    let Err(error) = run(Cli::parse(), registry) else { return ExitCode::SUCCESS };
+    let Err(error) = run(Cli::parse(), registry) else {
+        return ExitCode::SUCCESS;
+    };
     if matches!(error.cause(), Error::Io(error) if error.kind() == ErrorKind::BrokenPipe) {
         // What a shell reports for SIGPIPE: the reader has left, and the job is not done.
         return ExitCode::from(141);
@@ -70,7 +74,14 @@ pub fn main(registry: Registry) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Cli { verb, threads, quiet }: Cli, registry: Registry) -> Result<()> {
+fn run(
+    Cli {
+        verb,
+        threads,
+        quiet,
+    }: Cli,
+    registry: Registry,
+) -> Result<()> {
     if !quiet {
         progress::show();
     }

@@ -20,7 +20,10 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let inputs = [&self.job.table].into_iter().chain(&self.job.treebank).chain(&self.job.corpus);
+        let inputs = [&self.job.table]
+            .into_iter()
+            .chain(&self.job.treebank)
+            .chain(&self.job.corpus);
         let mut output = Files::reading(inputs)?.create(self.output.as_deref())?;
         self.job.write(&mut output)?;
         output.commit()

@@ -14,8 +14,10 @@ impl Edge {
     /// The edges that make up a count: full ones, and then the rest.
     pub fn split(node: u32, count: u64) -> impl Iterator<Item = Self> {
         let most = u64::from(u32::MAX);
-        (0..count.div_ceil(most))
-            .map(move |piece| Self { node, count: (count - piece * most).min(most) as u32 })
+        (0..count.div_ceil(most)).map(move |piece| Self {
+            node,
+            count: (count - piece * most).min(most) as u32,
+        })
     }
 
     pub fn total(edges: &[Self]) -> u64 {
@@ -48,7 +50,9 @@ impl Adjacency {
 
     /// Every edge with its row.
     pub fn pairs(&self) -> impl Iterator<Item = (u32, Edge)> + Clone {
-        self.rows().zip(0..).flat_map(|(edges, row)| edges.iter().map(move |&edge| (row, edge)))
+        self.rows()
+            .zip(0..)
+            .flat_map(|(edges, row)| edges.iter().map(move |&edge| (row, edge)))
     }
 
     /// Every row and node, with their whole count.
@@ -63,9 +67,12 @@ impl Adjacency {
     pub fn transposed(&self) -> Self {
         // Each row's start, which becomes its end as the row fills.
         let mut ends = vec![0; self.ends.len()];
-        self.edges.iter().for_each(|edge| ends[edge.node as usize] += 1);
+        self.edges
+            .iter()
+            .for_each(|edge| ends[edge.node as usize] += 1);
         let mut total = 0;
-        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
+        ends.iter_mut()
+            .for_each(|end| total += std::mem::replace(end, total));
         let mut edges = bytemuck::zeroed_vec(self.edges.len());
         self.pairs().for_each(|(row, edge)| {
             edges[ends[edge.node as usize] as usize] = Edge { node: row, ..edge };

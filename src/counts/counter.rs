@@ -39,15 +39,20 @@ impl Shard {
 
     fn add_all(&mut self, batch: &[Bigram]) {
         if 3 * (self.filled + batch.len()) >= 2 * self.slots.len() {
-            let mut old =
-                std::mem::replace(&mut self.slots, bytemuck::zeroed_vec(3 * (self.filled + batch.len())));
+            let mut old = std::mem::replace(
+                &mut self.slots,
+                bytemuck::zeroed_vec(3 * (self.filled + batch.len())),
+            );
             self.filled = 0;
             // The common bigrams go first, and so get the slots where a search begins.
             let filled = move_to_front(&mut old, 1);
             move_to_front(&mut old[..filled], 3);
             old[..filled].iter().for_each(|&bigram| self.add(bigram));
         }
-        batch.iter().take(AHEAD).for_each(|bigram| prefetch(&self.slots[self.home(bigram.words)]));
+        batch
+            .iter()
+            .take(AHEAD)
+            .for_each(|bigram| prefetch(&self.slots[self.home(bigram.words)]));
         for (index, &bigram) in batch.iter().enumerate() {
             if let Some(later) = batch.get(index + AHEAD) {
                 prefetch(&self.slots[self.home(later.words)]);
@@ -61,12 +66,19 @@ impl Shard {
         let mut place = self.home(new.words);
         // One test for both a match and a vacancy, since which it will be cannot be predicted.
         while (self.slots[place].words ^ new.words).min(self.slots[place].count.into()) != 0 {
-            place = if place + 1 == self.slots.len() { 0 } else { place + 1 };
+            place = if place + 1 == self.slots.len() {
+                0
+            } else {
+                place + 1
+            };
         }
         let old = self.slots[place].count;
         self.filled += usize::from(old == 0);
         let count = old.checked_add(new.count).unwrap_or_else(|| {
-            self.overflow.push(Bigram { count: u32::MAX, ..new });
+            self.overflow.push(Bigram {
+                count: u32::MAX,
+                ..new
+            });
             new.count - (u32::MAX - old)
         });
         self.slots[place] = Bigram { count, ..new };
@@ -80,11 +92,16 @@ impl Shard {
         bigrams.extend(self.overflow);
         bigrams.shrink_to_fit();
         for bigram in &mut bigrams {
-            bigram.words =
-                pair(renumbered[(bigram.words >> 32) as usize], renumbered[bigram.words as u32 as usize]);
+            bigram.words = pair(
+                renumbered[(bigram.words >> 32) as usize],
+                renumbered[bigram.words as u32 as usize],
+            );
         }
         bigrams.sort_unstable_by_key(|bigram| bigram.words);
-        for same in bigrams.chunk_by_mut(|a, b| { a.words } == { b.words }).filter(|same| same.len() > 1) {
+        for same in bigrams
+            .chunk_by_mut(|a, b| { a.words } == { b.words })
+            .filter(|same| same.len() > 1)
+        {
             same.sort_unstable_by_key(|bigram| !bigram.count);
         }
         bigrams
@@ -128,38 +145,60 @@ impl Counter {
     #[inline]
     pub fn add(&self, pending: &mut Pending, left: u32, right: u32, count: u32) {
         let shard = left as usize % SHARDS;
-        pending.0[shard].push(Bigram { words: pair(left, right), count });
+        pending.0[shard].push(Bigram {
+            words: pair(left, right),
+            count,
+        });
         if pending.0[shard].len() == BATCH {
             self.drain(shard, &mut pending.0[shard]);
         }
     }
 
     pub fn flush(&self, mut pending: Pending) {
-        pending.0.iter_mut().enumerate().for_each(|(shard, batch)| self.drain(shard, batch));
+        pending
+            .0
+            .iter_mut()
+            .enumerate()
+            .for_each(|(shard, batch)| self.drain(shard, batch));
     }
 
     fn drain(&self, shard: usize, batch: &mut Vec<Bigram>) {
-        self.0[shard].lock().unwrap_or_else(PoisonError::into_inner).add_all(batch);
+        self.0[shard]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .add_all(batch);
         batch.clear();
     }
 
     /// The bigrams under their words' final numbers.
     pub fn into_adjacency(self, renumbered: &[u32]) -> Adjacency {
         let sorted = |shard: Mutex<Shard>| {
-            shard.into_inner().unwrap_or_else(PoisonError::into_inner).into_sorted(renumbered)
+            shard
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner)
+                .into_sorted(renumbered)
         };
         let shards: Vec<Vec<Bigram>> = self.0.into_par_iter().with_max_len(1).map(sorted).collect();
         let mut shard_of = vec![0; renumbered.len()];
-        renumbered.iter().enumerate().for_each(|(old, &new)| shard_of[new as usize] = (old % SHARDS) as u8);
+        renumbered
+            .iter()
+            .enumerate()
+            .for_each(|(old, &new)| shard_of[new as usize] = (old % SHARDS) as u8);
         let mut rests: Vec<&[Bigram]> = shards.iter().map(Vec::as_slice).collect();
         let mut adjacency = Adjacency::default();
         adjacency.edges.reserve(shards.iter().map(Vec::len).sum());
         for (left, shard) in (0..).zip(shard_of) {
             let rest = &mut rests[usize::from(shard)];
             let row;
-            (row, *rest) = rest.split_at(rest.iter().take_while(|bigram| bigram.words >> 32 == left).count());
-            adjacency
-                .push_row(row.iter().map(|bigram| Edge { node: bigram.words as u32, count: bigram.count }));
+            (row, *rest) = rest.split_at(
+                rest.iter()
+                    .take_while(|bigram| bigram.words >> 32 == left)
+                    .count(),
+            );
+            adjacency.push_row(row.iter().map(|bigram| Edge {
+                node: bigram.words as u32,
+                count: bigram.count,
+            }));
         }
         adjacency
     }

@@ -31,15 +31,24 @@ pub(crate) fn is_count_file(path: &Path) -> bool {
 impl Counts {
     /// Reads a count file.
     pub fn open(path: &Path) -> Result<Self> {
-        CONTAINER.copy(path).and_then(|file| Self::parse(&file)).at(path)
+        CONTAINER
+            .copy(path)
+            .and_then(|file| Self::parse(&file))
+            .at(path)
     }
 
     /// Writes a count file.
     pub fn write(&self, output: &mut Output) -> Result<()> {
-        let description = Description { key: self.key.clone(), stream: self.stream };
+        let description = Description {
+            key: self.key.clone(),
+            stream: self.stream,
+        };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
         let [word_ends, words, counts, row_ends, edges] = self.arrays();
-        CONTAINER.write([&description, word_ends, words, counts, row_ends, edges], output)
+        CONTAINER.write(
+            [&description, word_ends, words, counts, row_ends, edges],
+            output,
+        )
     }
 
     /// A digest of the words and counts.
@@ -63,24 +72,49 @@ impl Counts {
             CONTAINER.verify(file)?.1.map(|range| &file[range]);
         let Description { key, stream } =
             serde_json::from_slice(description).map_err(|_| CONTAINER.damaged())?;
-        let words = WordsView { text: words, ends: CONTAINER.array(word_ends)? };
-        let (counts, ends, edges): (&[u64], &[u64], &[Edge]) =
-            (CONTAINER.array(counts)?, CONTAINER.array(row_ends)?, CONTAINER.array(edges)?);
-        let bigrams = Adjacency { ends: ends.to_vec(), edges: edges.to_vec() };
+        let words = WordsView {
+            text: words,
+            ends: CONTAINER.array(word_ends)?,
+        };
+        let (counts, ends, edges): (&[u64], &[u64], &[Edge]) = (
+            CONTAINER.array(counts)?,
+            CONTAINER.array(row_ends)?,
+            CONTAINER.array(edges)?,
+        );
+        let bigrams = Adjacency {
+            ends: ends.to_vec(),
+            edges: edges.to_vec(),
+        };
         let is_sound = [words.ends.len(), ends.len().wrapping_sub(1)] == [counts.len(); 2]
             && words.ends.is_sorted()
             && counts.is_sorted_by(|a, b| a >= b)
             && counts.last() != Some(&0)
             && ends.is_sorted()
             && ends.last() == Some(&(edges.len() as u64))
-            && edges.iter().all(|edge| (edge.node as usize) < ends.len() && edge.count > 0)
-            && bigrams.rows().all(|row| row.is_sorted_by_key(|edge| edge.node))
-            && bigrams.rows().skip(1).zip(counts).all(|(row, &count)| Edge::total(row) <= count);
+            && edges
+                .iter()
+                .all(|edge| (edge.node as usize) < ends.len() && edge.count > 0)
+            && bigrams
+                .rows()
+                .all(|row| row.is_sorted_by_key(|edge| edge.node))
+            && bigrams
+                .rows()
+                .skip(1)
+                .zip(counts)
+                .all(|(row, &count)| Edge::total(row) <= count);
         if !is_sound {
             return Err(CONTAINER.damaged());
         }
         ensure_countable(counts.iter().copied())?;
         let words = (0..counts.len()).map(|index| words.get(index)).collect();
-        Ok(Self { key, stream, vocabulary: Vocabulary { words, counts: counts.to_vec() }, bigrams })
+        Ok(Self {
+            key,
+            stream,
+            vocabulary: Vocabulary {
+                words,
+                counts: counts.to_vec(),
+            },
+            bigrams,
+        })
     }
 }

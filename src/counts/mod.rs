@@ -42,29 +42,52 @@ impl Counts {
     /// If the key comes from flags, count files alone keep their own lower case of `İ`, and so their words.
     fn count(corpus: &Corpus, key: Option<Key>, is_from_flags: bool, stream: bool) -> Result<Self> {
         corpus.ensure_named()?;
-        let (saved, texts): (Vec<PathBuf>, Vec<PathBuf>) =
-            corpus.files.iter().cloned().partition(|path| is_count_file(path));
+        let (saved, texts): (Vec<PathBuf>, Vec<PathBuf>) = corpus
+            .files
+            .iter()
+            .cloned()
+            .partition(|path| is_count_file(path));
         let first = saved.first().map(|path| Self::open(path)).transpose()?;
-        let mut key = key.or_else(|| first.as_ref().map(|first| first.key.clone())).unwrap_or_default();
-        if let Some(first) = first.as_ref().filter(|_| is_from_flags && key.changes_case()) {
+        let mut key = key
+            .or_else(|| first.as_ref().map(|first| first.key.clone()))
+            .unwrap_or_default();
+        if let Some(first) = first
+            .as_ref()
+            .filter(|_| is_from_flags && key.changes_case())
+        {
             let is_plain = |path: &PathBuf| Self::open(path).is_ok_and(|other| other.key.plain_i);
             key.plain_i = first.key.plain_i || !texts.is_empty() || saved[1..].iter().any(is_plain);
         }
         let stream = stream || first.as_ref().is_some_and(|first| first.stream);
-        let is_complete =
-            saved.len() == 1 && texts.is_empty() && first.as_ref().is_some_and(|first| first.key == key);
-        let mut loaded = first.into_iter().map(Ok).chain(saved.iter().skip(1).map(|path| Self::open(path)));
+        let is_complete = saved.len() == 1
+            && texts.is_empty()
+            && first.as_ref().is_some_and(|first| first.key == key);
+        let mut loaded = first
+            .into_iter()
+            .map(Ok)
+            .chain(saved.iter().skip(1).map(|path| Self::open(path)));
         let mut next_saved = |path: &PathBuf| {
             let counts = loaded.next().expect("each count file is loaded once")?;
-            counts.ensure_made_with(&key, stream).at(path.as_path()).map(|()| counts)
+            counts
+                .ensure_made_with(&key, stream)
+                .at(path.as_path())
+                .map(|()| counts)
         };
         if is_complete {
             return next_saved(&saved[0]);
         }
         let counter = Counter::default();
         let is_sample = corpus.is_sample || !saved.is_empty();
-        let mut tally =
-            count_text(&Corpus { files: texts, is_sample, ..corpus.clone() }, &key, stream, &counter)?;
+        let mut tally = count_text(
+            &Corpus {
+                files: texts,
+                is_sample,
+                ..corpus.clone()
+            },
+            &key,
+            stream,
+            &counter,
+        )?;
         for path in &saved {
             next_saved(path)?.add_to(&key, &mut tally, &counter);
         }
@@ -106,8 +129,14 @@ impl Counts {
         if self.stream == stream {
             return Ok(());
         }
-        let (this, other) = if stream { ("without", "with") } else { ("with", "without") };
-        Err(invalid!("it was counted {this} --stream, and the rest {other}; count them all one way"))
+        let (this, other) = if stream {
+            ("without", "with")
+        } else {
+            ("with", "without")
+        };
+        Err(invalid!(
+            "it was counted {this} --stream, and the rest {other}; count them all one way"
+        ))
     }
 
     fn add_to(&self, key: &Key, tally: &mut Tally, counter: &Counter) {
@@ -118,8 +147,9 @@ impl Counts {
             .collect();
         let mut pending = Pending::default();
         for (row, &left) in self.bigrams.rows().zip(&numbers) {
-            row.iter()
-                .for_each(|edge| counter.add(&mut pending, left, numbers[edge.node as usize], edge.count));
+            row.iter().for_each(|edge| {
+                counter.add(&mut pending, left, numbers[edge.node as usize], edge.count)
+            });
         }
         counter.flush(pending);
     }
@@ -127,14 +157,21 @@ impl Counts {
     fn finish(key: Key, stream: bool, tally: Tally, counter: Counter) -> Result<Self> {
         let (vocabulary, renumbered) = tally.ranked();
         ensure_countable(vocabulary.counts.iter().copied())?;
-        Ok(Self { key, stream, vocabulary, bigrams: counter.into_adjacency(&renumbered) })
+        Ok(Self {
+            key,
+            stream,
+            vocabulary,
+            bigrams: counter.into_adjacency(&renumbered),
+        })
     }
 }
 
 fn ensure_countable(counts: impl Iterator<Item = u64>) -> Result<()> {
     match counts.fold(0, u64::saturating_add) {
         ..=MAX_TOKENS => Ok(()),
-        _ => Err(Error::Limit("the counts add up to over 2^48; scale them down".into())),
+        _ => Err(Error::Limit(
+            "the counts add up to over 2^48; scale them down".into(),
+        )),
     }
 }
 
@@ -147,10 +184,16 @@ fn count_text(corpus: &Corpus, key: &Key, stream: bool, counter: &Counter) -> Re
             if stream {
                 numbers.retain(|&number| number != BOUNDARY);
             }
-            numbers.array_windows().for_each(|&[left, right]| counter.add(pending, left, right, 1));
+            numbers
+                .array_windows()
+                .for_each(|&[left, right]| counter.add(pending, left, right, 1));
         },
         // Only the bigram between two pieces needs their order.
-        |pending, Piece { numbers, starts_file }| {
+        |pending,
+         Piece {
+             numbers,
+             starts_file,
+         }| {
             let left = if starts_file { BOUNDARY } else { last };
             if let Some(&right) = numbers.first()
                 && (left != BOUNDARY || (!stream && right != BOUNDARY))
@@ -161,6 +204,8 @@ fn count_text(corpus: &Corpus, key: &Key, stream: bool, counter: &Counter) -> Re
             Ok(())
         },
     )?;
-    pending.into_iter().for_each(|pending| counter.flush(pending));
+    pending
+        .into_iter()
+        .for_each(|pending| counter.flush(pending));
     Ok(tally)
 }

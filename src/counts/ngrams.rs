@@ -15,12 +15,18 @@ const MARKERS: [&str; 2] = ["<s>", "</s>"];
 
 /// Google's Web 1T has the markers in capitals.
 fn is_marker(word: &str) -> bool {
-    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(word))
+    MARKERS
+        .iter()
+        .any(|marker| marker.eq_ignore_ascii_case(word))
 }
 
 /// A word that looks like a marker has its `<` escaped.
 fn spelled(word: &str) -> Cow<'_, str> {
-    if is_marker(word) { word.replace('<', r"\x3c").into() } else { as_field(word) }
+    if is_marker(word) {
+        word.replace('<', r"\x3c").into()
+    } else {
+        as_field(word)
+    }
 }
 
 /// Fails for a word that the key would have left out of running text.
@@ -41,19 +47,27 @@ impl Counts {
     pub fn from_ngrams(corpus: &Corpus, stream: bool) -> Result<Self> {
         corpus.ensure_named()?;
         let key = corpus.key.key()?;
-        let (mut tally, counter, mut pending) = (Tally::default(), Counter::default(), Pending::default());
-        let (mut margins, mut total, mut has_longer): (Vec<[u64; 2]>, u64, bool) = Default::default();
+        let (mut tally, counter, mut pending) =
+            (Tally::default(), Counter::default(), Pending::default());
+        let (mut margins, mut total, mut has_longer): (Vec<[u64; 2]>, u64, bool) =
+            Default::default();
         for source in Source::with_progress(&corpus.files, corpus.read.encoding, "reading")? {
             source.for_each_line(|line, _| {
                 let mut fields = line.split([' ', '\t']).filter(|field| !field.is_empty());
-                let count = fields.next_back().and_then(|count| count.parse::<u64>().ok());
-                let (Some(count), Some(first), second) = (count, fields.next(), fields.next()) else {
+                let count = fields
+                    .next_back()
+                    .and_then(|count| count.parse::<u64>().ok());
+                let (Some(count), Some(first), second) = (count, fields.next(), fields.next())
+                else {
                     return Err(invalid!(
                         "expected words and then a whole number, and found `{}`",
                         excerpt(line)
                     ));
                 };
-                [first].into_iter().chain(second).try_for_each(|word| ensure_kept(&key, word))?;
+                [first]
+                    .into_iter()
+                    .chain(second)
+                    .try_for_each(|word| ensure_kept(&key, word))?;
                 let is_longer = fields.next().is_some();
                 has_longer |= is_longer;
                 let mut number = |word, count| match is_marker(word) {
@@ -69,7 +83,9 @@ impl Counts {
                     }
                 };
                 if stream && pair.contains(&BOUNDARY) {
-                    return Err(invalid!("these counts mark sentence ends, so leave out --stream"));
+                    return Err(invalid!(
+                        "these counts mark sentence ends, so leave out --stream"
+                    ));
                 }
                 total = total.saturating_add(count);
                 ensure_countable([total].into_iter())?;
@@ -95,17 +111,26 @@ impl Counts {
     /// Writes every word and then every bigram.
     pub fn write_ngrams(&self, output: &mut Output) -> Result<()> {
         let words: Vec<Cow<'_, str>> = self.vocabulary.words.iter().map(spelled).collect();
-        let name =
-            |number: usize, side: usize| number.checked_sub(1).map_or(MARKERS[side], |word| &words[word]);
+        let name = |number: usize, side: usize| {
+            number
+                .checked_sub(1)
+                .map_or(MARKERS[side], |word| &words[word])
+        };
         let mut line = |words: &[&str], count: u64| {
             words
                 .iter()
                 .chain(&["\t", itoa::Buffer::new().format(count), "\n"])
                 .try_for_each(|piece| output.write(piece))
         };
-        words.iter().zip(&self.vocabulary.counts).try_for_each(|(word, &count)| line(&[word], count))?;
+        words
+            .iter()
+            .zip(&self.vocabulary.counts)
+            .try_for_each(|(word, &count)| line(&[word], count))?;
         self.bigrams.cells().try_for_each(|(left, right, count)| {
-            line(&[name(left as usize, 0), " ", name(right as usize, 1)], count)
+            line(
+                &[name(left as usize, 0), " ", name(right as usize, 1)],
+                count,
+            )
         })
     }
 }

@@ -76,7 +76,12 @@ pub struct ClusterProfile<'a> {
 
 impl Lexicon {
     /// Reads treebanks with a table's key. Without a tag set, tags are not needed.
-    pub fn read(files: &[PathBuf], options: &ReadOptions, key: &Key, tagset: Option<Tagset>) -> Result<Self> {
+    pub fn read(
+        files: &[PathBuf],
+        options: &ReadOptions,
+        key: &Key,
+        tagset: Option<Tagset>,
+    ) -> Result<Self> {
         let (mut words, mut tags, mut buffer) =
             (ByName::<Uses>::default(), WordSet::default(), String::new());
         for path in files {
@@ -84,38 +89,62 @@ impl Lexicon {
             while reader.advance(|_| ())? {
                 let sentence = reader.current();
                 let column = tagset.map(|tagset| tagset.column(sentence));
-                let counted = column.map_or(Ok(()), |column| sentence.require(column)).and_then(|()| {
-                    key.for_each_spelling::<true>(sentence, &mut buffer, |token, spelling| {
-                        let tag = column.and_then(|column| sentence.original(token, column)).unwrap_or("_");
-                        let (tag, uses) = (
-                            tags.intern_within(tag, sentence.block()),
-                            words.entry(&key.of_spelling(spelling, &mut rewritten), sentence.block()),
-                        );
-                        match uses.tags.iter_mut().find(|(other, _)| *other == tag) {
-                            Some((_, count)) => *count += 1,
-                            None => {
-                                uses.tags.push((tag, 1));
-                                uses.is_punctuation = is_punctuation_at(sentence, token);
+                let counted = column
+                    .map_or(Ok(()), |column| sentence.require(column))
+                    .and_then(|()| {
+                        key.for_each_spelling::<true>(sentence, &mut buffer, |token, spelling| {
+                            let tag = column
+                                .and_then(|column| sentence.original(token, column))
+                                .unwrap_or("_");
+                            let (tag, uses) = (
+                                tags.intern_within(tag, sentence.block()),
+                                words.entry(
+                                    &key.of_spelling(spelling, &mut rewritten),
+                                    sentence.block(),
+                                ),
+                            );
+                            match uses.tags.iter_mut().find(|(other, _)| *other == tag) {
+                                Some((_, count)) => *count += 1,
+                                None => {
+                                    uses.tags.push((tag, 1));
+                                    uses.is_punctuation = is_punctuation_at(sentence, token);
+                                }
                             }
-                        }
-                    })
-                });
+                        })
+                    });
                 counted.map_err(|error| error.at(reader.place()))?;
             }
         }
-        let (ByName { names, values: mut uses }, tags) = (words, tags.into_words());
+        let (
+            ByName {
+                names,
+                values: mut uses,
+            },
+            tags,
+        ) = (words, tags.into_words());
         if uses.is_empty() {
-            return Err(invalid!("the treebank has no words; check the files and their --format"));
+            return Err(invalid!(
+                "the treebank has no words; check the files and their --format"
+            ));
         }
         // Of equally common tags, the first in the alphabet counts, whatever the order of sentences.
-        uses.iter_mut()
-            .for_each(|uses| uses.tags.sort_by_key(|&(tag, count)| (Reverse(count), tags.get(tag as usize))));
-        Ok(Self { words: names.into_words(), uses, tags })
+        uses.iter_mut().for_each(|uses| {
+            uses.tags
+                .sort_by_key(|&(tag, count)| (Reverse(count), tags.get(tag as usize)))
+        });
+        Ok(Self {
+            words: names.into_words(),
+            uses,
+            tags,
+        })
     }
 
     /// Each word, its count, and whether it is punctuation.
     pub(super) fn counts(&self) -> impl Iterator<Item = (&str, u64, bool)> {
-        self.words.iter().zip(&self.uses).map(|(word, uses)| (word, uses.count(), uses.is_punctuation))
+        self.words
+            .iter()
+            .zip(&self.uses)
+            .map(|(word, uses)| (word, uses.count(), uses.is_punctuation))
     }
 
     /// The measures over words that occur here at least `threshold` times.
@@ -124,8 +153,14 @@ impl Lexicon {
             [(); 3].map(|()| Contingency::new(cut.labels().len(), self.tags.len()));
         for (cluster, uses) in self.clustered(cut, threshold) {
             types.add(cluster, uses.tags[0].0 as usize, 1);
-            unambiguous.add(cluster, uses.tags[0].0 as usize, u64::from(uses.tags.len() == 1));
-            uses.tags.iter().for_each(|&(tag, count)| tokens.add(cluster, tag as usize, count));
+            unambiguous.add(
+                cluster,
+                uses.tags[0].0 as usize,
+                u64::from(uses.tags.len() == 1),
+            );
+            uses.tags
+                .iter()
+                .for_each(|&(tag, count)| tokens.add(cluster, tag as usize, count));
         }
         let count = types.total();
         if count == 0 {
@@ -148,8 +183,16 @@ impl Lexicon {
         })
     }
 
-    fn clustered<'a>(&'a self, cut: &'a Cut<'_>, threshold: u64) -> impl Iterator<Item = (usize, &'a Uses)> {
-        let frequent = self.words.iter().zip(&self.uses).filter(move |(_, uses)| uses.count() >= threshold);
+    fn clustered<'a>(
+        &'a self,
+        cut: &'a Cut<'_>,
+        threshold: u64,
+    ) -> impl Iterator<Item = (usize, &'a Uses)> {
+        let frequent = self
+            .words
+            .iter()
+            .zip(&self.uses)
+            .filter(move |(_, uses)| uses.count() >= threshold);
         frequent.filter_map(|(word, uses)| Some((cut.cluster(word)?, uses)))
     }
 }
@@ -178,16 +221,22 @@ pub fn profiles<'a>(
     };
     let mut profiles: Vec<ClusterProfile<'a>> = cut.labels().iter().map(blank).collect();
     let mut rare = vec![0; profiles.len()];
-    for Entry { key, count, cluster } in cut.entries() {
+    for Entry {
+        key,
+        count,
+        cluster,
+    } in cut.entries()
+    {
         let profile = &mut profiles[cluster as usize];
         (profile.types, profile.tokens) = (profile.types + 1, profile.tokens.saturating_add(count));
         rare[cluster as usize] += u64::from(count <= RARE_COUNT);
-        profile.top_words.extend((profile.top_words.len() < top).then_some(key));
+        profile
+            .top_words
+            .extend((profile.top_words.len() < top).then_some(key));
     }
-    profiles
-        .iter_mut()
-        .zip(rare)
-        .for_each(|(profile, rare)| profile.rare = (profile.tokens > 0).then(|| share(rare, profile.types)));
+    profiles.iter_mut().zip(rare).for_each(|(profile, rare)| {
+        profile.rare = (profile.tokens > 0).then(|| share(rare, profile.types))
+    });
     if let Some(lexicon) = lexicon {
         let mut types = Contingency::new(profiles.len(), lexicon.tags.len());
         lexicon
@@ -203,7 +252,9 @@ pub fn profiles<'a>(
                 .filter(|(_, count)| **count > 0)
                 .map(|(tag, &count)| (tag, share(count, total)))
                 .collect();
-            profile.tags.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+            profile
+                .tags
+                .sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
         }
     }
     profiles

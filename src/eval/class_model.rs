@@ -52,11 +52,22 @@ pub struct ClassModel<'a> {
 impl Text {
     /// Counts a corpus with a table's key.
     pub fn count(corpus: &Corpus, key: &Key, stream: bool) -> Result<Self> {
-        let counts = Counts::with_key(&Corpus { is_sample: true, ..corpus.clone() }, key.clone(), stream)?;
+        let counts = Counts::with_key(
+            &Corpus {
+                is_sample: true,
+                ..corpus.clone()
+            },
+            key.clone(),
+            stream,
+        )?;
         counts.vocabulary().ensure_has_words()?;
         counts.ensure_has_bigrams()?;
         let slots = index(&counts.vocabulary().words, counts.vocabulary().words.len());
-        let mut text = Self { counts, slots, first: None };
+        let mut text = Self {
+            counts,
+            slots,
+            first: None,
+        };
         let path = &corpus.files[0];
         if !text.counts.is_stream() && path.is_file() && !crate::counts::is_count_file(path) {
             let (mut reader, mut first) = (Reader::of_corpus(path, &corpus.read)?, None);
@@ -77,7 +88,12 @@ impl Text {
 
     /// Looks every word up. One that occurs under `min_count` times counts as not in the table.
     pub fn clustered(&self, table: &Table, min_count: u64) -> Clustered<'_> {
-        let words = self.counts.vocabulary().words.iter().zip(&self.counts.vocabulary().counts);
+        let words = self
+            .counts
+            .vocabulary()
+            .words
+            .iter()
+            .zip(&self.counts.vocabulary().counts);
         Clustered {
             text: self,
             clusters: words
@@ -97,14 +113,25 @@ impl Text {
 impl<'a> Clustered<'a> {
     /// Sums the bigrams by class.
     pub fn model(&self, cut: &'a Cut<'a>) -> ClassModel<'a> {
-        let class =
-            |cluster: &Option<u32>| cluster.map_or(UNLISTED, |cluster| cut.coarser(cluster) as u32 + 2);
-        let class_of: Vec<u32> = [BOUNDARY].into_iter().chain(self.clusters.iter().map(class)).collect();
+        let class = |cluster: &Option<u32>| {
+            cluster.map_or(UNLISTED, |cluster| cut.coarser(cluster) as u32 + 2)
+        };
+        let class_of: Vec<u32> = [BOUNDARY]
+            .into_iter()
+            .chain(self.clusters.iter().map(class))
+            .collect();
         let mut members = vec![Vec::new(); cut.labels().len() + 2];
-        class_of.iter().enumerate().for_each(|(word, &class)| members[class as usize].push(word));
-        let (mut bigrams, mut row, mut touched) = (Adjacency::default(), vec![0; members.len()], Vec::new());
+        class_of
+            .iter()
+            .enumerate()
+            .for_each(|(word, &class)| members[class as usize].push(word));
+        let (mut bigrams, mut row, mut touched) =
+            (Adjacency::default(), vec![0; members.len()], Vec::new());
         for words in &members {
-            for edge in words.iter().flat_map(|&word| self.text.counts.bigrams.row(word)) {
+            for edge in words
+                .iter()
+                .flat_map(|&word| self.text.counts.bigrams.row(word))
+            {
                 let class = class_of[edge.node as usize];
                 touched.extend((row[class as usize] == 0).then_some(class));
                 row[class as usize] += u64::from(edge.count);
@@ -116,18 +143,26 @@ impl<'a> Clustered<'a> {
                     .flat_map(|class| Edge::split(class, std::mem::take(&mut row[class as usize]))),
             );
         }
-        ClassModel { text: self.text, cut, class_of, bigrams }
+        ClassModel {
+            text: self.text,
+            cut,
+            class_of,
+            bigrams,
+        }
     }
 }
 
 impl ClassModel<'_> {
     /// The mutual information of adjacent classes, in bits.
     pub fn ami(&self) -> f64 {
-        let first = self.text.first.map(|word| (BOUNDARY, self.class_of[word as usize]));
+        let first = self
+            .text
+            .first
+            .map(|word| (BOUNDARY, self.class_of[word as usize]));
         let cells = || {
-            self.bigrams
-                .cells()
-                .map(|(left, right, count)| (left, right, count - u64::from(first == Some((left, right)))))
+            self.bigrams.cells().map(|(left, right, count)| {
+                (left, right, count - u64::from(first == Some((left, right))))
+            })
         };
         let mut margins = [(); 2].map(|()| vec![0; self.bigrams.ends.len()]);
         for (left, right, count) in cells() {
@@ -140,19 +175,29 @@ impl ClassModel<'_> {
     /// The fit to the model's own corpus, with no smoothing.
     pub fn own_fit(&self) -> Fit {
         let (perplexity, unseen) = self.perplexity(self.text, 0.0);
-        Fit { ami: self.ami(), perplexity, unseen }
+        Fit {
+            ami: self.ami(),
+            perplexity,
+            unseen,
+        }
     }
 
     /// The fit to another text. Class bigrams are discounted, and interpolated with class frequencies.
     pub fn fit(&self, other: &Text) -> Fit {
         let (perplexity, unseen) = self.perplexity(other, DISCOUNT);
-        Fit { ami: other.clustered(self.cut.table(), 1).model(self.cut).ami(), perplexity, unseen }
+        Fit {
+            ami: other.clustered(self.cut.table(), 1).model(self.cut).ami(),
+            perplexity,
+            unseen,
+        }
     }
 
     fn perplexity(&self, other: &Text, discount: f64) -> (f64, f64) {
         // Words are counted where they are predicted: on the right of a bigram.
-        let (mut word_counts, mut class_counts) =
-            (vec![0; self.class_of.len()], vec![0; self.bigrams.ends.len()]);
+        let (mut word_counts, mut class_counts) = (
+            vec![0; self.class_of.len()],
+            vec![0; self.bigrams.ends.len()],
+        );
         self.text
             .counts
             .bigrams
@@ -165,20 +210,29 @@ impl ClassModel<'_> {
             .for_each(|(&class, count)| class_counts[class as usize] += count);
         let total: u64 = class_counts.iter().sum();
         let own_number = |word| self.text.number(word).map(|number| number as usize);
-        let numbers: Vec<Option<usize>> =
-            [Some(0)].into_iter().chain(other.counts.vocabulary().words.iter().map(own_number)).collect();
+        let numbers: Vec<Option<usize>> = [Some(0)]
+            .into_iter()
+            .chain(other.counts.vocabulary().words.iter().map(own_number))
+            .collect();
         let mut rows_of = vec![Vec::new(); class_counts.len() + 1];
         for (row, number) in other.counts.bigrams.rows().zip(&numbers) {
-            rows_of[number.map_or(class_counts.len(), |word| self.class_of[word] as usize)].push(row);
+            rows_of[number.map_or(class_counts.len(), |word| self.class_of[word] as usize)]
+                .push(row);
         }
 
-        let (mut log_sum, mut predicted, mut unseen, mut after) = (0.0, 0, 0, vec![0; class_counts.len()]);
+        let (mut log_sum, mut predicted, mut unseen, mut after) =
+            (0.0, 0, 0, vec![0; class_counts.len()]);
         for (context, rows) in self.bigrams.rows().chain([&[][..]]).zip(rows_of) {
-            context.iter().for_each(|edge| after[edge.node as usize] += u64::from(edge.count));
-            let (seen, kinds) =
-                (Edge::total(context) as f64, context.chunk_by(|a, b| a.node == b.node).count() as f64);
+            context
+                .iter()
+                .for_each(|edge| after[edge.node as usize] += u64::from(edge.count));
+            let (seen, kinds) = (
+                Edge::total(context) as f64,
+                context.chunk_by(|a, b| a.node == b.node).count() as f64,
+            );
             for edge in rows.into_iter().flatten() {
-                let Some(word) = numbers[edge.node as usize].filter(|&word| word_counts[word] > 0) else {
+                let Some(word) = numbers[edge.node as usize].filter(|&word| word_counts[word] > 0)
+                else {
                     unseen += u64::from(edge.count);
                     continue;
                 };
@@ -189,12 +243,17 @@ impl ClassModel<'_> {
                 } else {
                     ((after[class] as f64 - discount).max(0.0) + discount * kinds * alone) / seen
                 };
-                log_sum +=
-                    f64::from(edge.count) * (transition * share(word_counts[word], class_counts[class])).ln();
+                log_sum += f64::from(edge.count)
+                    * (transition * share(word_counts[word], class_counts[class])).ln();
                 predicted += u64::from(edge.count);
             }
-            context.iter().for_each(|edge| after[edge.node as usize] = 0);
+            context
+                .iter()
+                .for_each(|edge| after[edge.node as usize] = 0);
         }
-        ((-log_sum / predicted as f64).exp(), share(unseen, unseen + predicted))
+        (
+            (-log_sum / predicted as f64).exp(),
+            share(unseen, unseen + predicted),
+        )
     }
 }

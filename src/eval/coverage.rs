@@ -44,9 +44,17 @@ impl Lexicon {
         with_punctuation: bool,
         top: usize,
     ) -> CoverageReport<'_> {
-        let words = self.counts().filter(|&(.., is_punctuation)| with_punctuation || !is_punctuation);
+        let words = self
+            .counts()
+            .filter(|&(.., is_punctuation)| with_punctuation || !is_punctuation);
         let words: Vec<(&str, u64, Option<u64>)> = words
-            .map(|(word, count, _)| (word, count, table.entry(word).map(|entry| entry.count.max(1))))
+            .map(|(word, count, _)| {
+                (
+                    word,
+                    count,
+                    table.entry(word).map(|entry| entry.count.max(1)),
+                )
+            })
             .collect();
         let (tokens, types) = (words.iter().map(|word| word.1).sum(), words.len() as u64);
         let row = |&min_count: &u64| {
@@ -58,14 +66,20 @@ impl Lexicon {
             }
         };
         let has_counts = table.counts().first().is_some_and(|&count| count > 0);
-        let mut misses: Vec<(&str, u64)> =
-            words.iter().filter(|word| word.2.is_none()).map(|word| (word.0, word.1)).collect();
+        let mut misses: Vec<(&str, u64)> = words
+            .iter()
+            .filter(|word| word.2.is_none())
+            .map(|word| (word.0, word.1))
+            .collect();
         misses.sort_unstable_by_key(|&(word, count)| (Reverse(count), word));
         misses.truncate(top);
         CoverageReport {
             tokens,
             types,
-            by_min_count: if has_counts { min_counts } else { &[1] }.iter().map(row).collect(),
+            by_min_count: if has_counts { min_counts } else { &[1] }
+                .iter()
+                .map(row)
+                .collect(),
             misses,
         }
     }

@@ -101,7 +101,12 @@ impl Tally {
 impl From<Tally> for Percentages {
     fn from(tally: Tally) -> Self {
         let [las, uas, label_accuracy] = tally.scores();
-        Self { tokens: tally.tokens, las, uas, label_accuracy }
+        Self {
+            tokens: tally.tokens,
+            las,
+            uas,
+            label_accuracy,
+        }
     }
 }
 
@@ -139,12 +144,15 @@ enum Knowledge {
 impl Knowledge {
     fn of(&mut self, sentence: &Sentence) -> Result<Vec<bool>> {
         match self {
-            Self::Treebank(words) => {
-                Ok(sentence.original_forms().map(|form| words.get(&nfc(form)).is_some()).collect())
-            }
-            Self::Table(lookup, context) => {
-                Ok(context.clusters(lookup, sentence)?.iter().map(Option::is_some).collect())
-            }
+            Self::Treebank(words) => Ok(sentence
+                .original_forms()
+                .map(|form| words.get(&nfc(form)).is_some())
+                .collect()),
+            Self::Table(lookup, context) => Ok(context
+                .clusters(lookup, sentence)?
+                .iter()
+                .map(Option::is_some)
+                .collect()),
         }
     }
 }
@@ -152,11 +160,13 @@ impl Knowledge {
 impl DependencyScoring {
     /// Scores each parse of the gold sentences.
     pub fn score(&self, gold: &Path, parses: &[PathBuf]) -> Result<Vec<Scores>> {
-        let (mut files, mut knowledge) = (Lockstep::open(gold, parses, &self.read)?, self.knowledge()?);
+        let (mut files, mut knowledge) =
+            (Lockstep::open(gold, parses, &self.read)?, self.knowledge()?);
         let mut systems: Vec<Counting> = parses.iter().map(|_| Counting::default()).collect();
         while files.advance(Aligned::Parse, |_| ())? {
-            let (gold, at_gold) =
-                (files.leader.current(), |error: crate::Error| error.at(files.leader.place()));
+            let (gold, at_gold) = (files.leader.current(), |error: crate::Error| {
+                error.at(files.leader.place())
+            });
             if !gold.has(Column::Head) {
                 return Err(at_gold(invalid!(
                     "this format has no heads; for constituency trees, use `eval trees`"
@@ -175,8 +185,9 @@ impl DependencyScoring {
                 }
                 for token in gold.tokens().filter(|&token| self.is_scored(gold, token)) {
                     let (head, label) = gold.arc(token, Origin::Gold).map_err(at_gold)?;
-                    let (found_head, found) =
-                        parse.arc(token, Origin::Parser).map_err(|error| error.at(reader.place()))?;
+                    let (found_head, found) = parse
+                        .arc(token, Origin::Parser)
+                        .map_err(|error| error.at(reader.place()))?;
                     let (label, found) = (self.scored_part(label), self.scored_part(found));
                     let (head, is_labelled) = (head == found_head, label == found);
                     count_label(
@@ -184,15 +195,20 @@ impl DependencyScoring {
                         [(label, gold.block()), (found, parse.block())],
                         head && is_labelled,
                     );
-                    let by_knowledge = known
-                        .get(token)
-                        .map(|&known| system.by_knowledge.entry(if known { "known" } else { "unknown" }, ""));
+                    let by_knowledge = known.get(token).map(|&known| {
+                        system
+                            .by_knowledge
+                            .entry(if known { "known" } else { "unknown" }, "")
+                    });
                     let tallies = [
                         &mut tally,
                         &mut system.scores.overall,
                         system.by_tag.entry(gold.coarse_tag(token), gold.block()),
                     ];
-                    tallies.into_iter().chain(by_knowledge).for_each(|tally| tally.add(head, is_labelled));
+                    tallies
+                        .into_iter()
+                        .chain(by_knowledge)
+                        .for_each(|tally| tally.add(head, is_labelled));
                 }
                 for (sentences, right) in system.scores.sentences.iter_mut().zip(tally.right) {
                     sentences.push([right as u32, tally.tokens as u32]);
@@ -202,7 +218,12 @@ impl DependencyScoring {
         if files.leader.count() == 0 {
             return Err(invalid!("there are no sentences to score").at(gold));
         }
-        let finish = |Counting { scores, by_knowledge, by_tag, by_relation }| Scores {
+        let finish = |Counting {
+                          scores,
+                          by_knowledge,
+                          by_tag,
+                          by_relation,
+                      }| Scores {
             by_knowledge: by_knowledge.into_map(),
             by_tag: by_tag.into_map(),
             by_relation: by_relation.into_map(),
@@ -218,7 +239,9 @@ impl DependencyScoring {
                 Context::default(),
             )));
         }
-        let Some(path) = &self.train else { return Ok(None) };
+        let Some(path) = &self.train else {
+            return Ok(None);
+        };
         let (mut reader, mut words) = (Reader::open(path, &self.read)?, WordSet::default());
         while let Some(sentence) = reader.next_sentence()? {
             for form in sentence.original_forms() {
@@ -254,5 +277,10 @@ fn count_label(
 ) {
     let entry = by_label.entry(gold, gold_text);
     (entry.gold, entry.correct) = (entry.gold + 1, entry.correct + u64::from(is_correct));
-    if gold == found { entry } else { by_label.entry(found, found_text) }.found += 1;
+    if gold == found {
+        entry
+    } else {
+        by_label.entry(found, found_text)
+    }
+    .found += 1;
 }

@@ -50,16 +50,22 @@ impl Parameters {
                 [first, ..] if first.starts_with('#') => {}
                 // This only has EVALB explain its work.
                 ["DEBUG", _] => {}
-                ["MAX_ERROR", most] if let Ok(most) = most.parse() => parameters.most_errors = Some(most),
+                ["MAX_ERROR", most] if let Ok(most) = most.parse() => {
+                    parameters.most_errors = Some(most)
+                }
                 ["QUOTE_LABEL", label] => parameters.quote_labels.push(label.to_owned()),
                 ["LABELED", flag @ ("0" | "1")] => parameters.labelled = flag == "1",
-                ["CUTOFF_LEN", length] if let Ok(length) = length.parse() => parameters.cutoff = length,
+                ["CUTOFF_LEN", length] if let Ok(length) = length.parse() => {
+                    parameters.cutoff = length
+                }
                 ["DELETE_LABEL", label] => parameters.deleted.push(label.to_owned()),
                 ["DELETE_LABEL_FOR_LENGTH", label] => parameters.uncounted.push(label.to_owned()),
-                ["EQ_LABEL", first, second] => {
-                    parameters.equal_labels.push([first, second].map(str::to_owned))
-                }
-                ["EQ_WORD", first, second] => parameters.equal_words.push([first, second].map(str::to_owned)),
+                ["EQ_LABEL", first, second] => parameters
+                    .equal_labels
+                    .push([first, second].map(str::to_owned)),
+                ["EQ_WORD", first, second] => parameters
+                    .equal_words
+                    .push([first, second].map(str::to_owned)),
                 _ => {
                     return Err(invalid!(
                         "`{}` is not an EVALB parameter with its values; mend or remove it",
@@ -82,5 +88,7 @@ impl Parameters {
 }
 
 fn has_pair(pairs: &[[String; 2]], first: &str, second: &str) -> bool {
-    pairs.iter().any(|pair| *pair == [first, second] || *pair == [second, first])
+    pairs
+        .iter()
+        .any(|pair| *pair == [first, second] || *pair == [second, first])
 }

@@ -42,9 +42,17 @@ struct MatchScores {
 impl Matches {
     /// Precision, recall and F1.
     pub fn scores(&self) -> [f64; 3] {
-        let Self { gold, found, correct } = *self;
-        [share(correct, found), share(correct, gold), share(2 * correct, gold + found)]
-            .map(|share| 100.0 * share)
+        let Self {
+            gold,
+            found,
+            correct,
+        } = *self;
+        [
+            share(correct, found),
+            share(correct, gold),
+            share(2 * correct, gold + found),
+        ]
+        .map(|share| 100.0 * share)
     }
 }
 
@@ -58,8 +66,22 @@ impl std::ops::AddAssign for Matches {
 
 impl From<Matches> for MatchScores {
     fn from(matches: Matches) -> Self {
-        let ([precision, recall, f1], Matches { gold, found, correct }) = (matches.scores(), matches);
-        Self { gold, found, correct, precision, recall, f1 }
+        let (
+            [precision, recall, f1],
+            Matches {
+                gold,
+                found,
+                correct,
+            },
+        ) = (matches.scores(), matches);
+        Self {
+            gold,
+            found,
+            correct,
+            precision,
+            recall,
+            f1,
+        }
     }
 }
 
@@ -82,6 +104,11 @@ impl<T: Default> ByName<T> {
     }
 
     fn into_map(self) -> BTreeMap<String, T> {
-        self.names.words().iter().map(str::to_owned).zip(self.values).collect()
+        self.names
+            .words()
+            .iter()
+            .map(str::to_owned)
+            .zip(self.values)
+            .collect()
     }
 }

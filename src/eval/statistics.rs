@@ -6,7 +6,10 @@ use crate::math::entropy::xlnx;
 pub fn pearson(x: &[f64], y: &[f64]) -> f64 {
     let centred = |values: &[f64]| {
         let mean = values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64;
-        values.iter().map(|value| value - values[0] - mean).collect::<Vec<f64>>()
+        values
+            .iter()
+            .map(|value| value - values[0] - mean)
+            .collect::<Vec<f64>>()
     };
     let (x, y) = (centred(x), centred(y));
     let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
@@ -35,7 +38,10 @@ pub struct Contingency {
 impl Contingency {
     /// All zero.
     pub fn new(clusters: usize, tags: usize) -> Self {
-        Self { cells: vec![0; clusters * tags.max(1)], tags: tags.max(1) }
+        Self {
+            cells: vec![0; clusters * tags.max(1)],
+            tags: tags.max(1),
+        }
     }
 
     /// Adds items.
@@ -66,12 +72,17 @@ impl Contingency {
     /// The harmonic mean of homogeneity and completeness.
     pub fn v_measure(&self) -> f64 {
         let (information, mean_entropy) = self.information();
-        if mean_entropy == 0.0 { 1.0 } else { information / mean_entropy }
+        if mean_entropy == 0.0 {
+            1.0
+        } else {
+            information / mean_entropy
+        }
     }
 
     /// Mutual information adjusted for chance, with the exact expected term and the arithmetic mean of the entropies.
     pub fn adjusted_mutual_information(&self) -> f64 {
-        let ((information, mean_entropy), expected) = (self.information(), self.expected_information());
+        let ((information, mean_entropy), expected) =
+            (self.information(), self.expected_information());
         if mean_entropy - expected < 1e-12 {
             1.0
         } else {
@@ -83,7 +94,9 @@ impl Contingency {
     fn margins(&self) -> [Vec<u64>; 2] {
         let of_tag = |tag: usize| self.rows().map(|row| row[tag]).sum();
         let all = [
-            self.rows().map(|row| row.iter().sum()).collect::<Vec<u64>>(),
+            self.rows()
+                .map(|row| row.iter().sum())
+                .collect::<Vec<u64>>(),
             (0..self.tags).map(of_tag).collect(),
         ];
         all.map(|sizes| sizes.into_iter().filter(|&size| size > 0).collect())
@@ -92,8 +105,9 @@ impl Contingency {
     /// The mutual information and the mean of the two entropies, in nats.
     fn information(&self) -> (f64, f64) {
         let total = self.total().max(1);
-        let entropy =
-            |sizes: &[u64]| (xlnx(total) - sizes.iter().map(|&size| xlnx(size)).sum::<f64>()) / total as f64;
+        let entropy = |sizes: &[u64]| {
+            (xlnx(total) - sizes.iter().map(|&size| xlnx(size)).sum::<f64>()) / total as f64
+        };
         let both: f64 = self.margins().iter().map(|sizes| entropy(sizes)).sum();
         ((both - entropy(&self.cells)).max(0.0), both / 2.0)
     }
@@ -102,8 +116,9 @@ impl Contingency {
     fn expected_information(&self) -> f64 {
         let (total, [clusters, tags]) = (self.total(), self.margins());
         let factorials: Vec<f64> = (0..=total).map(|n| libm::lgamma(n as f64 + 1.0)).collect();
-        let choose =
-            |n: u64, k: u64| factorials[n as usize] - factorials[k as usize] - factorials[(n - k) as usize];
+        let choose = |n: u64, k: u64| {
+            factorials[n as usize] - factorials[k as usize] - factorials[(n - k) as usize]
+        };
         let cell = |a: u64, b: u64| {
             let term = |n: u64| match choose(a, n) + choose(total - a, b - n) - choose(total, b) {
                 ..-60.0 => 0.0,
@@ -113,9 +128,14 @@ impl Contingency {
                         * chance.exp()
                 }
             };
-            ((a + b).saturating_sub(total).max(1)..=a.min(b)).map(term).sum::<f64>()
+            ((a + b).saturating_sub(total).max(1)..=a.min(b))
+                .map(term)
+                .sum::<f64>()
         };
-        clusters.iter().map(|&a| tags.iter().map(|&b| cell(a, b)).sum::<f64>()).sum()
+        clusters
+            .iter()
+            .map(|&a| tags.iter().map(|&b| cell(a, b)).sum::<f64>())
+            .sum()
     }
 }
 

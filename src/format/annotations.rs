@@ -24,15 +24,27 @@ pub(crate) struct Supplied {
 
 impl Annotations {
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Reader::open(path, &ReadOptions { encoding: options.encoding, ..ReadOptions::default() })
-            .map(|reader| Self { reader, wordless: 0 })
+        Reader::open(
+            path,
+            &ReadOptions {
+                encoding: options.encoding,
+                ..ReadOptions::default()
+            },
+        )
+        .map(|reader| Self {
+            reader,
+            wordless: 0,
+        })
     }
 
     /// Takes the annotation of the treebank's next block, and checks that it lines up.
     pub fn take(&mut self, block: &Block) -> Result<Supplied> {
         let mut supplied = Supplied::default();
-        let mut sentences =
-            Sentences::new(Block { bytes: block.bytes.clone(), start: block.start.clone(), ..*block })?;
+        let mut sentences = Sentences::new(Block {
+            bytes: block.bytes.clone(),
+            start: block.start.clone(),
+            ..*block
+        })?;
         while sentences.advance()? {
             if sentences.current.is_empty() {
                 self.wordless += usize::from(!sentences.current.is_filler());
@@ -40,8 +52,13 @@ impl Annotations {
             }
             self.follow(Some(&sentences.current), || sentences.place())?;
             let annotated = self.reader.current();
-            for (column, token) in COLUMNS.into_iter().flat_map(|c| annotated.tokens().map(move |t| (c, t))) {
-                supplied.text.push_str(annotated.get(token, column).unwrap_or_default());
+            for (column, token) in COLUMNS
+                .into_iter()
+                .flat_map(|c| annotated.tokens().map(move |t| (c, t)))
+            {
+                supplied
+                    .text
+                    .push_str(annotated.get(token, column).unwrap_or_default());
                 supplied.ends.push(supplied.text.len());
             }
         }
@@ -56,8 +73,13 @@ impl Annotations {
     fn follow(&mut self, expected: Option<&Sentence>, place: impl Fn() -> Place) -> Result<()> {
         let spare = std::mem::take(&mut self.wordless);
         let mut next = || self.reader.follow(expected, &place, Aligned::Words);
-        next()
-            .or_else(|first_fault| if (0..spare).any(|_| next().is_ok()) { Ok(()) } else { Err(first_fault) })
+        next().or_else(|first_fault| {
+            if (0..spare).any(|_| next().is_ok()) {
+                Ok(())
+            } else {
+                Err(first_fault)
+            }
+        })
     }
 }
 
@@ -68,7 +90,10 @@ impl Supplied {
             let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
             let indices = self.taken..self.taken + sentence.len();
             self.taken = indices.end;
-            sentence.supply(column, indices.map(|index| &self.text[start(index)..self.ends[index]]));
+            sentence.supply(
+                column,
+                indices.map(|index| &self.text[start(index)..self.ends[index]]),
+            );
         }
     }
 }

@@ -21,7 +21,12 @@ pub struct Block {
 impl Block {
     /// Whole sentences in memory. Without a format, the first lines decide.
     pub fn new(text: &str, format: Option<Format>) -> Result<Self> {
-        Self::part(text.into(), format, None, Place::from("text".to_owned()).line(1))
+        Self::part(
+            text.into(),
+            format,
+            None,
+            Place::from("text".to_owned()).line(1),
+        )
     }
 
     /// Sentences from the middle of a file; `known` is that file's dialect, if any.
@@ -33,7 +38,9 @@ impl Block {
     ) -> Result<Self> {
         if bytes.starts_with(super::BYTE_ORDER_MARK) || memchr::memchr(b'\r', &bytes).is_some() {
             let raw = std::mem::take(&mut bytes);
-            Encoding::default().decode(raw.as_slice())?.read_to_end(&mut bytes)?;
+            Encoding::default()
+                .decode(raw.as_slice())?
+                .read_to_end(&mut bytes)?;
         }
         end_line(&mut bytes);
         let dialect = match known.filter(|_| !conll::declares_columns(&bytes)) {
@@ -43,7 +50,12 @@ impl Block {
                 .and_then(|format| Dialect::new(format, &bytes)),
         };
         let dialect = dialect.at(&start)?;
-        Ok(Self { bytes, dialect, start, starts_file: true })
+        Ok(Self {
+            bytes,
+            dialect,
+            start,
+            starts_file: true,
+        })
     }
 
     /// The format that was named or detected.
@@ -53,7 +65,12 @@ impl Block {
 
     /// The same sentences in blocks of the usual size, since reading a block takes several times its bytes.
     pub(crate) fn into_pieces(self) -> impl Iterator<Item = Result<Self>> + Send {
-        let Self { bytes, dialect, start, starts_file } = self;
+        let Self {
+            bytes,
+            dialect,
+            start,
+            starts_file,
+        } = self;
         let (pending, unread) = match bytes.len() <= 2 * BLOCK_BYTES {
             true => (bytes, Vec::new()),
             false => (Vec::new(), bytes),
@@ -96,12 +113,25 @@ impl Blocks {
         let at_end = fill(&mut reader, &mut pending, BLOCK_BYTES).at(source.place())?;
         let format = match format {
             Some(format) => format,
-            None => detect(io::content_extension(source.path()).as_deref(), &pending).at(source.place())?,
+            None => detect(io::content_extension(source.path()).as_deref(), &pending)
+                .at(source.place())?,
         };
         let next_start = source.place().line(1);
-        let format = if pending.trim_ascii().is_empty() { Format::Text } else { format };
+        let format = if pending.trim_ascii().is_empty() {
+            Format::Text
+        } else {
+            format
+        };
         let dialect = Dialect::new(format, &pending).at(&next_start)?;
-        Ok(Self { reader, pending, at_end, dialect, next_start, starts_file: true, cuts_lines: false })
+        Ok(Self {
+            reader,
+            pending,
+            at_end,
+            dialect,
+            next_start,
+            starts_file: true,
+            cuts_lines: false,
+        })
     }
 
     /// The blocks of one file after another.
@@ -130,13 +160,18 @@ impl Blocks {
 
     fn boundary(&self) -> Option<usize> {
         let text = self.pending.as_slice();
-        let inside_line = |allowed: bool| allowed.then(|| text::boundary_inside_line(text)).flatten();
+        let inside_line =
+            |allowed: bool| allowed.then(|| text::boundary_inside_line(text)).flatten();
         match self.dialect.format {
-            Format::Conllu | Format::Conllup | Format::Conllx | Format::Conll2009 => conll::boundary(text),
+            Format::Conllu | Format::Conllup | Format::Conllx | Format::Conll2009 => {
+                conll::boundary(text)
+            }
             Format::Brackets => brackets::boundary(text),
             Format::Export => export::boundary(text),
             Format::Text => text::boundary(text).or_else(|| inside_line(self.cuts_lines)),
-            Format::Raw => raw::boundary(text).or_else(|| text::boundary(text)).or_else(|| inside_line(true)),
+            Format::Raw => raw::boundary(text)
+                .or_else(|| text::boundary(text))
+                .or_else(|| inside_line(true)),
         }
     }
 
@@ -144,7 +179,10 @@ impl Blocks {
         let mut wanted = BLOCK_BYTES;
         let length = loop {
             if !self.at_end {
-                let file = Place { line: None, ..self.next_start.clone() };
+                let file = Place {
+                    line: None,
+                    ..self.next_start.clone()
+                };
                 self.at_end = fill(&mut self.reader, &mut self.pending, wanted).at(file)?;
             }
             if self.at_end {
@@ -158,14 +196,25 @@ impl Blocks {
             }
             wanted = (2 * self.pending.len()).min(MAX_SENTENCE_BYTES + 1);
         };
-        let mut rest = Vec::with_capacity(if self.at_end { 0 } else { BLOCK_BYTES + BLOCK_BYTES / 8 });
+        let mut rest = Vec::with_capacity(if self.at_end {
+            0
+        } else {
+            BLOCK_BYTES + BLOCK_BYTES / 8
+        });
         rest.extend_from_slice(&self.pending[length..]);
         let mut bytes = std::mem::replace(&mut self.pending, rest);
         bytes.truncate(length);
-        let next_start = self.next_start.line(self.next_start.line.unwrap_or(1) + io::count_lines(&bytes));
+        let next_start = self
+            .next_start
+            .line(self.next_start.line.unwrap_or(1) + io::count_lines(&bytes));
         let start = std::mem::replace(&mut self.next_start, next_start);
         let starts_file = std::mem::take(&mut self.starts_file);
-        Ok((length > 0).then_some(Block { bytes, dialect: self.dialect, start, starts_file }))
+        Ok((length > 0).then_some(Block {
+            bytes,
+            dialect: self.dialect,
+            start,
+            starts_file,
+        }))
     }
 }
 
@@ -173,7 +222,9 @@ impl Iterator for Blocks {
     type Item = Result<Block>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read_block().inspect_err(|_| (self.at_end, self.pending) = (true, Vec::new())).transpose()
+        self.read_block()
+            .inspect_err(|_| (self.at_end, self.pending) = (true, Vec::new()))
+            .transpose()
     }
 }
 

@@ -18,7 +18,10 @@ pub fn markup_length(text: &[u8]) -> Option<usize> {
     if !text.starts_with(b"<") {
         return None;
     }
-    let length = text.iter().position(|byte| matches!(byte, b'(' | b'\n')).unwrap_or(text.len());
+    let length = text
+        .iter()
+        .position(|byte| matches!(byte, b'(' | b'\n'))
+        .unwrap_or(text.len());
     let markup = text[..length].trim_ascii_end();
     // Words in place of a sentence's tree must not be passed over, as a date or a title is.
     let has_text = || {
@@ -37,7 +40,10 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
         let before = &text[..line_feed];
         let balanced = memchr_iter(b'(', before).count() == memchr_iter(b')', before).count();
         if balanced
-            && ["$("].iter().chain(&COMMENT_MARKS).all(|mark| memmem::find(before, mark.as_bytes()).is_none())
+            && ["$("]
+                .iter()
+                .chain(&COMMENT_MARKS)
+                .all(|mark| memmem::find(before, mark.as_bytes()).is_none())
         {
             return Some(line_feed + 1);
         }
@@ -69,7 +75,11 @@ impl Cursor {
     #[inline(always)]
     fn peek(&mut self, text: &[u8]) -> (Piece, usize) {
         loop {
-            let start = self.scan.marks.get(self.mark).map_or(text.len(), |&mark| mark as usize);
+            let start = self
+                .scan
+                .marks
+                .get(self.mark)
+                .map_or(text.len(), |&mark| mark as usize);
             match text.get(start) {
                 None => return (Piece::End, start),
                 Some(b'(') => return (Piece::Open, start),
@@ -99,7 +109,9 @@ fn blame_backslash(text: &[u8], fault: Fault) -> Fault {
     const NEARBY: usize = 1000;
     let nearby = &text[fault.offset.saturating_sub(NEARBY)..text.len().min(fault.offset + NEARBY)];
     if !matches!(fault.error, Error::Invalid(_))
-        || !nearby.windows(2).any(|pair| matches!(pair, br"\(" | br"\)"))
+        || !nearby
+            .windows(2)
+            .any(|pair| matches!(pair, br"\(" | br"\)"))
     {
         return fault;
     }
@@ -107,7 +119,11 @@ fn blame_backslash(text: &[u8], fault: Fault) -> Fault {
     Fault::new(fault.offset, invalid!("{} ({hint})", fault.error))
 }
 
-fn read_with_comments(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> Result<bool, Fault> {
+fn read_with_comments(
+    text: &[u8],
+    cursor: &mut Cursor,
+    tree: &mut Skeleton,
+) -> Result<bool, Fault> {
     let start = cursor.position;
     loop {
         match cursor.peek(text) {
@@ -117,15 +133,22 @@ fn read_with_comments(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> 
                 leaves::check_order(text, tree).map_err(|error| Fault::new(root, error))?;
                 break;
             }
-            (_, at) if COMMENT_MARKS.iter().any(|mark| text[at..].starts_with(mark.as_bytes())) => {
+            (_, at)
+                if COMMENT_MARKS
+                    .iter()
+                    .any(|mark| text[at..].starts_with(mark.as_bytes())) =>
+            {
                 cursor.skip_to(line_end(text, at));
             }
-            (Piece::Atom, at) if let Some(length) = markup_length(&text[at..]) => cursor.skip_to(at + length),
+            (Piece::Atom, at) if let Some(length) = markup_length(&text[at..]) => {
+                cursor.skip_to(at + length)
+            }
             (Piece::Atom, at) if text[at..cursor.pass_atom()] == *BYTE_ORDER_MARK => {}
             (Piece::Atom, at) => {
                 let found = excerpt(&text[at..line_end(text, at)]);
-                let cause =
-                    invalid!("`{found}` is outside any tree; mend the brackets, or begin a comment with %%");
+                let cause = invalid!(
+                    "`{found}` is outside any tree; mend the brackets, or begin a comment with %%"
+                );
                 return Err(Fault::new(at, cause));
             }
             (Piece::Close, at) => {
@@ -141,12 +164,25 @@ fn read_with_comments(text: &[u8], cursor: &mut Cursor, tree: &mut Skeleton) -> 
     Ok(cursor.position > start)
 }
 
-fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton) -> Result<(), Fault> {
+fn read_tree(
+    text: &[u8],
+    root: usize,
+    cursor: &mut Cursor,
+    tree: &mut Skeleton,
+) -> Result<(), Fault> {
     let (mut parent, mut depth) = (NO_PARENT, 0);
-    let unclosed =
-        || Fault::new(root, invalid!("the tree that begins here is never closed; add the missing `)`"));
-    let mixed =
-        |at| Fault::new(at, invalid!("a word stands beside a bracket; give each word a tag of its own"));
+    let unclosed = || {
+        Fault::new(
+            root,
+            invalid!("the tree that begins here is never closed; add the missing `)`"),
+        )
+    };
+    let mixed = |at| {
+        Fault::new(
+            at,
+            invalid!("a word stands beside a bracket; give each word a tag of its own"),
+        )
+    };
     loop {
         match cursor.peek(text) {
             (Piece::Open, open) => {
@@ -154,7 +190,11 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                 let whole_label = read_label(text, open, cursor);
                 let label = without_annotation(text, whole_label);
                 tree.has_annotated_labels |= label != whole_label;
-                let mut node = Node { kind: NodeKind::Phrase, label: tree.cells.len() as u32, parent };
+                let mut node = Node {
+                    kind: NodeKind::Phrase,
+                    label: tree.cells.len() as u32,
+                    parent,
+                };
                 tree.cells.push(label);
                 if let Some(word) = read_word(text, whole_label, depth > 0, cursor) {
                     match cursor.peek(text) {
@@ -163,18 +203,21 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
                         (_, at) => return Err(mixed(at)),
                     }
                     node.kind = NodeKind::Silent;
-                    let ancestors = std::iter::successors(tree.nodes.get(parent as usize), |node| {
-                        tree.nodes.get(node.parent as usize)
-                    });
-                    let above = ancestors.map(|node| &text[tree.cells[node.label as usize].range()]);
+                    let ancestors =
+                        std::iter::successors(tree.nodes.get(parent as usize), |node| {
+                            tree.nodes.get(node.parent as usize)
+                        });
+                    let above =
+                        ancestors.map(|node| &text[tree.cells[node.label as usize].range()]);
                     if !leaves::is_silent(&text[label.range()], &text[word.range()], above) {
                         node.kind = NodeKind::Word(tree.tokens.len() as u32);
                         tree.tokens.push(node.label);
                     }
                     tree.cells.push(word);
                 } else if depth == MAX_TREE_DEPTH {
-                    let cause =
-                        format!("the tree is over {MAX_TREE_DEPTH} levels deep; look for a missing `)`");
+                    let cause = format!(
+                        "the tree is over {MAX_TREE_DEPTH} levels deep; look for a missing `)`"
+                    );
                     return Err(Fault::new(root, Error::Limit(cause)));
                 } else {
                     (parent, depth) = (tree.nodes.len() as u32, depth + 1);
@@ -201,7 +244,9 @@ fn read_tree(text: &[u8], root: usize, cursor: &mut Cursor, tree: &mut Skeleton)
 
 #[inline(always)]
 fn read_label(text: &[u8], open: usize, cursor: &mut Cursor) -> Span {
-    let (Piece::Atom, start) = cursor.peek(text) else { return Span::new(open + 1, open + 1) };
+    let (Piece::Atom, start) = cursor.peek(text) else {
+        return Span::new(open + 1, open + 1);
+    };
     let mut end = cursor.pass_atom();
     if text[start..].starts_with(b"$(") {
         cursor.mark += 1;
@@ -216,9 +261,14 @@ fn read_label(text: &[u8], open: usize, cursor: &mut Cursor) -> Span {
 /// The label of `NC##lem=chat|g=m##`, as the SPMRL shared tasks write it, is `NC`.
 #[inline(always)]
 fn without_annotation(text: &[u8], label: Span) -> Span {
-    let Some([_, inside @ .., b'#', b'#']) = text.get(label.range()) else { return label };
+    let Some([_, inside @ .., b'#', b'#']) = text.get(label.range()) else {
+        return label;
+    };
     match memmem::find(inside, b"##") {
-        Some(length) => Span { end: label.start + 1 + length as u32, ..label },
+        Some(length) => Span {
+            end: label.start + 1 + length as u32,
+            ..label
+        },
         None => label,
     }
 }

@@ -5,7 +5,10 @@ use crate::error::excerpt;
 use crate::sentence::{Column, Layout, Skeleton, Span, Syntax};
 use crate::{Result, invalid};
 
-pub const CONLLU: Layout = Layout { id: Some(0), ..Layout::new(Syntax::Tabs, 1, &Column::ALL) };
+pub const CONLLU: Layout = Layout {
+    id: Some(0),
+    ..Layout::new(Syntax::Tabs, 1, &Column::ALL)
+};
 const CONLLX: Layout = Layout {
     width: 10,
     id: Some(0),
@@ -15,25 +18,33 @@ const CONLLX: Layout = Layout {
 
 /// The cells of the rows at the start of a file.
 pub fn first_rows(head: &[u8]) -> impl Iterator<Item = Vec<&[u8]>> {
-    let lines = head[..head.len().min(128 << 10)].split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    let lines = head[..head.len().min(128 << 10)]
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii_end);
     let rows = lines.filter(|line| line.first().is_some_and(u8::is_ascii_digit));
     rows.map(|row| row.split(|&byte| byte == b'\t').collect())
 }
 
 /// A parser's input may end before HEAD, and a treebank before PHEAD.
 pub fn conllx_layout(head: &[u8]) -> Result<Layout> {
-    let Some(width @ (6 | 8)) = first_rows(head).next().map(|row| row.len()) else { return Ok(CONLLX) };
+    let Some(width @ (6 | 8)) = first_rows(head).next().map(|row| row.len()) else {
+        return Ok(CONLLX);
+    };
     let rows: Vec<_> = first_rows(head).filter(|row| row.len() == width).collect();
     let is_head = |cell: &[u8]| number(cell).is_some() || matches!(cell, b"_" | b"-1");
     let has_heads_at = |place: usize| rows.iter().all(|row| is_head(row[place]));
-    let has_roots_at = |place: usize| has_heads_at(place) && rows.iter().any(|row| row[place] == b"0");
+    let has_roots_at =
+        |place: usize| has_heads_at(place) && rows.iter().any(|row| row[place] == b"0");
     if (4..6).any(has_roots_at) || (width == 8 && !is_head(rows[0][6])) {
         return Err(invalid!(
             "these {width} columns are not the first of CoNLL-X; name them in a first line such as \
              `# global.columns = ID FORM LEMMA UPOS HEAD DEPREL`, and give --format conllup"
         ));
     }
-    Ok(Layout { id: Some(0), ..Layout::new(Syntax::Tabs, 1, &Column::ALL[..width - 1]) })
+    Ok(Layout {
+        id: Some(0),
+        ..Layout::new(Syntax::Tabs, 1, &Column::ALL[..width - 1])
+    })
 }
 
 /// The names in a `# global.columns` line.
@@ -56,18 +67,33 @@ pub fn declares_columns(head: &[u8]) -> bool {
 
 pub fn declared_layout(head: &[u8]) -> Result<Layout> {
     let names = declared_names(first_line(head)).ok_or_else(|| {
-        invalid!("CoNLL-U Plus must begin with a line such as `# global.columns = ID FORM LEMMA`; add it")
+        invalid!(
+            "CoNLL-U Plus must begin with a line such as `# global.columns = ID FORM LEMMA`; add it"
+        )
     })?;
     let mut layout = Layout::default();
-    for name in names.split(u8::is_ascii_whitespace).filter(|name| !name.is_empty()) {
+    for name in names
+        .split(u8::is_ascii_whitespace)
+        .filter(|name| !name.is_empty())
+    {
         if name == b"ID" {
             layout.id = Some(layout.width);
-        } else if let Some(column) = Column::ALL.into_iter().find(|column| column.name().as_bytes() == name) {
+        } else if let Some(column) = Column::ALL
+            .into_iter()
+            .find(|column| column.name().as_bytes() == name)
+        {
             layout.places[column as usize] = Some(layout.width);
         }
-        layout.width = layout.width.checked_add(1).ok_or_else(|| invalid!("there are over 255 columns"))?;
+        layout.width = layout
+            .width
+            .checked_add(1)
+            .ok_or_else(|| invalid!("there are over 255 columns"))?;
     }
-    if layout.has(Column::Form) { Ok(layout) } else { Err(invalid!("`# global.columns` must name FORM")) }
+    if layout.has(Column::Form) {
+        Ok(layout)
+    } else {
+        Err(invalid!("`# global.columns` must name FORM"))
+    }
 }
 
 /// A `# global.columns` line that gives this layout.
@@ -75,7 +101,9 @@ pub fn declaration(layout: &Layout) -> String {
     let mut names = vec!["OTHER"; layout.width.into()];
     let named = Column::ALL.map(|column| (layout.places[column as usize], column.name()));
     for (place, name) in named.into_iter().chain([(layout.id, "ID")]) {
-        place.into_iter().for_each(|place| names[usize::from(place)] = name);
+        place
+            .into_iter()
+            .for_each(|place| names[usize::from(place)] = name);
     }
     format!("# global.columns = {}", names.join(" "))
 }
@@ -113,7 +141,12 @@ pub fn read(
         let (end, ahead) = (scan.line_end(start), &scan.marks[mark..]);
         let columns = match ahead.get(width - 1) {
             Some(&last) if last as usize == end => width,
-            _ => 1 + ahead.iter().take_while(|&&tab| (tab as usize) < end).count(),
+            _ => {
+                1 + ahead
+                    .iter()
+                    .take_while(|&&tab| (tab as usize) < end)
+                    .count()
+            }
         };
         let line = &text[start..end];
         let is_blank = line.iter().all(u8::is_ascii_whitespace);
@@ -124,7 +157,9 @@ pub fn read(
                 check_declaration(line, &layout).map_err(|error| Fault::new(start, error))?;
             }
             _ if columns == width || (columns > width && dialect.format == Format::Conll2009) => {
-                sentence.tokens.push((mark - first_row.get_or_insert((start, mark)).1) as u32);
+                sentence
+                    .tokens
+                    .push((mark - first_row.get_or_insert((start, mark)).1) as u32);
                 rows_end = mark + columns;
             }
             _ => return Err(Fault::new(start, wrong_width(line, columns, width))),
@@ -139,10 +174,16 @@ pub fn read(
     if let Some((start, first_mark)) = first_row {
         // All rows are cut at once, which the compiler does with vectors.
         let ends = &scan.marks[first_mark..rows_end];
-        sentence.cells.push(Span { start: start as u32, end: ends[0] });
+        sentence.cells.push(Span {
+            start: start as u32,
+            end: ends[0],
+        });
         sentence
             .cells
-            .extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| Span { start: before + 1, end }));
+            .extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| Span {
+                start: before + 1,
+                end,
+            }));
         keep_words(text, sentence)?;
         if dialect.format == Format::Conll2009 {
             dialect.predicted.choose_columns(text, sentence);
@@ -159,14 +200,24 @@ fn is_row(line: &[u8], columns: usize, width: usize) -> bool {
 
 fn check_declaration(comment: &[u8], layout: &Layout) -> Result<()> {
     if declared_names(comment).is_some() && declared_layout(comment)? != *layout {
-        return Err(invalid!("`# global.columns` differs from the columns so far; keep such files apart"));
+        return Err(invalid!(
+            "`# global.columns` differs from the columns so far; keep such files apart"
+        ));
     }
     Ok(())
 }
 
 /// Checks the rows, and leaves multiword ranges and empty nodes out of the tokens.
 #[inline]
-fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton) -> Result<(), Fault> {
+fn keep_words(
+    text: &[u8],
+    Skeleton {
+        layout,
+        cells,
+        tokens,
+        ..
+    }: &mut Skeleton,
+) -> Result<(), Fault> {
     let (layout, cells, mut words) = (*layout, &mut cells[..], 0);
     // Of the rows that are not words, the one that reaches furthest: its last word, and where it begins.
     let mut furthest: Option<(u32, u32)> = None;
@@ -178,7 +229,9 @@ fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton
             last.end -= 1;
         }
         let fault = |error| Fault::new(row[0].start as usize, error);
-        if let Some(id) = layout.id.map(|place| &text[row[usize::from(place)].range()])
+        if let Some(id) = layout
+            .id
+            .map(|place| &text[row[usize::from(place)].range()])
             && !is_number(id, words + 1)
         {
             let last_word = last_word_of(id, words + 1).map_err(fault)?;
@@ -194,7 +247,9 @@ fn keep_words(text: &[u8], Skeleton { layout, cells, tokens, .. }: &mut Skeleton
         words += 1;
     }
     tokens.truncate(words);
-    if let Some((last_word, start)) = furthest.filter(|&(last_word, _)| last_word.max(1) as usize > words) {
+    if let Some((last_word, start)) =
+        furthest.filter(|&(last_word, _)| last_word.max(1) as usize > words)
+    {
         let cause = invalid!(
             "this row's ID makes it a multiword token or an empty node, but the sentence has no word {}; \
              number each sentence's words from 1",
@@ -213,15 +268,24 @@ fn is_number(id: &[u8], expected: usize) -> bool {
 /// The last word that a row which is no word refers to: 2 for the range `1-2`, and 5 for the empty node `5.1`.
 fn last_word_of(id: &[u8], expected: usize) -> Result<u32> {
     let parts = id.split(|byte| matches!(byte, b'-' | b'.'));
-    let numbers: Vec<Option<u32>> = parts.map(|part| number(part).filter(|_| !part.is_empty())).collect();
+    let numbers: Vec<Option<u32>> = parts
+        .map(|part| number(part).filter(|_| !part.is_empty()))
+        .collect();
     if let [Some(first), Some(second)] = numbers[..] {
-        return Ok(if id.contains(&b'-') { first.max(second) } else { first });
+        return Ok(if id.contains(&b'-') {
+            first.max(second)
+        } else {
+            first
+        });
     }
     let remedy = match id {
         b"1" => "put a blank line between sentences",
         _ => "number each sentence's words from 1",
     };
-    Err(invalid!("expected the word with ID {expected}, and found `{}`; {remedy}", excerpt(id)))
+    Err(invalid!(
+        "expected the word with ID {expected}, and found `{}`; {remedy}",
+        excerpt(id)
+    ))
 }
 
 #[cold]

@@ -7,7 +7,11 @@ use crate::{Label, Result, invalid};
 /// `head` is the start of the file. `.txt` and `.conll` are used for several formats, so they decide little.
 pub fn detect(extension: Option<&str>, head: &[u8]) -> Result<Format> {
     let text = String::from_utf8_lossy(&head[..head.len().min(1 << 16)]);
-    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
     Ok(match extension {
         Some("conllu") => Format::Conllu,
         Some("conllup") => Format::Conllup,
@@ -55,7 +59,8 @@ fn behind_title(lines: &[&str]) -> Option<(usize, Format)> {
             _ => line.starts_with('#') || line.contains('\t'),
         };
         let structured = lines[start..].iter().filter(is_structured).count();
-        let has_tags = format != Format::Brackets || lines[start..].iter().any(|line| has_preterminal(line));
+        let has_tags =
+            format != Format::Brackets || lines[start..].iter().any(|line| has_preterminal(line));
         (has_tags && 2 * structured >= lines.len()).then_some((start, format))
     })
 }
@@ -65,9 +70,12 @@ fn from_lines(lines: &[&str]) -> Option<Format> {
         return Some(Format::Conllup);
     }
     let mut lines = lines.iter().copied().peekable();
-    while let Some(comment) =
-        lines.next_if(|line| ["#"].iter().chain(&brackets::COMMENT_MARKS).any(|mark| line.starts_with(mark)))
-    {
+    while let Some(comment) = lines.next_if(|line| {
+        ["#"]
+            .iter()
+            .chain(&brackets::COMMENT_MARKS)
+            .any(|mark| line.starts_with(mark))
+    }) {
         match comment.split_whitespace().collect::<Vec<_>>()[..] {
             ["#BOS" | "#FORMAT" | "#BOT", ..] => return Some(Format::Export),
             ["#", "sent_id" | "text", "=", ..] | ["#", "newdoc" | "newpar", ..] => {
@@ -77,22 +85,30 @@ fn from_lines(lines: &[&str]) -> Option<Format> {
         }
     }
     // The Chinese Treebank has its trees between tags such as `<S ID=1>`.
-    let untagged = lines.clone().map(|line| &line[brackets::markup_length(line.as_bytes()).unwrap_or(0)..]);
+    let untagged = lines
+        .clone()
+        .map(|line| &line[brackets::markup_length(line.as_bytes()).unwrap_or(0)..]);
     let tree: Vec<&str> = untagged.filter(|line| !line.is_empty()).take(2).collect();
     let is_marked_up = lines.peek() != tree.first();
     let has_tags = || lines.clone().take(20).any(has_preterminal);
-    let is_tree = begins_tree(&tree.join(" ")) || tree.first().is_some_and(|line| is_preterminal(line));
+    let is_tree =
+        begins_tree(&tree.join(" ")) || tree.first().is_some_and(|line| is_preterminal(line));
     if is_tree && (!is_marked_up || has_tags()) {
         return Some(Format::Brackets);
     }
     let row = lines.next()?;
     let cells: Vec<&str> = row.split('\t').collect();
-    let is_conll2008 = conll2009::is_conll2008(&cells.iter().map(|cell| cell.as_bytes()).collect::<Vec<_>>());
+    let is_conll2008 =
+        conll2009::is_conll2008(&cells.iter().map(|cell| cell.as_bytes()).collect::<Vec<_>>());
     let has_id = cells[0].starts_with(|c: char| c.is_ascii_digit())
-        && cells[0].bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'-' | b'.'));
+        && cells[0]
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || matches!(byte, b'-' | b'.'));
     match cells.len() {
         // Its reader says what to do with CoNLL-2008.
-        width if has_id && (width >= conll2009::FEWEST_COLUMNS || is_conll2008) => Some(Format::Conll2009),
+        width if has_id && (width >= conll2009::FEWEST_COLUMNS || is_conll2008) => {
+            Some(Format::Conll2009)
+        }
         6 | 8 if has_id => Some(Format::Conllx),
         10 if has_id && cells[8].parse::<u32>().is_ok() => Some(Format::Conllx),
         4.. if has_id => Some(Format::Conllu),
@@ -102,23 +118,36 @@ fn from_lines(lines: &[&str]) -> Option<Format> {
 }
 
 fn has_preterminal(line: &str) -> bool {
-    let mut innermost = line.split_inclusive(')').filter_map(|piece| Some(&piece[piece.rfind('(')?..]));
+    let mut innermost = line
+        .split_inclusive(')')
+        .filter_map(|piece| Some(&piece[piece.rfind('(')?..]));
     innermost.any(is_preterminal)
 }
 
 /// As in `(NN dog)`, `(VB-HD go)` or `(NC##lem=chat## chats)`.
 fn is_preterminal(bracket: &str) -> bool {
-    let inside = bracket.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    inside.and_then(|inside| inside.split_once(' ')).is_some_and(|(label, word)| {
-        let tag = Label::split(label).category;
-        tag.len() > 1 && tag.bytes().all(|byte| byte.is_ascii_uppercase()) && !word.contains(' ')
-    })
+    let inside = bracket
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    inside
+        .and_then(|inside| inside.split_once(' '))
+        .is_some_and(|(label, word)| {
+            let tag = Label::split(label).category;
+            tag.len() > 1
+                && tag.bytes().all(|byte| byte.is_ascii_uppercase())
+                && !word.contains(' ')
+        })
 }
 
 /// Whether the first lines each end in a tab and a number, as in n-gram counts and cluster files.
 fn is_list_of_counts(lines: &[&str]) -> bool {
-    let has_count = |line: &&str| line.rsplit_once('\t').is_some_and(|(_, last)| last.parse::<u64>().is_ok());
-    lines.first_chunk::<5>().is_some_and(|first| first.iter().all(has_count))
+    let has_count = |line: &&str| {
+        line.rsplit_once('\t')
+            .is_some_and(|(_, last)| last.parse::<u64>().is_ok())
+    };
+    lines
+        .first_chunk::<5>()
+        .is_some_and(|first| first.iter().all(has_count))
 }
 
 fn is_spaced_row(line: &str) -> bool {
@@ -131,7 +160,8 @@ fn begins_tree(text: &str) -> bool {
     let Some((label, inner)) = text.strip_prefix('(').and_then(|rest| rest.split_once('(')) else {
         return false;
     };
-    !label.trim_end().contains([' ', ')']) && (inner.starts_with("))") || !inner.starts_with([' ', ')']))
+    !label.trim_end().contains([' ', ')'])
+        && (inner.starts_with("))") || !inner.starts_with([' ', ')']))
 }
 
 #[cfg(test)]
@@ -152,16 +182,26 @@ mod tests {
             ("<doc id=\"1\">\n(Born (1900)) some text\n", Format::Text),
             ("<3 you\n<b>\nplain text\n", Format::Text),
             ("A talk\n(Laughter (loud))\n(Applause)\n", Format::Text),
-            ("Trees look like\nthis one :\n(S (NN dog))\nand have tags .\n", Format::Text),
+            (
+                "Trees look like\nthis one :\n(S (NN dog))\nand have tags .\n",
+                Format::Text,
+            ),
             (";; note\n(NN dog)\n", Format::Brackets),
             ("%% note\n#BOS 1\n", Format::Export),
             ("# note\n1-2\tau\t_\t_\t_\t_\t_\t_\t_\t_\n", Format::Conllu),
             ("1\tx\t_\t_\t_\t_\t0\troot\t0\troot\n", Format::Conllx),
             ("1 x _ _ _ _ 0 root _ _\n", Format::Conllu),
-            ("1\tx\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\n", Format::Conll2009),
+            (
+                "1\tx\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\t_\n",
+                Format::Conll2009,
+            ),
             ("# global.columns = FORM\nx\n", Format::Conllup),
         ] {
-            assert_eq!(detect(Some("txt"), head.as_bytes()).unwrap(), format, "{head}");
+            assert_eq!(
+                detect(Some("txt"), head.as_bytes()).unwrap(),
+                format,
+                "{head}"
+            );
         }
     }
 }

@@ -34,7 +34,11 @@ impl Dialect {
             Format::Export => export::FORMAT_3,
             Format::Text | Format::Raw => text::LAYOUT,
         };
-        Ok(Self { format, layout, predicted })
+        Ok(Self {
+            format,
+            layout,
+            predicted,
+        })
     }
 
     /// The dialect of text that follows in a stream, and may come from the same file or from the next.
@@ -43,11 +47,18 @@ impl Dialect {
             return Ok(self);
         }
         let own = Self::new(self.format, text)?;
-        Ok(Self { predicted: own.predicted.or(self.predicted), ..own })
+        Ok(Self {
+            predicted: own.predicted.or(self.predicted),
+            ..own
+        })
     }
 
     /// The line that a block from the middle of a CoNLL-U Plus file needs to be understood. Empty for others.
     pub fn header(&self) -> String {
-        if self.format == Format::Conllup { conll::declaration(&self.layout) } else { String::new() }
+        if self.format == Format::Conllup {
+            conll::declaration(&self.layout)
+        } else {
+            String::new()
+        }
     }
 }

@@ -24,21 +24,32 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
     while cursor.position < text.len() {
         let (line, end) = (cursor.position, cursor.scan.line_end(cursor.position));
         let fields = cursor.scan.marks[cursor.mark..].as_chunks::<2>().0;
-        let fields = &fields[..fields.iter().take_while(|field| field[1] as usize <= end).count()];
+        let fields = &fields[..fields
+            .iter()
+            .take_while(|field| field[1] as usize <= end)
+            .count()];
         cursor.mark += 2 * fields.len();
         cursor.position = text.len().min(end + 1);
-        let Some(first) = fields.first().map(|field| field_text(text, field)) else { continue };
+        let Some(first) = fields.first().map(|field| field_text(text, field)) else {
+            continue;
+        };
         let fault = |error| Fault::new(line, error);
         match (begin, first) {
             (None, b"#BOS") => begin = Some(line),
             (None, b"#BOT" | b"#EOT") => in_table = first == b"#BOT",
             (None, [b'%', b'%', ..] | b"#FORMAT") => {}
             (None, _) if in_table => {}
-            (None, _) => return Err(fault(invalid!("expected #BOS, and found `{}`", excerpt(first)))),
+            (None, _) => {
+                return Err(fault(invalid!(
+                    "expected #BOS, and found `{}`",
+                    excerpt(first)
+                )));
+            }
             (Some(_), b"#BOS") => break,
             (Some(bos), b"#EOS") => {
                 sort_out_words(sentence, &mut phrases);
-                link_parents(&mut sentence.nodes, &mut phrases).map_err(|error| Fault::new(bos, error))?;
+                link_parents(&mut sentence.nodes, &mut phrases)
+                    .map_err(|error| Fault::new(bos, error))?;
                 begin = None;
                 break;
             }
@@ -47,7 +58,10 @@ pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> Result
         }
     }
     if let Some(bos) = begin {
-        return Err(Fault::new(bos, invalid!("the sentence that begins here has no #EOS; add it")));
+        return Err(Fault::new(
+            bos,
+            invalid!("the sentence that begins here has no #EOS; add it"),
+        ));
     }
     (sentence.extent, sentence.ending) = (Span::new(start, cursor.position), "");
     Ok(cursor.position > start)
@@ -60,7 +74,10 @@ fn field_text<'a>(text: &'a [u8], &[start, end]: &[u32; 2]) -> &'a [u8] {
 /// The layout and the parent's number, if the fields fit the sentence's other rows.
 #[inline]
 fn fit(text: &[u8], fields: &[[u32; 2]], sentence: &Skeleton) -> Option<(&'static Layout, u32)> {
-    let comment = fields.iter().skip(5).position(|field| field_text(text, field).starts_with(b"%%"));
+    let comment = fields
+        .iter()
+        .skip(5)
+        .position(|field| field_text(text, field).starts_with(b"%%"));
     let count = comment.map_or(fields.len(), |position| position + 5);
     // Secondary edges come in pairs, so only a lemma makes the count even.
     let layout = if count % 2 == 0 { &FORMAT_4 } else { &FORMAT_3 };
@@ -92,8 +109,14 @@ fn read_row(
     let width = usize::from(layout.width);
     sentence.layout = *layout;
     let first = sentence.cells.len() as u32;
-    sentence.cells.extend(fields[..width].iter().map(|&[start, end]| Span { start, end }));
-    let phrase = field_text(text, &fields[0]).strip_prefix(b"#").and_then(number);
+    sentence.cells.extend(
+        fields[..width]
+            .iter()
+            .map(|&[start, end]| Span { start, end }),
+    );
+    let phrase = field_text(text, &fields[0])
+        .strip_prefix(b"#")
+        .and_then(number);
     let kind = match phrase.filter(|&number| number >= FIRST_PHRASE) {
         Some(number) => {
             phrases.push((number, sentence.nodes.len() as u32));
@@ -104,7 +127,11 @@ fn read_row(
             NodeKind::Word(sentence.tokens.len() as u32 - 1)
         }
     };
-    sentence.nodes.push(Node { kind, label: first + width as u32 - 3, parent });
+    sentence.nodes.push(Node {
+        kind,
+        label: first + width as u32 - 3,
+        parent,
+    });
     Ok(())
 }
 
@@ -113,14 +140,21 @@ fn read_row(
 /// Words stand before phrases. A row is surely a phrase if it is a parent, and no later row has its number. So is
 /// one directly before it whose number is one less.
 fn count_numbered_words(nodes: &[Node], rows: &[(u32, u32)]) -> usize {
-    let Some((&(first, _), later)) = rows.split_first() else { return 0 };
-    if nodes.iter().any(|node| node.parent == first) && later.iter().all(|&(number, _)| number != first) {
+    let Some((&(first, _), later)) = rows.split_first() else {
+        return 0;
+    };
+    if nodes.iter().any(|node| node.parent == first)
+        && later.iter().all(|&(number, _)| number != first)
+    {
         return 0;
     }
     let parents: HashSet<u32> = nodes.iter().map(|node| node.parent).collect();
     let last_row: HashMap<u32, u32> = rows.iter().copied().collect();
-    let is_phrase = |&(number, node): &(u32, u32)| parents.contains(&number) && last_row[&number] == node;
-    let Some(mut words) = rows.iter().position(is_phrase) else { return rows.len() };
+    let is_phrase =
+        |&(number, node): &(u32, u32)| parents.contains(&number) && last_row[&number] == node;
+    let Some(mut words) = rows.iter().position(is_phrase) else {
+        return rows.len();
+    };
     while words > 0 && rows[words - 1] == (rows[words].0 - 1, rows[words].1 - 1) {
         words -= 1;
     }
@@ -129,7 +163,12 @@ fn count_numbered_words(nodes: &[Node], rows: &[(u32, u32)]) -> usize {
 
 /// Takes such words out of `phrases`, which has each row's number and index, and adds them to the tokens.
 fn sort_out_words(sentence: &mut Skeleton, phrases: &mut Vec<(u32, u32)>) {
-    let Skeleton { nodes, tokens, layout, .. } = sentence;
+    let Skeleton {
+        nodes,
+        tokens,
+        layout,
+        ..
+    } = sentence;
     let words = count_numbered_words(nodes, phrases);
     if words == 0 {
         return;
@@ -138,7 +177,10 @@ fn sort_out_words(sentence: &mut Skeleton, phrases: &mut Vec<(u32, u32)>) {
         nodes[node as usize].kind = NodeKind::Word(0);
     }
     tokens.clear();
-    for node in nodes.iter_mut().filter(|node| node.kind != NodeKind::Phrase) {
+    for node in nodes
+        .iter_mut()
+        .filter(|node| node.kind != NodeKind::Phrase)
+    {
         node.kind = NodeKind::Word(tokens.len() as u32);
         tokens.push(node.label + 3 - u32::from(layout.width));
     }
@@ -158,18 +200,23 @@ fn link_parents(nodes: &mut [Node], phrases: &mut [(u32, u32)]) -> Result<()> {
             (0, _) => NO_PARENT,
             (FIRST_PHRASE.., Ok(found)) => phrases[found].1,
             (number, _) => {
-                return Err(invalid!("the sentence has no phrase #{number}, which a row names"));
+                return Err(invalid!(
+                    "the sentence has no phrase #{number}, which a row names"
+                ));
             }
         };
     }
     if phrases.len() < MAX_TREE_DEPTH
-        && phrases.iter().all(|&(_, phrase)| nodes[phrase as usize].parent > phrase)
+        && phrases
+            .iter()
+            .all(|&(_, phrase)| nodes[phrase as usize].parent > phrase)
     {
         return Ok(());
     }
     for &(number, phrase) in phrases.iter() {
-        let mut ancestors =
-            std::iter::successors(nodes.get(phrase as usize), |node| nodes.get(node.parent as usize));
+        let mut ancestors = std::iter::successors(nodes.get(phrase as usize), |node| {
+            nodes.get(node.parent as usize)
+        });
         if ancestors.nth(MAX_TREE_DEPTH).is_some() {
             return Err(invalid!(
                 "phrase #{number} is its own ancestor, or over {MAX_TREE_DEPTH} levels deep"

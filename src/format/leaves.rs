@@ -7,16 +7,27 @@ use crate::{Result, invalid};
 
 /// Whether a leaf is an empty element or metadata, in the style of the Penn Treebank or its historical corpora.
 #[inline(always)]
-pub fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterator<Item = &'a [u8]>) -> bool {
+pub fn is_silent<'a>(
+    label: &'a [u8],
+    word: &[u8],
+    mut labels_above: impl Iterator<Item = &'a [u8]>,
+) -> bool {
     const PHRASES: [&[u8]; 7] = [b"NP", b"PP", b"ADJP", b"ADVP", b"QP", b"IP", b"CP"];
-    let category = |label: &'a [u8]| label.split(|&byte| is_separator(byte)).next().unwrap_or_default();
+    let category = |label: &'a [u8]| {
+        label
+            .split(|&byte| is_separator(byte))
+            .next()
+            .unwrap_or_default()
+    };
     match word {
         _ if matches!(label, b"-NONE-" | b"CODE") => true,
         // A sentence's ID stands beside its tree. Inside the tree, ID is a tag like any other.
         _ if label == b"ID" => labels_above.all(wraps),
         b"0" => match category(label) {
             // Only the historical corpora have these clauses, and only they leave such words empty.
-            b"C" | b"P" | b"TO" => labels_above.any(|above| matches!(category(above), b"IP" | b"CP")),
+            b"C" | b"P" | b"TO" => {
+                labels_above.any(|above| matches!(category(above), b"IP" | b"CP"))
+            }
             category => PHRASES.contains(&category.strip_prefix(b"W").unwrap_or(category)),
         },
         b"*" => PHRASES.contains(&category(label)),
@@ -30,7 +41,9 @@ pub fn is_silent<'a>(label: &'a [u8], word: &[u8], mut labels_above: impl Iterat
 #[cold]
 pub fn check_childless(text: &[u8], tree: &Skeleton, ends_parent: bool) -> Result<()> {
     let label_of = |node: &Node| &text[tree.cells[node.label as usize].range()];
-    let Some((node, earlier)) = tree.nodes.split_last() else { return Ok(()) };
+    let Some((node, earlier)) = tree.nodes.split_last() else {
+        return Ok(());
+    };
     let label = label_of(node);
     let is_failed_parse = earlier.iter().all(|above| wraps(label_of(above)));
     let is_only_child = node.parent as usize + 1 == earlier.len() && ends_parent;

@@ -34,7 +34,10 @@ impl Lockstep {
         let leader = Reader::open(leader, options)?;
         Ok(Self {
             leader,
-            followers: followers.iter().map(|path| Reader::open(path, options)).collect::<Result<_>>()?,
+            followers: followers
+                .iter()
+                .map(|path| Reader::open(path, options))
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -46,7 +49,11 @@ impl Lockstep {
     pub fn advance(&mut self, rule: Aligned, filler: impl FnMut(&Sentence)) -> Result<bool> {
         let found = self.leader.advance(filler)?;
         for follower in &mut self.followers {
-            follower.follow(found.then(|| self.leader.current()), || self.leader.place(), rule)?;
+            follower.follow(
+                found.then(|| self.leader.current()),
+                || self.leader.place(),
+                rule,
+            )?;
         }
         Ok(found)
     }
@@ -78,7 +85,9 @@ impl Reader {
                 if rule != Aligned::Words {
                     self.current_mut().take_all_leaves_as_words(expected.len());
                 }
-                let Some(difference) = difference(expected, self.current(), rule) else { return Ok(()) };
+                let Some(difference) = difference(expected, self.current(), rule) else {
+                    return Ok(());
+                };
                 if difference.is_due_to(self.encoding()) {
                     remedy = MIXED_ENCODINGS;
                 }
@@ -92,13 +101,25 @@ impl Reader {
 }
 
 enum Difference<'a> {
-    Length { expected: usize, found: usize },
-    Word { token: usize, expected: &'a str, found: &'a str },
+    Length {
+        expected: usize,
+        found: usize,
+    },
+    Word {
+        token: usize,
+        expected: &'a str,
+        found: &'a str,
+    },
 }
 
 impl Difference<'_> {
     fn is_due_to(&self, encoding: Encoding) -> bool {
-        let Self::Word { expected, found, .. } = self else { return false };
+        let Self::Word {
+            expected, found, ..
+        } = self
+        else {
+            return false;
+        };
         encoding.garbles(expected, found) || encoding.garbles(found, expected)
     }
 }
@@ -107,27 +128,50 @@ impl fmt::Display for Difference<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Length { expected, found } => write!(f, "it has {found} words, not {expected}"),
-            Self::Word { token, expected, found } => {
-                write!(f, "word {} is `{}`, not `{}`", token + 1, excerpt(found), excerpt(expected))
+            Self::Word {
+                token,
+                expected,
+                found,
+            } => {
+                write!(
+                    f,
+                    "word {} is `{}`, not `{}`",
+                    token + 1,
+                    excerpt(found),
+                    excerpt(expected)
+                )
             }
         }
     }
 }
 
-fn difference<'a>(expected: &'a Sentence, found: &'a Sentence, rule: Aligned) -> Option<Difference<'a>> {
+fn difference<'a>(
+    expected: &'a Sentence,
+    found: &'a Sentence,
+    rule: Aligned,
+) -> Option<Difference<'a>> {
     if found.len() != expected.len() {
         let is_failed_parse = found.is_empty() && rule != Aligned::Words;
-        return (!is_failed_parse)
-            .then(|| Difference::Length { expected: expected.len(), found: found.len() });
+        return (!is_failed_parse).then(|| Difference::Length {
+            expected: expected.len(),
+            found: found.len(),
+        });
     }
     let lines_up = |word: &str, other: &str| match rule {
         Aligned::Words => word == other || leaf(word) == leaf(other),
         Aligned::Parse => is_same_word(word, other),
         Aligned::Length => true,
     };
-    let mut pairs = expected.original_forms().zip(found.original_forms()).enumerate();
+    let mut pairs = expected
+        .original_forms()
+        .zip(found.original_forms())
+        .enumerate();
     let (token, (expected, found)) = pairs.find(|(_, (word, other))| !lines_up(word, other))?;
-    Some(Difference::Word { token, expected, found })
+    Some(Difference::Word {
+        token,
+        expected,
+        found,
+    })
 }
 
 /// Whether a parser's word stands for this one, in another spelling or as its cluster.

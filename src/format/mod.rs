@@ -59,7 +59,8 @@ pub enum Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+        self.to_possible_value()
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
@@ -87,12 +88,19 @@ struct Cursor {
 
 impl Cursor {
     fn new(text: &[u8], marks: Marks) -> Self {
-        Self { scan: Scan::of(text, marks), mark: 0, position: 0 }
+        Self {
+            scan: Scan::of(text, marks),
+            mark: 0,
+            position: 0,
+        }
     }
 
     fn skip_to(&mut self, position: usize) {
         self.position = position;
-        self.mark = self.scan.marks.partition_point(|&mark| (mark as usize) < position);
+        self.mark = self
+            .scan
+            .marks
+            .partition_point(|&mark| (mark as usize) < position);
     }
 }
 
@@ -114,6 +122,8 @@ fn number(digits: &[u8]) -> Option<u32> {
     match digits {
         [ones] => digit(ones),
         [tens, ones] => Some(10 * digit(tens)? + digit(ones)?),
-        _ => digits.iter().try_fold(0u32, |sum, byte| sum.checked_mul(10)?.checked_add(digit(byte)?)),
+        _ => digits.iter().try_fold(0u32, |sum, byte| {
+            sum.checked_mul(10)?.checked_add(digit(byte)?)
+        }),
     }
 }

@@ -7,8 +7,8 @@ use unicode_segmentation::UnicodeSegmentation;
 /// These are no words of their own, and often stand before a capital or a number. None may end in four small
 /// letters, where [`boundary`] cuts.
 const ABBREVIATIONS: [&str; 22] = [
-    "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Rev", "Capt", "Fig", "Vol", "vs", "cf", "pp", "Nr", "Hr",
-    "bzw", "vgl", "ca", "dr", "pl", "kb",
+    "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Rev", "Capt", "Fig", "Vol", "vs", "cf", "pp",
+    "Nr", "Hr", "bzw", "vgl", "ca", "dr", "pl", "kb",
 ];
 
 /// A place where [`tokenize`] ends a sentence: a blank line, or a full stop between a word and a capital.
@@ -16,10 +16,22 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
     let ends_sentence = |window: &[u8]| {
         matches!(
             window,
-            [b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'.', b' ' | b'\n', b'A'..=b'Z']
+            [
+                b'a'..=b'z',
+                b'a'..=b'z',
+                b'a'..=b'z',
+                b'a'..=b'z',
+                b'.',
+                b' ' | b'\n',
+                b'A'..=b'Z'
+            ]
         )
     };
-    super::conll::boundary(text).or_else(|| text.windows(7).rposition(ends_sentence).map(|start| start + 6))
+    super::conll::boundary(text).or_else(|| {
+        text.windows(7)
+            .rposition(ends_sentence)
+            .map(|start| start + 6)
+    })
 }
 
 /// Rewrites `text` as one sentence a line, with a space between tokens.
@@ -53,14 +65,18 @@ pub fn tokenize(text: &str) -> String {
 
 fn ends_in_stop(chunk: &str) -> bool {
     let closers = ['"', '\'', '”', '“', '’', '‘', '»', '«', '›', '‹', ')', ']'];
-    chunk.trim_end_matches(closers).ends_with(['.', '!', '?', '…'])
+    chunk
+        .trim_end_matches(closers)
+        .ends_with(['.', '!', '?', '…'])
 }
 
 /// Whether a sentence may end in a sign of another script, or before such a script with no space between.
 fn has_other_stops(chunk: &str) -> bool {
     use GeneralCategory::{ClosePunctuation, OtherLetter, OtherPunctuation};
     let is_stop = |(start, c): (usize, char)| match c {
-        '!' | '?' => chunk[start + 1..].starts_with(|next: char| next.general_category() == OtherLetter),
+        '!' | '?' => {
+            chunk[start + 1..].starts_with(|next: char| next.general_category() == OtherLetter)
+        }
         // Latin letters and quotation marks are far the commonest, and need no look-up.
         ..='\u{2ff}' | '‘'..='‟' | '…' => false,
         _ => matches!(c.general_category(), OtherPunctuation | ClosePunctuation),
@@ -90,16 +106,26 @@ fn sentence_ends(chunk: &str) -> Vec<usize> {
     let mut rest = 0;
     while let Some(letters) = chunk[rest..].find(|c: char| !c.is_alphanumeric()) {
         let run = rest + letters;
-        rest = chunk[run..].find(char::is_alphanumeric).map_or(chunk.len(), |length| run + length);
+        rest = chunk[run..]
+            .find(char::is_alphanumeric)
+            .map_or(chunk.len(), |length| run + length);
         if rest - run > LONGEST_RUN {
             continue;
         }
         let start = chunk.floor_char_boundary(run.saturating_sub(1));
         // Any text ends in a boundary, so only a word behind the chunk shows a real one.
-        let following =
-            if rest == chunk.len() { " A" } else { &chunk[rest..chunk.ceil_char_boundary(rest + 1)] };
+        let following = if rest == chunk.len() {
+            " A"
+        } else {
+            &chunk[rest..chunk.ceil_char_boundary(rest + 1)]
+        };
         let window = [&chunk[start..rest], following].concat();
-        ends.extend(window.split_sentence_bound_indices().skip(1).map(|(end, _)| rest.min(start + end)));
+        ends.extend(
+            window
+                .split_sentence_bound_indices()
+                .skip(1)
+                .map(|(end, _)| rest.min(start + end)),
+        );
     }
     ends
 }
@@ -107,8 +133,10 @@ fn sentence_ends(chunk: &str) -> Vec<usize> {
 /// An initial, letters with full stops between them as in `e.g.`, or a listed abbreviation.
 fn is_abbreviation(chunk: &str) -> bool {
     chunk.strip_suffix('.').is_some_and(|stem| {
-        let is_letter = |part: &str| part.chars().count() == 1 && part.chars().all(char::is_alphabetic);
-        let is_initial = stem.contains('.') || (stem != "I" && stem.chars().all(char::is_uppercase));
+        let is_letter =
+            |part: &str| part.chars().count() == 1 && part.chars().all(char::is_alphabetic);
+        let is_initial =
+            stem.contains('.') || (stem != "I" && stem.chars().all(char::is_uppercase));
         (is_initial && stem.split('.').all(is_letter)) || ABBREVIATIONS.contains(&stem)
     })
 }
@@ -117,16 +145,24 @@ fn is_abbreviation(chunk: &str) -> bool {
 fn push_tokens(out: &mut String, chunk: &str) {
     let core = chunk.trim_matches(|c: char| !c.is_alphanumeric() && c != '/');
     let core_start = core.as_ptr().addr() - chunk.as_ptr().addr();
-    let whole = if placeholder(core).is_some() { core_start + 1..core_start + core.len() } else { 0..0 };
+    let whole = if placeholder(core).is_some() {
+        core_start + 1..core_start + core.len()
+    } else {
+        0..0
+    };
     for (start, piece) in chunk.split_word_bound_indices() {
         let (before, after) = chunk.split_at(start);
         let joins_words = |before: &str, after: &str| {
             before.ends_with(char::is_alphanumeric)
-                && after.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+                && after
+                    .strip_prefix('-')
+                    .is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
         };
         let glued = whole.contains(&start)
             || joins_words(before, after)
-            || before.strip_suffix('-').is_some_and(|stem| joins_words(stem, &chunk[stem.len()..]))
+            || before
+                .strip_suffix('-')
+                .is_some_and(|stem| joins_words(stem, &chunk[stem.len()..]))
             || (matches!(piece, "." | "-") && before.ends_with(piece));
         if glued {
             out.push_str(piece);
@@ -177,7 +213,10 @@ mod tests {
     fn no_abbreviation_ends_a_sentence_or_a_block() {
         for stem in super::ABBREVIATIONS {
             let text = format!("Gärten {stem}. Häuser");
-            assert_eq!((super::tokenize(&text), super::boundary(text.as_bytes())), (text + "\n", None));
+            assert_eq!(
+                (super::tokenize(&text), super::boundary(text.as_bytes())),
+                (text + "\n", None)
+            );
         }
     }
 }

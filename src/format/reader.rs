@@ -125,16 +125,26 @@ impl Reader {
 
     /// The sentence that `advance` found.
     pub(crate) fn current(&self) -> &Sentence {
-        &self.sentences.as_ref().expect("`advance` found a sentence").current
+        &self
+            .sentences
+            .as_ref()
+            .expect("`advance` found a sentence")
+            .current
     }
 
     pub(crate) fn current_mut(&mut self) -> &mut Sentence {
-        &mut self.sentences.as_mut().expect("`advance` found a sentence").current
+        &mut self
+            .sentences
+            .as_mut()
+            .expect("`advance` found a sentence")
+            .current
     }
 
     /// Where the current sentence begins, or just the file at its end.
     pub fn place(&self) -> Place {
-        self.sentences.as_ref().map_or_else(|| self.file.clone(), Sentences::place)
+        self.sentences
+            .as_ref()
+            .map_or_else(|| self.file.clone(), Sentences::place)
     }
 
     /// The number of sentences read so far.

@@ -18,7 +18,12 @@ pub(crate) struct Sentences {
 
 impl Sentences {
     pub fn new(block: Block) -> Result<Self> {
-        let Block { bytes, dialect, start, .. } = block;
+        let Block {
+            bytes,
+            dialect,
+            start,
+            ..
+        } = block;
         let mut text = into_text(bytes, &start)?;
         if dialect.format == Format::Raw {
             text = raw::tokenize(&text);
@@ -33,7 +38,10 @@ impl Sentences {
             current: Sentence::in_block(text),
             cursor,
             dialect,
-            lines: Lines { start, counted: Cell::default() },
+            lines: Lines {
+                start,
+                counted: Cell::default(),
+            },
         })
     }
 
@@ -51,7 +59,8 @@ impl Sentences {
         };
         let found = found.and_then(|found| check_lengths(skeleton).map(|()| found));
         let found = found.map_err(|Fault { offset, error }| {
-            self.cursor.skip_to(next_sentence(text, offset, self.dialect.layout.syntax));
+            self.cursor
+                .skip_to(next_sentence(text, offset, self.dialect.layout.syntax));
             error.at(self.lines.place(text, offset))
         })?;
         self.current.read_label_annotations();
@@ -60,14 +69,21 @@ impl Sentences {
 
     /// Reads the whole block now, which leaves another thread only to put each skeleton into `current`.
     pub fn read_all(&mut self) -> Vec<Result<Skeleton>> {
-        let next = || self.advance().map(|found| found.then(|| self.current.skeleton().clone())).transpose();
+        let next = || {
+            self.advance()
+                .map(|found| found.then(|| self.current.skeleton().clone()))
+                .transpose()
+        };
         std::iter::from_fn(next).collect()
     }
 
     /// Where the current sentence begins.
     pub fn place(&self) -> Place {
         match self.dialect.format {
-            Format::Raw => Place { line: None, ..self.lines.start.clone() },
+            Format::Raw => Place {
+                line: None,
+                ..self.lines.start.clone()
+            },
             _ => {
                 let before = self.current.input_before().as_bytes();
                 self.lines.place(before, before.len())
@@ -85,10 +101,13 @@ struct Lines {
 
 impl Lines {
     fn place(&self, text: &[u8], offset: usize) -> Place {
-        let (from, before) = Some(self.counted.get()).filter(|&(from, _)| from <= offset).unwrap_or_default();
+        let (from, before) = Some(self.counted.get())
+            .filter(|&(from, _)| from <= offset)
+            .unwrap_or_default();
         let passed = before + count_lines(&text[from..offset]);
         self.counted.set((offset, passed));
-        self.start.line(self.start.line.unwrap_or(1).saturating_add(passed))
+        self.start
+            .line(self.start.line.unwrap_or(1).saturating_add(passed))
     }
 }
 
@@ -106,9 +125,13 @@ fn next_sentence(text: &[u8], offset: usize, syntax: Syntax) -> usize {
 
 fn check_lengths(sentence: &Skeleton) -> Result<(), Fault> {
     if sentence.extent.range().len() > MAX_TOKEN_BYTES
-        && let Some(cell) = sentence.cells.iter().find(|cell| cell.range().len() > MAX_TOKEN_BYTES)
+        && let Some(cell) = sentence
+            .cells
+            .iter()
+            .find(|cell| cell.range().len() > MAX_TOKEN_BYTES)
     {
-        let cause = "a token is longer than the limit of 1 MiB; remove it, or name the right --format";
+        let cause =
+            "a token is longer than the limit of 1 MiB; remove it, or name the right --format";
         return Err(Fault::new(cell.start as usize, Error::Limit(cause.into())));
     }
     Ok(())

@@ -11,18 +11,28 @@ pub fn boundary(text: &[u8]) -> Option<usize> {
 
 /// The start of the last token. Cutting there leaves the line's end with a token, so it is not taken for blank.
 pub fn boundary_inside_line(text: &[u8]) -> Option<usize> {
-    text.windows(2).rposition(|pair| is_space(pair[0]) && !is_space(pair[1])).map(|space| space + 1)
+    text.windows(2)
+        .rposition(|pair| is_space(pair[0]) && !is_space(pair[1]))
+        .map(|space| space + 1)
 }
 
 /// Reads the next line that has tokens. Returns whether there was one.
 pub fn read(text: &[u8], cursor: &mut Cursor, sentence: &mut Skeleton) -> bool {
     while let Some(&first) = cursor.scan.marks.get(cursor.mark) {
         let end = cursor.scan.line_end(first as usize);
-        let words =
-            cursor.scan.marks[cursor.mark..].as_chunks().0.iter().map(|&[start, end]| Span { start, end });
-        sentence.cells.extend(words.take_while(|word| word.end as usize <= end));
+        let words = cursor.scan.marks[cursor.mark..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[start, end]| Span { start, end });
+        sentence
+            .cells
+            .extend(words.take_while(|word| word.end as usize <= end));
         cursor.mark += 2 * sentence.cells.len();
-        let mut start = text[..first as usize].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        let mut start = text[..first as usize]
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |at| at + 1);
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             start += BYTE_ORDER_MARK.len();
             sentence.cells[0].start = start as u32;

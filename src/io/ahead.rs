@@ -13,8 +13,8 @@ pub(crate) fn read_ahead<Item: Send + 'static>(
     let (sender, receiver) = sync_channel(4);
     let reading = std::thread::spawn(move || items.try_for_each(|item| sender.send(item).ok()));
     // Without this, a panic in the reader would look like the end of the input.
-    let ending =
-        std::iter::once_with(|| reading.join().map_err(std::panic::resume_unwind)).filter_map(|_| None);
+    let ending = std::iter::once_with(|| reading.join().map_err(std::panic::resume_unwind))
+        .filter_map(|_| None);
     Box::new(first.into_iter().chain(receiver).chain(ending))
 }
 
@@ -28,7 +28,11 @@ mod tests {
         for length in [0, 1, 2, 3, 100] {
             assert!(with_threads(2, || read_ahead(0..length).eq(0..length)));
         }
-        let failing = || with_threads(2, || read_ahead((0..9).inspect(|&item| assert!(item < 5))).count());
+        let failing = || {
+            with_threads(2, || {
+                read_ahead((0..9).inspect(|&item| assert!(item < 5))).count()
+            })
+        };
         assert!(std::panic::catch_unwind(failing).is_err());
     }
 }

@@ -11,11 +11,16 @@ const EXTENSIONS: [&str; 4] = ["gz", "zst", "xz", "bz2"];
 pub(crate) fn content_extension(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let (_, extensions) = name.split_once('.')?;
-    extensions.rsplit('.').find(|extension| !EXTENSIONS.contains(extension)).map(str::to_owned)
+    extensions
+        .rsplit('.')
+        .find(|extension| !EXTENSIONS.contains(extension))
+        .map(str::to_owned)
 }
 
 /// All four decoders read joined streams, and fail on one that is cut off.
-pub(super) fn decompress(mut raw: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
+pub(super) fn decompress(
+    mut raw: impl Read + Send + 'static,
+) -> io::Result<Box<dyn BufRead + Send>> {
     let mut magic = Vec::new();
     raw.by_ref().take(10).read_to_end(&mut magic)?;
     let raw = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(raw));
@@ -30,12 +35,16 @@ pub(super) fn decompress(mut raw: impl Read + Send + 'static) -> io::Result<Box<
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
             Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(raw))
         }
-        [b'B', b'Z', b'h', _, 0x31, 0x41, 0x59, 0x26, ..] | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => {
+        [b'B', b'Z', b'h', _, 0x31, 0x41, 0x59, 0x26, ..]
+        | [b'B', b'Z', b'h', _, 0x17, 0x72, ..] => {
             Box::new(Joined::new(raw, BzDecoder::new, BzDecoder::into_inner))
         }
         _ => return Ok(Box::new(raw)),
     };
-    Ok(Box::new(BufReader::with_capacity(1 << 16, Decompressing(decoder))))
+    Ok(Box::new(BufReader::with_capacity(
+        1 << 16,
+        Decompressing(decoder),
+    )))
 }
 
 /// Joined streams, with the zeros between or behind them that tapes and `dd` leave, and that `gzip` skips too.
@@ -47,7 +56,11 @@ struct Joined<Raw, Decoder> {
 
 impl<Raw, Decoder> Joined<Raw, Decoder> {
     fn new(raw: Raw, open: fn(Raw) -> Decoder, close: fn(Decoder) -> Raw) -> Self {
-        Self { current: Some(open(raw)), open, close }
+        Self {
+            current: Some(open(raw)),
+            open,
+            close,
+        }
     }
 }
 

@@ -14,7 +14,10 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-const _: () = assert!(cfg!(target_endian = "little"), "sections are used in place, and are little-endian");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "sections are used in place, and are little-endian"
+);
 
 const ALIGNMENT: usize = 16;
 /// The magic, the version and the checksum.
@@ -45,14 +48,23 @@ impl<const N: usize> Container<N> {
         let mut checksum = Xxh3::new();
         checksum.update(bytemuck::cast_slice(&lengths));
         pieces.iter().for_each(|piece| checksum.update(piece));
-        head.extend([self.magic, self.version.to_le_bytes(), checksum.digest().to_le_bytes()].concat());
+        head.extend(
+            [
+                self.magic,
+                self.version.to_le_bytes(),
+                checksum.digest().to_le_bytes(),
+            ]
+            .concat(),
+        );
         head.extend(bytemuck::cast_slice::<u64, u8>(&lengths));
         pieces.insert(0, head);
         pieces
     }
 
     pub fn write(&self, sections: [&[u8]; N], output: &mut Output) -> Result<()> {
-        self.pieces(sections, &mut Vec::new()).into_iter().try_for_each(|piece| output.write(piece))
+        self.pieces(sections, &mut Vec::new())
+            .into_iter()
+            .try_for_each(|piece| output.write(piece))
     }
 
     /// The file in memory.
@@ -64,9 +76,12 @@ impl<const N: usize> Container<N> {
     pub fn claims(&self, path: &Path, extension: &str) -> bool {
         let mut magic = [0; 8];
         // Looking into a pipe would use up its first bytes.
-        let is_read =
-            path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
-        (is_read && magic == self.magic) || super::content_extension(path).as_deref() == Some(extension)
+        let is_read = path.is_file()
+            && File::open(path)
+                .and_then(|mut file| file.read_exact(&mut magic))
+                .is_ok();
+        (is_read && magic == self.magic)
+            || super::content_extension(path).as_deref() == Some(extension)
     }
 
     /// Maps a file in place, which is fast but sees later changes to it. Pipes and compressed files are read.
@@ -85,17 +100,25 @@ impl<const N: usize> Container<N> {
     /// Reads a file into memory of its own.
     pub fn copy(&self, path: &Path) -> Result<Mmap> {
         let (file, mut magic) = (File::open(path)?, [0; 8]);
-        if !(file.metadata()?.is_file() && file.read_exact_at(&mut magic, 0).is_ok() && magic == self.magic) {
+        if !(file.metadata()?.is_file()
+            && file.read_exact_at(&mut magic, 0).is_ok()
+            && magic == self.magic)
+        {
             return self.read(decompress(file)?);
         }
-        let mut map = MmapOptions::new().len(file.metadata()?.len() as usize).map_anon()?;
+        let mut map = MmapOptions::new()
+            .len(file.metadata()?.len() as usize)
+            .map_anon()?;
         // Most of the time goes into page faults, so large pages and all cores are worth having.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         let read_piece = |(index, piece)| file.read_exact_at(piece, (index * COPY_BYTES) as u64);
         match map.len() {
             ..=COPY_BYTES => read_piece((0, &mut map[..])),
-            _ => map.par_chunks_mut(COPY_BYTES).enumerate().try_for_each(read_piece),
+            _ => map
+                .par_chunks_mut(COPY_BYTES)
+                .enumerate()
+                .try_for_each(read_piece),
         }
         .map_err(|_| self.damaged())?;
         Ok(map.make_read_only()?)
@@ -113,7 +136,12 @@ impl<const N: usize> Container<N> {
 
     /// Checks the whole file, and returns its checksum and where its sections are.
     pub fn verify(&self, file: &[u8]) -> Result<(u64, [Range<usize>; N])> {
-        let Self { noun, remedy, version, .. } = self;
+        let Self {
+            noun,
+            remedy,
+            version,
+            ..
+        } = self;
         if !file.starts_with(&self.magic) {
             return Err(invalid!("this is not a wordkin {noun}; {remedy}"));
         }
@@ -148,12 +176,17 @@ impl<const N: usize> Container<N> {
     }
 
     pub fn damaged(&self) -> Error {
-        invalid!("this {} is cut off or damaged; get a whole copy, or make it again", self.noun)
+        invalid!(
+            "this {} is cut off or damaged; get a whole copy, or make it again",
+            self.noun
+        )
     }
 }
 
 fn aligned_copy(pieces: &[&[u8]]) -> Result<Mmap> {
-    let mut map = MmapOptions::new().len(pieces.iter().map(|piece| piece.len()).sum()).map_anon()?;
+    let mut map = MmapOptions::new()
+        .len(pieces.iter().map(|piece| piece.len()).sum())
+        .map_anon()?;
     let mut rest = &mut map[..];
     pieces.iter().try_for_each(|piece| rest.write_all(piece))?;
     Ok(map.make_read_only()?)

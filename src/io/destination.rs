@@ -27,11 +27,18 @@ pub(super) enum Identity {
 impl Identity {
     /// That of a regular file. Reading a terminal or a socket does not stand in the way of writing to it.
     pub fn of_file(path: &Path) -> Option<Self> {
-        path.metadata().ok().filter(Metadata::is_file).as_ref().map(Self::of)
+        path.metadata()
+            .ok()
+            .filter(Metadata::is_file)
+            .as_ref()
+            .map(Self::of)
     }
 
     fn of(file: &Metadata) -> Self {
-        Self::Existing { device: file.dev(), inode: file.ino() }
+        Self::Existing {
+            device: file.dev(),
+            inode: file.ino(),
+        }
     }
 }
 
@@ -45,7 +52,8 @@ impl Destination {
         let mut path = std::path::absolute(path)?;
         for _ in 0..MAX_LINKS {
             let names_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/") || path.is_dir();
-            let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), names_folder) else {
+            let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), names_folder)
+            else {
                 return Err(io::Error::other("this is a folder; name a file in it"));
             };
             let folder = folder.canonicalize().map_err(explain_missing_folder)?;
@@ -68,7 +76,9 @@ impl Destination {
                 let file = file.metadata()?;
                 Ok((!file.file_type().is_char_device()).then(|| Identity::of(&file)))
             }
-            Self::File(path) => Ok(Identity::of_file(path).or_else(|| Some(Identity::Missing(path.clone())))),
+            Self::File(path) => {
+                Ok(Identity::of_file(path).or_else(|| Some(Identity::Missing(path.clone()))))
+            }
         }
     }
 
@@ -90,20 +100,28 @@ impl Destination {
         } else if path.ends_with("2") {
             Self::shared_with(io::stderr())
         } else if path.symlink_metadata()?.permissions().readonly() {
-            Err(io::Error::other("this descriptor is open only for reading; write to another"))
+            Err(io::Error::other(
+                "this descriptor is open only for reading; write to another",
+            ))
         } else {
             File::options().append(true).open(path).map(Self::Stream)
         }
     }
 
     fn behind_links(path: PathBuf) -> io::Result<Self> {
-        let Ok(old) = path.metadata() else { return Ok(Self::File(path)) };
+        let Ok(old) = path.metadata() else {
+            return Ok(Self::File(path));
+        };
         if !old.is_file() {
             return File::options().write(true).open(path).map(Self::Stream);
         }
         // Renaming over a file needs no permission on it, and root passes every test of access.
-        if old.permissions().readonly() || rustix::fs::access(&path, rustix::fs::Access::WRITE_OK).is_err() {
-            return Err(io::Error::other("this file is read-only; make it writable, or write to another"));
+        if old.permissions().readonly()
+            || rustix::fs::access(&path, rustix::fs::Access::WRITE_OK).is_err()
+        {
+            return Err(io::Error::other(
+                "this file is read-only; make it writable, or write to another",
+            ));
         }
         Ok(Self::File(path))
     }

@@ -34,9 +34,15 @@ impl Draft {
     /// Without an `ownership`, the file is made as any new one would be.
     pub fn beside(target: PathBuf, ownership: Option<Ownership>) -> io::Result<(File, Self)> {
         let folder = target.parent().unwrap_or(&target);
-        let first_mode = if ownership.is_some() { OWNER_ONLY } else { EVERYONE };
+        let first_mode = if ownership.is_some() {
+            OWNER_ONLY
+        } else {
+            EVERYONE
+        };
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".wordkin-").permissions(Permissions::from_mode(first_mode));
+        builder
+            .prefix(".wordkin-")
+            .permissions(Permissions::from_mode(first_mode));
 
         // The lock keeps a signal from missing a file that is made but not yet listed.
         let mut unfinished = unfinished();
@@ -84,11 +90,18 @@ impl Ownership {
         let original = Self::of(path)?;
         let is_private = original.mode & READ_BY_OTHERS == 0;
         let mode = (original.mode | OWNER_ONLY) & EVERYONE;
-        Ok(is_private.then_some(Self { owner: None, mode, ..original }))
+        Ok(is_private.then_some(Self {
+            owner: None,
+            mode,
+            ..original
+        }))
     }
 
     pub fn no_wider_than(self, other: &Self) -> Self {
-        Self { mode: self.mode & other.mode, ..self }
+        Self {
+            mode: self.mode & other.mode,
+            ..self
+        }
     }
 
     fn give_to(&self, file: &File) -> io::Result<()> {
@@ -98,8 +111,14 @@ impl Ownership {
             .is_ok();
         access_list::write(file, self.access_list.as_deref())?;
         // Another group gets no more than everyone had.
-        let group_limit = if keeps_group { GROUP_BITS } else { (self.mode << 3) & GROUP_BITS };
-        file.set_permissions(Permissions::from_mode(self.mode & (!GROUP_BITS | group_limit)))
+        let group_limit = if keeps_group {
+            GROUP_BITS
+        } else {
+            (self.mode << 3) & GROUP_BITS
+        };
+        file.set_permissions(Permissions::from_mode(
+            self.mode & (!GROUP_BITS | group_limit),
+        ))
     }
 }
 

@@ -27,9 +27,9 @@ impl FromStr for Encoding {
             return Ok(Self::default());
         }
         let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-        encoding
-            .map(Self)
-            .ok_or_else(|| invalid!("unknown encoding; try utf-8, utf-16le, latin1, latin2 or windows-1250"))
+        encoding.map(Self).ok_or_else(|| {
+            invalid!("unknown encoding; try utf-8, utf-16le, latin1, latin2 or windows-1250")
+        })
     }
 }
 
@@ -60,7 +60,10 @@ impl Encoding {
         if self.0 == UTF_8 {
             return Ok(word.into());
         }
-        match self.0.decode_without_bom_handling_and_without_replacement(word) {
+        match self
+            .0
+            .decode_without_bom_handling_and_without_replacement(word)
+        {
             Some(text) => Ok(text.into_owned().into_bytes().into()),
             None => Err(malformed(self.0)),
         }
@@ -73,7 +76,10 @@ impl Encoding {
 }
 
 fn malformed(encoding: &'static encoding_rs::Encoding) -> Error {
-    invalid!("these bytes are not valid {}; name the file's real encoding with --encoding", encoding.name())
+    invalid!(
+        "these bytes are not valid {}; name the file's real encoding with --encoding",
+        encoding.name()
+    )
 }
 
 struct Decoding<R> {
@@ -90,13 +96,16 @@ impl<R: BufRead> Decoding<R> {
         self.is_finished = bytes.is_empty();
         let mut text = vec![0; 3 * bytes.len() + 16];
         let (result, read, written) =
-            self.decoder.decode_to_utf8_without_replacement(bytes, &mut text, self.is_finished);
+            self.decoder
+                .decode_to_utf8_without_replacement(bytes, &mut text, self.is_finished);
         self.bytes.consume(read);
         text.truncate(written);
         self.line += count_lines(&text);
         self.decoded = Cursor::new(text);
         match result {
-            DecoderResult::Malformed(..) => Err(malformed(self.decoder.encoding()).on_line(self.line)),
+            DecoderResult::Malformed(..) => {
+                Err(malformed(self.decoder.encoding()).on_line(self.line))
+            }
             _ => Ok(()),
         }
     }

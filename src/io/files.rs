@@ -30,13 +30,22 @@ impl Files {
 
     /// Says whether files that the user did not name may be replaced, whatever they hold.
     pub fn forcing(self, replaces_unnamed: bool) -> Self {
-        Self { replaces_unnamed, ..self }
+        Self {
+            replaces_unnamed,
+            ..self
+        }
     }
 
     /// Adds an input. A missing one is left for its reader to report.
     pub fn read(&mut self, path: &Path) -> Result<()> {
-        let file = if is_stdin(path) { Path::new("/dev/stdin") } else { path };
-        let Some(identity) = Identity::of_file(file) else { return Ok(()) };
+        let file = if is_stdin(path) {
+            Path::new("/dev/stdin")
+        } else {
+            path
+        };
+        let Some(identity) = Identity::of_file(file) else {
+            return Ok(());
+        };
         if self.outputs.contains(&identity) {
             return Err(also_an_input().at(path));
         }
@@ -48,7 +57,9 @@ impl Files {
     pub fn create(&mut self, path: Option<&Path>) -> Result<Output> {
         let path = path.filter(|path| path.as_os_str() != "-");
         let place = path.map_or_else(|| "standard output".to_owned().into(), Place::from);
-        let destination = path.map_or_else(Destination::standard_output, Destination::of).at(&place)?;
+        let destination = path
+            .map_or_else(Destination::standard_output, Destination::of)
+            .at(&place)?;
         self.claim(&destination).at(&place)?;
         let ownership = destination.ownership();
         if self.ownership.is_none() {
@@ -85,12 +96,16 @@ impl Files {
     }
 
     fn claim(&mut self, destination: &Destination) -> Result<()> {
-        let Some(identity) = destination.identity()? else { return Ok(()) };
+        let Some(identity) = destination.identity()? else {
+            return Ok(());
+        };
         if self.inputs.contains(&identity) {
             return Err(also_an_input());
         }
         if self.outputs.contains(&identity) {
-            return Err(invalid!("two outputs would go to this file; give each its own name"));
+            return Err(invalid!(
+                "two outputs would go to this file; give each its own name"
+            ));
         }
         self.outputs.push(identity);
         Ok(())

@@ -1,7 +1,9 @@
 //! Input files: opened, decompressed and decoded to UTF-8 with LF line ends.
 
 use super::{Encoding, compression};
-use crate::{Error, Locate, Place, Result, invalid, limits::MAX_SENTENCE_BYTES, progress::Progress};
+use crate::{
+    Error, Locate, Place, Result, invalid, limits::MAX_SENTENCE_BYTES, progress::Progress,
+};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -21,7 +23,11 @@ pub struct Source {
 impl Source {
     /// Nothing is opened yet.
     pub fn new(path: impl Into<PathBuf>, encoding: Encoding) -> Self {
-        Self { path: path.into(), encoding, progress: None }
+        Self {
+            path: path.into(),
+            encoding,
+            progress: None,
+        }
     }
 
     /// Sources that show their joint progress as they are read. A missing file fails here, before any work.
@@ -32,13 +38,21 @@ impl Source {
     ) -> Result<Vec<Self>> {
         let mut total = Some(0);
         for path in paths {
-            let metadata = (!is_stdin(path)).then(|| path.metadata()).transpose().at(path.as_path())?;
-            total = total.zip(metadata.filter(|file| file.is_file())).map(|(sum, file)| sum + file.len());
+            let metadata = (!is_stdin(path))
+                .then(|| path.metadata())
+                .transpose()
+                .at(path.as_path())?;
+            total = total
+                .zip(metadata.filter(|file| file.is_file()))
+                .map(|(sum, file)| sum + file.len());
         }
         let progress = Some(Arc::new(Progress::start(stage, total)));
         Ok(paths
             .iter()
-            .map(|path| Self { progress: progress.clone(), ..Self::new(path, encoding) })
+            .map(|path| Self {
+                progress: progress.clone(),
+                ..Self::new(path, encoding)
+            })
             .collect())
     }
 
@@ -49,7 +63,11 @@ impl Source {
 
     /// What messages call this input.
     pub fn place(&self) -> Place {
-        if is_stdin(&self.path) { "standard input".to_owned().into() } else { self.path().into() }
+        if is_stdin(&self.path) {
+            "standard input".to_owned().into()
+        } else {
+            self.path().into()
+        }
     }
 
     /// The decompressed bytes.
@@ -57,13 +75,18 @@ impl Source {
         let inner: Box<dyn Read + Send> = match is_stdin(&self.path) {
             true if STDIN_IS_TAKEN.swap(true, Relaxed) => {
                 return Err(
-                    invalid!("it can be read only once; save one of the inputs as a file").at(self.place())
+                    invalid!("it can be read only once; save one of the inputs as a file")
+                        .at(self.place()),
                 );
             }
             true => Box::new(io::stdin()),
             false => Box::new(File::open(&self.path).at(self.place())?),
         };
-        compression::decompress(Metered { inner, progress: self.progress.clone() }).at(self.place())
+        compression::decompress(Metered {
+            inner,
+            progress: self.progress.clone(),
+        })
+        .at(self.place())
     }
 
     /// The decoded bytes, which still have to pass [`into_text`].
@@ -82,13 +105,18 @@ impl Source {
         self.open_text()?.read_to_end(&mut bytes).at(self.place())?;
         if let Err(error) = std::str::from_utf8(&bytes) {
             let line = 1 + count_lines(&bytes[..error.valid_up_to()]);
-            return Err(invalid!("this is not UTF-8; save the file as UTF-8").at(self.place().line(line)));
+            return Err(
+                invalid!("this is not UTF-8; save the file as UTF-8").at(self.place().line(line))
+            );
         }
         into_text(bytes, &self.place())
     }
 
     /// Visits each line that is not blank with its number, and adds the place to any error.
-    pub(crate) fn for_each_line(&self, mut visit: impl FnMut(&str, u64) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_line(
+        &self,
+        mut visit: impl FnMut(&str, u64) -> Result<()>,
+    ) -> Result<()> {
         self.for_each_line_of_bytes(|line, number| {
             visit(check_text(line).map_err(|(_, error)| error)?, number)
         })
@@ -104,7 +132,12 @@ impl Source {
         for number in 1.. {
             line.clear();
             let limit = MAX_SENTENCE_BYTES as u64;
-            match reader.by_ref().take(limit).read_until(b'\n', &mut line).at(&file)? {
+            match reader
+                .by_ref()
+                .take(limit)
+                .read_until(b'\n', &mut line)
+                .at(&file)?
+            {
                 0 => break,
                 MAX_SENTENCE_BYTES => Err(Error::Limit("the line is longer than 16 MiB".into())),
                 _ if line.trim_ascii().is_empty() => Ok(()),
@@ -137,7 +170,9 @@ pub(crate) fn into_text(bytes: Vec<u8>, start: &Place) -> Result<String> {
 pub(crate) fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
     if let Some(offset) = memchr::memchr(0, bytes) {
         let cause = match bytes.first_chunk() {
-            Some(b"wordkinT") => "this is a wordkin table, not text; `wordkin export` writes it as text",
+            Some(b"wordkinT") => {
+                "this is a wordkin table, not text; `wordkin export` writes it as text"
+            }
             Some(b"wordkinC") => {
                 "this is a count file, not text; only count, build and eval take one, and not from a pipe"
             }
@@ -147,7 +182,12 @@ pub(crate) fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
     }
     simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let (offset, byte) = (error.valid_up_to(), bytes[error.valid_up_to()]);
-        (offset, invalid!("byte {byte:#04x} is not UTF-8; name the file's encoding, as in --encoding latin1"))
+        (
+            offset,
+            invalid!(
+                "byte {byte:#04x} is not UTF-8; name the file's encoding, as in --encoding latin1"
+            ),
+        )
     })
 }
 
@@ -159,7 +199,9 @@ struct Metered {
 impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
-        self.progress.iter().for_each(|progress| progress.advance(length as u64));
+        self.progress
+            .iter()
+            .for_each(|progress| progress.advance(length as u64));
         Ok(length)
     }
 }

@@ -9,7 +9,10 @@ pub(super) struct UnixNewlines<R> {
 
 impl<R> UnixNewlines<R> {
     pub fn new(inner: R) -> Self {
-        Self { inner, after_carriage_return: false }
+        Self {
+            inner,
+            after_carriage_return: false,
+        }
     }
 
     /// Rewrites the bytes in place and returns how many are left.

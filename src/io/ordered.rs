@@ -42,7 +42,11 @@ pub(crate) fn for_each_ordered<Item, State: Send, Done>(
         let helpers: Vec<_> = (1..rayon::current_num_threads()).map_while(spawn).collect();
         let mut states = vec![worker()];
         for helper in helpers {
-            states.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            states.push(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         states.into_iter().collect()
     })
@@ -55,7 +59,13 @@ mod tests {
     #[test]
     fn results_keep_their_order_and_stop_at_the_first_error() {
         let mut seen = Vec::new();
-        let work = |_: &mut (), n: u32| if n < 500 { Ok(n) } else { Err(crate::invalid!("{n}")) };
+        let work = |_: &mut (), n: u32| {
+            if n < 500 {
+                Ok(n)
+            } else {
+                Err(crate::invalid!("{n}"))
+            }
+        };
         let result = crate::testing::with_threads(4, || {
             for_each_ordered(
                 (0..1000).map(Ok),
@@ -76,7 +86,9 @@ mod tests {
         let wait_for_the_pool = |(): &mut (), n: u32| {
             let (sender, receiver) = sync_channel(1);
             rayon::spawn(move || sender.send(n).unwrap());
-            Ok(receiver.recv_timeout(std::time::Duration::from_secs(20)).unwrap())
+            Ok(receiver
+                .recv_timeout(std::time::Duration::from_secs(20))
+                .unwrap())
         };
         for_each_ordered((0..100).map(Ok), || (), wait_for_the_pool, |_, _| Ok(())).unwrap();
     }

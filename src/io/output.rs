@@ -22,14 +22,29 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn new(file: File, draft: Option<Draft>, name: Option<&Path>, place: Place) -> Result<Self> {
+    pub(super) fn new(
+        file: File,
+        draft: Option<Draft>,
+        name: Option<&Path>,
+        place: Place,
+    ) -> Result<Self> {
         let buffered = BufWriter::with_capacity(1 << 16, file);
         let writer = Compressor::for_path(name.unwrap_or(Path::new("-")), buffered).at(&place)?;
-        Ok(Self { writer, draft, place, checksum: None, replaceable: None })
+        Ok(Self {
+            writer,
+            draft,
+            place,
+            checksum: None,
+            replaceable: None,
+        })
     }
 
     pub(super) fn guarded(self, replaceable: Option<Vec<String>>) -> Self {
-        Self { checksum: Some(Box::default()), replaceable, ..self }
+        Self {
+            checksum: Some(Box::default()),
+            replaceable,
+            ..self
+        }
     }
 
     /// Whether this is a regular file, and not a stream or a device.
@@ -42,7 +57,10 @@ impl Output {
         if let Some(checksum) = &mut self.checksum {
             checksum.update(bytes.as_ref());
         }
-        self.writer.writer().write_all(bytes.as_ref()).at(&self.place)
+        self.writer
+            .writer()
+            .write_all(bytes.as_ref())
+            .at(&self.place)
     }
 
     /// Appends formatted text; this is what `write!` calls.
@@ -65,8 +83,16 @@ impl Output {
         let mut drafts = Vec::new();
         for output in outputs {
             output.ensure_nothing_is_lost().at(&output.place)?;
-            let Self { writer, draft, place, .. } = output;
-            let file = writer.finish().and_then(|buffer| Ok(buffer.into_inner()?)).at(&place)?;
+            let Self {
+                writer,
+                draft,
+                place,
+                ..
+            } = output;
+            let file = writer
+                .finish()
+                .and_then(|buffer| Ok(buffer.into_inner()?))
+                .at(&place)?;
             let Some(draft) = draft else { continue };
             // Only a file that takes another's place can lose data in a crash.
             if draft.target.exists() {
@@ -74,11 +100,15 @@ impl Output {
             }
             drafts.push((draft, place));
         }
-        drafts.into_iter().try_for_each(|(draft, place)| draft.move_into_place().at(place))
+        drafts
+            .into_iter()
+            .try_for_each(|(draft, place)| draft.move_into_place().at(place))
     }
 
     fn ensure_nothing_is_lost(&self) -> Result<()> {
-        let (Some(draft), Some(replaceable)) = (&self.draft, &self.replaceable) else { return Ok(()) };
+        let (Some(draft), Some(replaceable)) = (&self.draft, &self.replaceable) else {
+            return Ok(());
+        };
         if !draft.target.exists() {
             return Ok(());
         }
@@ -86,7 +116,9 @@ impl Output {
         if replaceable.contains(&old) || self.digest() == Some(old) {
             return Ok(());
         }
-        Err(invalid!("this file has other content, which would be lost; move it away, or give --force"))
+        Err(invalid!(
+            "this file has other content, which would be lost; move it away, or give --force"
+        ))
     }
 }
 

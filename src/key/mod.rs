@@ -75,7 +75,11 @@ pub enum Tagset {
 impl Tagset {
     /// Where this sentence has the tag.
     pub fn column(self, sentence: &Sentence) -> Column {
-        let coarse = || sentence.tokens().any(|token| sentence.original(token, Column::Upos).is_some());
+        let coarse = || {
+            sentence
+                .tokens()
+                .any(|token| sentence.original(token, Column::Upos).is_some())
+        };
         let is_upos = self == Self::Upos && (sentence.layout().has(Column::Upos) || coarse());
         if is_upos { Column::Upos } else { Column::Xpos }
     }
@@ -109,7 +113,11 @@ pub struct Key {
 impl Key {
     /// The columns that the key is made from, besides the form.
     pub fn columns(&self) -> Vec<Column> {
-        let tag = if self.tagset == Tagset::Upos { Column::Upos } else { Column::Xpos };
+        let tag = if self.tagset == Tagset::Upos {
+            Column::Upos
+        } else {
+            Column::Xpos
+        };
         match self.unit {
             Unit::Form => vec![],
             Unit::Lemma | Unit::LemmaSuffix => vec![Column::Lemma],
@@ -127,7 +135,9 @@ impl Key {
         match self.unit {
             Unit::FormTag | Unit::LemmaTag => sentence.require(self.tagset.column(sentence)),
             Unit::LemmaMorph if !sentence.has(Column::Feats) => sentence.require(Column::Feats),
-            Unit::LemmaMorph => sentence.require(Column::Upos).or_else(|_| sentence.require(Column::Xpos)),
+            Unit::LemmaMorph => sentence
+                .require(Column::Upos)
+                .or_else(|_| sentence.require(Column::Xpos)),
             _ => Ok(()),
         }
     }
@@ -159,7 +169,11 @@ impl Key {
         mut visit: impl FnMut(usize, &str),
     ) -> Result<()> {
         self.check(sentence)?;
-        let column = if self.uses_lemma() { Column::Lemma } else { Column::Form };
+        let column = if self.uses_lemma() {
+            Column::Lemma
+        } else {
+            Column::Form
+        };
         let unescapes = UNESCAPE && sentence.is_tree();
         if self.spells_as_written() && !self.drop_punctuation && !unescapes {
             sentence.for_each_original(column, visit);
@@ -194,7 +208,11 @@ impl Key {
         self.lowercase || self.placeholders
     }
 
-    pub(crate) fn of_spelling<'a>(&self, spelling: &'a str, buffer: &'a mut String) -> Cow<'a, str> {
+    pub(crate) fn of_spelling<'a>(
+        &self,
+        spelling: &'a str,
+        buffer: &'a mut String,
+    ) -> Cow<'a, str> {
         if !(self.spells_as_written() && self.rewrites_words()) {
             return nfc(spelling);
         }
@@ -223,7 +241,10 @@ impl Key {
         self.for_each_spelling::<true>(sentence, buffer, |token, lemma| {
             visit(lemma);
             suffix.truncate(SUFFIX_MARK.len());
-            if self.suffix_rule.push_suffix_with(sentence, token, self.plain_i, &mut suffix) {
+            if self
+                .suffix_rule
+                .push_suffix_with(sentence, token, self.plain_i, &mut suffix)
+            {
                 visit(&suffix);
             }
         })
@@ -235,23 +256,40 @@ impl Key {
     }
 
     /// The same, with `-LRB-` and the like turned into brackets or left as they are.
-    pub(crate) fn write_spelled(&self, sentence: &Sentence, token: usize, unescapes: bool, key: &mut String) {
+    pub(crate) fn write_spelled(
+        &self,
+        sentence: &Sentence,
+        token: usize,
+        unescapes: bool,
+        key: &mut String,
+    ) {
         key.clear();
         self.push_word(&self.word_of(sentence, token, unescapes), key);
         match self.unit {
             Unit::FormTag | Unit::LemmaTag => {
                 key.push(ATTACHMENT_MARK);
-                key.push_str(&nfc(sentence.original(token, self.tagset.column(sentence)).unwrap_or("_")));
+                key.push_str(&nfc(sentence
+                    .original(token, self.tagset.column(sentence))
+                    .unwrap_or("_")));
             }
-            Unit::LemmaMorph => morphology::attach(&self.morph, self.morph_tag, sentence, token, key),
+            Unit::LemmaMorph => {
+                morphology::attach(&self.morph, self.morph_tag, sentence, token, key)
+            }
             _ => {}
         }
     }
 
     fn word_of<'a>(&self, sentence: &'a Sentence, token: usize, unescapes: bool) -> Cow<'a, str> {
-        let lemma = self.uses_lemma().then(|| sentence.original(token, Column::Lemma)).flatten();
+        let lemma = self
+            .uses_lemma()
+            .then(|| sentence.original(token, Column::Lemma))
+            .flatten();
         let word = lemma.unwrap_or_else(|| sentence.original_form(token));
-        if unescapes { unescape_leaf(word) } else { word.into() }
+        if unescapes {
+            unescape_leaf(word)
+        } else {
+            word.into()
+        }
     }
 
     /// A token's key without its tag or morphology.
@@ -283,7 +321,11 @@ impl Key {
         let (mut keys, mut sources) = (WordSet::default(), Vec::new());
         for (index, word) in words.iter().enumerate() {
             let is_marker = word.starts_with('<') && word.ends_with('>');
-            let key = if is_marker { word.to_owned() } else { self.of_word(word) };
+            let key = if is_marker {
+                word.to_owned()
+            } else {
+                self.of_word(word)
+            };
             match sources.get_mut(keys.intern(&key) as usize) {
                 None => sources.push(index),
                 Some(source) if key == word => *source = index,
@@ -295,10 +337,16 @@ impl Key {
 
     /// Fails if rules for morphology have left no mark on a corpus's words. Count files allow no closer check.
     pub(crate) fn ensure_used(&self, words: &Words) -> Result<()> {
-        if self.morph.is_empty() || words.iter().any(|word| self.without_attachment(word) != word) {
+        if self.morph.is_empty()
+            || words
+                .iter()
+                .any(|word| self.without_attachment(word) != word)
+        {
             return Ok(());
         }
-        Err(invalid!("`{self}` attaches nothing in this corpus; check the names of its features and tags"))
+        Err(invalid!(
+            "`{self}` attaches nothing in this corpus; check the names of its features and tags"
+        ))
     }
 
     /// Whether keys carry a tag or morphology.
@@ -337,7 +385,11 @@ impl Key {
 
     /// Whether the same flags made both keys, in this release or in another.
     pub(crate) fn has_flags_of(&self, other: &Self) -> bool {
-        *self == Self { plain_i: self.plain_i, ..other.clone() }
+        *self
+            == Self {
+                plain_i: self.plain_i,
+                ..other.clone()
+            }
     }
 
     /// A word that `other` made, as this key of the same flags has it.
@@ -355,7 +407,9 @@ impl Key {
         if self.has_flags_of(other) {
             return Ok(());
         }
-        Err(invalid!("it was made with `{self}`, and {whose} `{other}`; make them again with one key"))
+        Err(invalid!(
+            "it was made with `{self}`, and {whose} `{other}`; make them again with one key"
+        ))
     }
 
     fn push_word(&self, word: &str, out: &mut String) {
@@ -371,17 +425,29 @@ impl Key {
 /// The flags that give this key.
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "--key {}", self.unit.to_possible_value().unwrap_or_default().get_name())?;
+        write!(
+            f,
+            "--key {}",
+            self.unit.to_possible_value().unwrap_or_default().get_name()
+        )?;
         let flags = [
             (self.lowercase, "lowercase".to_owned()),
             (self.placeholders, "placeholders".to_owned()),
             (self.drop_punctuation, "drop-punctuation".to_owned()),
             (self.tagset == Tagset::Xpos, "tagset xpos".to_owned()),
-            (self.suffix_rule != SuffixRule::default(), format!("suffix-rule {}", self.suffix_rule)),
+            (
+                self.suffix_rule != SuffixRule::default(),
+                format!("suffix-rule {}", self.suffix_rule),
+            ),
             (self.morph_tag, "morph-tag".to_owned()),
         ];
-        flags.iter().filter(|(given, _)| *given).try_for_each(|(_, flag)| write!(f, " --{flag}"))?;
-        self.morph.iter().try_for_each(|rule| write!(f, " --morph {rule}"))
+        flags
+            .iter()
+            .filter(|(given, _)| *given)
+            .try_for_each(|(_, flag)| write!(f, " --{flag}"))?;
+        self.morph
+            .iter()
+            .try_for_each(|rule| write!(f, " --morph {rule}"))
     }
 }
 
@@ -397,21 +463,37 @@ mod tests {
         ])
         .unwrap();
         let mut keys = Vec::new();
-        let push = |spelling: &str| keys.push(key.of_spelling(spelling, &mut String::new()).into_owned());
-        key.for_each_in(&sentence, &mut String::new(), push).unwrap();
+        let push =
+            |spelling: &str| keys.push(key.of_spelling(spelling, &mut String::new()).into_owned());
+        key.for_each_in(&sentence, &mut String::new(), push)
+            .unwrap();
         keys.join(" ")
     }
 
     #[test]
     fn each_unit_gives_its_strings() {
-        let of = |unit| Key { unit, ..Key::default() };
+        let of = |unit| Key {
+            unit,
+            ..Key::default()
+        };
         assert_eq!(corpus(&of(Unit::Form)), "Cafés , 12 Öl");
         assert_eq!(corpus(&of(Unit::LemmaSuffix)), "café ##s , 12 Öl");
         assert_eq!(corpus(&of(Unit::LemmaTag)), "café_NOUN ,_PUNCT 12_NUM Öl_X");
-        let tidy = Key { lowercase: true, placeholders: true, drop_punctuation: true, ..of(Unit::FormTag) };
+        let tidy = Key {
+            lowercase: true,
+            placeholders: true,
+            drop_punctuation: true,
+            ..of(Unit::FormTag)
+        };
         assert_eq!(corpus(&tidy), "cafés_NOUN <num>_NUM öl_X");
         assert_eq!(tidy.of_word("Cafés_NOUN"), "cafés_NOUN");
-        assert_eq!(corpus(&Key { unit: Unit::Form, ..tidy.clone() }), "cafés <num> öl");
+        assert_eq!(
+            corpus(&Key {
+                unit: Unit::Form,
+                ..tidy.clone()
+            }),
+            "cafés <num> öl"
+        );
         assert_eq!(tidy.of_word("me@cafe\u{301}.fr_X"), "<email>_X");
     }
 }

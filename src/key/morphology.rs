@@ -33,7 +33,11 @@ pub struct MorphRule {
 impl fmt::Display for MorphRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.features.join(","))?;
-        if self.tags.is_empty() { Ok(()) } else { write!(f, "@{}", self.tags.join(",")) }
+        if self.tags.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "@{}", self.tags.join(","))
+        }
     }
 }
 
@@ -41,8 +45,16 @@ impl fmt::Display for MorphRule {
 pub(super) fn parse(text: &str) -> Result<Vec<MorphRule>> {
     let rule = |text: &str| {
         let (features, tags) = text.split_once('@').unwrap_or((text, ""));
-        let list = |names: &str| names.split_terminator(',').map(|name| name.trim().to_owned()).collect();
-        MorphRule { features: list(features), tags: list(tags) }
+        let list = |names: &str| {
+            names
+                .split_terminator(',')
+                .map(|name| name.trim().to_owned())
+                .collect()
+        };
+        MorphRule {
+            features: list(features),
+            tags: list(tags),
+        }
     };
     match PRESETS.iter().find(|(name, _)| *name == text) {
         Some((_, rules)) => Ok(rules.iter().copied().map(rule).collect()),
@@ -56,14 +68,23 @@ pub(super) fn parse(text: &str) -> Result<Vec<MorphRule>> {
 
 /// Whether a rule is part of a preset, and so need not suit the corpus in every detail.
 pub(super) fn is_preset(rule: &MorphRule) -> bool {
-    PRESETS.iter().flat_map(|(_, rules)| *rules).any(|preset| *preset == rule.to_string())
+    PRESETS
+        .iter()
+        .flat_map(|(_, rules)| *rules)
+        .any(|preset| *preset == rule.to_string())
 }
 
 /// The index of the rule with which the preset of this rule begins, or its own if it stands alone.
 pub(super) fn first_of_preset(rules: &[MorphRule], index: usize) -> usize {
-    let Some(previous) = index.checked_sub(1) else { return index };
+    let Some(previous) = index.checked_sub(1) else {
+        return index;
+    };
     let pair = [previous, index].map(|index| rules[index].to_string());
-    if PRESETS.iter().any(|(_, preset)| *preset == pair) { previous } else { index }
+    if PRESETS.iter().any(|(_, preset)| *preset == pair) {
+        previous
+    } else {
+        index
+    }
 }
 
 /// What rules look at in a token.
@@ -77,14 +98,24 @@ impl<'a> Analysis<'a> {
     pub fn of(sentence: &'a Sentence, token: usize) -> Self {
         let [upos, xpos, feats] = [Column::Upos, Column::Xpos, Column::Feats]
             .map(|column| sentence.original(token, column).unwrap_or_default());
-        Self { tags: [word_class(upos, xpos, feats), upos, xpos], feats }
+        Self {
+            tags: [word_class(upos, xpos, feats), upos, xpos],
+            feats,
+        }
     }
 
     /// The index of the first rule that fits, and the tag that it fits by.
     pub fn first_rule(&self, rules: &'a [MorphRule]) -> Option<(usize, &'a str)> {
         rules.iter().enumerate().find_map(|(index, rule)| {
-            let named = rule.tags.iter().map(String::as_str).find(|tag| self.tags.contains(tag));
-            Some((index, named.or(rule.tags.is_empty().then_some(self.tags[0]))?))
+            let named = rule
+                .tags
+                .iter()
+                .map(String::as_str)
+                .find(|tag| self.tags.contains(tag));
+            Some((
+                index,
+                named.or(rule.tags.is_empty().then_some(self.tags[0]))?,
+            ))
         })
     }
 
@@ -97,7 +128,8 @@ impl<'a> Analysis<'a> {
 pub(super) fn is_attachment(rules: &[MorphRule], with_tag: bool, text: &str) -> bool {
     rules.iter().any(|rule| {
         let is_class = |tag: &str| rule.tags.is_empty() && WORD_CLASSES.contains(&tag);
-        let is_tag = |tag: &&str| with_tag && (rule.tags.iter().any(|named| named == tag) || is_class(tag));
+        let is_tag =
+            |tag: &&str| with_tag && (rule.tags.iter().any(|named| named == tag) || is_class(tag));
         let mut parts = text.split('.').peekable();
         parts.next_if(is_tag);
         let is_value = |part: &str| !part.is_empty() && !part.contains(char::is_uppercase);
@@ -129,13 +161,19 @@ pub(super) fn attach(
     key: &mut String,
 ) {
     let analysis = Analysis::of(sentence, token);
-    let Some((rule, tag)) = analysis.first_rule(rules) else { return };
+    let Some((rule, tag)) = analysis.first_rule(rules) else {
+        return;
+    };
     let mut separator = ATTACHMENT_MARK;
     if with_tag && !tag.is_empty() {
         key.push(std::mem::replace(&mut separator, '.'));
         key.push_str(tag);
     }
-    for value in rules[rule].features.iter().filter_map(|name| analysis.value_of(name)) {
+    for value in rules[rule]
+        .features
+        .iter()
+        .filter_map(|name| analysis.value_of(name))
+    {
         key.push(std::mem::replace(&mut separator, '.'));
         push_lowercase(value, key);
     }
@@ -143,12 +181,18 @@ pub(super) fn attach(
 
 /// One of seven classes that both tag sets can express, under its STTS name, or nothing. All verbs are `VERB`.
 fn word_class<'a>(upos: &str, xpos: &'a str, feats: &str) -> &'a str {
-    let has =
-        |name, value| features::find(feats, name).is_some_and(|list| list.split(',').any(|v| v == value));
+    let has = |name, value| {
+        features::find(feats, name).is_some_and(|list| list.split(',').any(|v| v == value))
+    };
     match (xpos, upos) {
         ("ART" | "ADJA" | "PRELS" | "PIS" | "PPOSAT" | "PPER", _) => xpos,
         (_, "VERB" | "AUX") => "VERB",
-        _ if ["VV", "VA", "VM"].iter().any(|start| xpos.starts_with(start)) => "VERB",
+        _ if ["VV", "VA", "VM"]
+            .iter()
+            .any(|start| xpos.starts_with(start)) =>
+        {
+            "VERB"
+        }
         ("PRF" | "PDS" | "PRELAT" | "PPOSS" | "PIAT" | "ADJD", _) => "",
         (_, "DET") if has("PronType", "Art") => "ART",
         (_, "DET" | "PRON") if has("Poss", "Yes") => "PPOSAT",
@@ -169,20 +213,43 @@ fn value_of<'a>(name: &str, feats: &'a str) -> Option<&'a str> {
         "Person" => &["1", "2", "3"],
         _ => &[],
     };
-    let named =
-        feats.split('|').filter_map(|item| item.split_once('=')).find(|(n, _)| n.eq_ignore_ascii_case(name));
-    let bare =
-        || feats.split(['|', '.']).find(|item| values.iter().any(|value| item.eq_ignore_ascii_case(value)));
+    let named = feats
+        .split('|')
+        .filter_map(|item| item.split_once('='))
+        .find(|(n, _)| n.eq_ignore_ascii_case(name));
+    let bare = || {
+        feats
+            .split(['|', '.'])
+            .find(|item| values.iter().any(|value| item.eq_ignore_ascii_case(value)))
+    };
     let letter = match (name, feats.as_bytes()) {
         ("Case", [case, b's' | b'p' | b'*', b'm' | b'f' | b'n' | b'*', ..]) => Some(case),
-        ("Gender", [b'n' | b'g' | b'd' | b'a' | b'*', b's' | b'p' | b'*', gender, ..]) => Some(gender),
+        (
+            "Gender",
+            [
+                b'n' | b'g' | b'd' | b'a' | b'*',
+                b's' | b'p' | b'*',
+                gender,
+                ..,
+            ],
+        ) => Some(gender),
         ("Number", [b'n' | b'g' | b'd' | b'a' | b'*' | b'1'..=b'3', number, ..]) => Some(number),
-        ("Person", [person @ b'1'..=b'3', b's' | b'p', ..] | [_, b's' | b'p', _, person]) => Some(person),
+        ("Person", [person @ b'1'..=b'3', b's' | b'p', ..] | [_, b's' | b'p', _, person]) => {
+            Some(person)
+        }
         _ => None,
     };
-    let compact =
-        || values.iter().copied().find(|value| feats.len() <= 4 && value.as_bytes().first() == letter);
-    match named.map(|(_, value)| value).or_else(bare).or_else(compact)? {
+    let compact = || {
+        values
+            .iter()
+            .copied()
+            .find(|value| feats.len() <= 4 && value.as_bytes().first() == letter)
+    };
+    match named
+        .map(|(_, value)| value)
+        .or_else(bare)
+        .or_else(compact)?
+    {
         "*" => None,
         "sg" | "Sg" => Some("sing"),
         "pl" | "Pl" => Some("plur"),
@@ -196,7 +263,8 @@ mod tests {
 
     fn keys(rule: &str, with_tag: bool, tags: (Column, [&str; 3]), feats: [&str; 3]) -> String {
         let lemmas = ["der", "Hund", "bellen"];
-        let sentence = Sentence::from_columns(&[(tags.0, &tags.1), (Column::Feats, &feats)]).unwrap();
+        let sentence =
+            Sentence::from_columns(&[(tags.0, &tags.1), (Column::Feats, &feats)]).unwrap();
         let key = |token: usize| {
             let mut key = lemmas[token].to_owned();
             attach(&parse(rule).unwrap(), with_tag, &sentence, token, &mut key);
@@ -210,8 +278,22 @@ mod tests {
         let stts = (Column::Xpos, ["ART", "NN", "VVFIN"]);
         let ud = (Column::Upos, ["DET", "NOUN", "VERB"]);
         let schemes = [
-            (ud, ["Case=Nom|Gender=Masc|PronType=Art", "Case=Nom|Gender=Masc", "Number=Sing|Person=3"]),
-            (stts, ["case=nom|gender=masc", "case=nom|number=sg|gender=masc", "number=sg|person=3"]),
+            (
+                ud,
+                [
+                    "Case=Nom|Gender=Masc|PronType=Art",
+                    "Case=Nom|Gender=Masc",
+                    "Number=Sing|Person=3",
+                ],
+            ),
+            (
+                stts,
+                [
+                    "case=nom|gender=masc",
+                    "case=nom|number=sg|gender=masc",
+                    "number=sg|person=3",
+                ],
+            ),
             (stts, ["Nom.Sg.Masc", "Nom.Sg.Masc", "3.Sg.Pres.Ind"]),
             (stts, ["nsm", "nsm", "3sis"]),
         ];
@@ -219,7 +301,10 @@ mod tests {
             ("art+case", "der_ART.nom Hund bellen"),
             ("art+gend", "der_ART.masc Hund bellen"),
             ("art+case+gend", "der_ART.nom.masc Hund bellen"),
-            ("infl+case+gend", "der_ART.nom.masc Hund_nom.masc bellen_VERB"),
+            (
+                "infl+case+gend",
+                "der_ART.nom.masc Hund_nom.masc bellen_VERB",
+            ),
             ("verb+person", "der Hund bellen_VERB.3"),
             ("verb+num", "der Hund bellen_VERB.sing"),
             ("verb+person+num", "der Hund bellen_VERB.3.sing"),
@@ -227,10 +312,16 @@ mod tests {
         ] {
             for (tags, feats) in schemes {
                 assert_eq!(keys(preset, true, tags, feats), tagged);
-                let untagged = tagged.replace("ART.", "").replace("VERB.", "").replace("_VERB", "");
+                let untagged = tagged
+                    .replace("ART.", "")
+                    .replace("VERB.", "")
+                    .replace("_VERB", "");
                 assert_eq!(keys(preset, false, tags, feats), untagged);
             }
         }
-        assert_eq!(keys("Case@NOUN", true, ud, schemes[0].1), "der Hund_NOUN.nom bellen");
+        assert_eq!(
+            keys("Case@NOUN", true, ud, schemes[0].1),
+            "der Hund_NOUN.nom bellen"
+        );
     }
 }

@@ -36,16 +36,25 @@ pub struct KeyOptions {
 impl KeyOptions {
     /// The key, or `None` if no flag was given.
     pub fn chosen(&self) -> Result<Option<Key>> {
-        let unit = self.key.unwrap_or(if self.morph.is_empty() { Unit::Form } else { Unit::LemmaMorph });
+        let unit = self.key.unwrap_or(if self.morph.is_empty() {
+            Unit::Form
+        } else {
+            Unit::LemmaMorph
+        });
         if (unit == Unit::LemmaMorph) == self.morph.is_empty() {
-            return Err(invalid!("--key lemma+morph and --morph go together; give both, or --morph alone"));
+            return Err(invalid!(
+                "--key lemma+morph and --morph go together; give both, or --morph alone"
+            ));
         } else if self.suffix_rule.is_some() && unit != Unit::LemmaSuffix {
             return Err(invalid!("--suffix-rule needs --key lemma+suffix"));
         } else if self.tagset.is_some() && !matches!(unit, Unit::FormTag | Unit::LemmaTag) {
             return Err(invalid!("--tagset needs --key form+tag or lemma+tag"));
         }
-        let rules: Vec<Vec<MorphRule>> =
-            self.morph.iter().map(|rule| morphology::parse(rule)).collect::<Result<_>>()?;
+        let rules: Vec<Vec<MorphRule>> = self
+            .morph
+            .iter()
+            .map(|rule| morphology::parse(rule))
+            .collect::<Result<_>>()?;
         let mut key = Key {
             unit,
             lowercase: self.lowercase,

@@ -23,7 +23,11 @@ pub fn unless_punctuation<T: Copy>(
         #[inline(always)]
         |token, form| {
             let (value, is_punctuation) = (of_word(token), is_punctuation_as_read(form));
-            values.push(std::hint::select_unpredictable(is_punctuation, of_punctuation(value), value));
+            values.push(std::hint::select_unpredictable(
+                is_punctuation,
+                of_punctuation(value),
+                value,
+            ));
         },
     );
     values
@@ -36,13 +40,23 @@ pub(crate) fn is_punctuation_as_read(form: &str) -> bool {
     const SETTLED: [(u8, bool); 256] = {
         let (mut table, mut byte) = ([(0, false); 256], 0u8);
         while byte.is_ascii() {
-            table[byte as usize] =
-                (if byte.is_ascii_alphanumeric() { u8::MAX } else { 1 }, is_ascii_punctuation(byte));
+            table[byte as usize] = (
+                if byte.is_ascii_alphanumeric() {
+                    u8::MAX
+                } else {
+                    1
+                },
+                is_ascii_punctuation(byte),
+            );
             byte += 1;
         }
         table
     };
-    match form.as_bytes().first().map(|&first| SETTLED[usize::from(first)]) {
+    match form
+        .as_bytes()
+        .first()
+        .map(|&first| SETTLED[usize::from(first)])
+    {
         Some((longest, answer)) if form.len() <= longest.into() => answer,
         _ => is_punctuation(&unescape_leaf(form)),
     }
@@ -50,7 +64,10 @@ pub(crate) fn is_punctuation_as_read(form: &str) -> bool {
 
 const fn is_ascii_punctuation(byte: u8) -> bool {
     byte.is_ascii_punctuation()
-        && !matches!(byte, b'%' | b'&' | b'#' | b'@' | b'$' | b'+' | b'<' | b'=' | b'>' | b'^' | b'|' | b'~')
+        && !matches!(
+            byte,
+            b'%' | b'&' | b'#' | b'@' | b'$' | b'+' | b'<' | b'=' | b'>' | b'^' | b'|' | b'~'
+        )
 }
 
 /// Whether a word is all punctuation. Signs that are read aloud, such as `%` and `&`, are words.

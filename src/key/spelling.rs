@@ -11,7 +11,11 @@ pub(super) const DOTTED_I: &str = "i\u{307}";
 #[inline]
 pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
     let form = sentence.original_form(token);
-    if sentence.is_tree() { unescape_leaf(form) } else { form.into() }
+    if sentence.is_tree() {
+        unescape_leaf(form)
+    } else {
+        form.into()
+    }
 }
 
 #[inline]
@@ -22,7 +26,11 @@ fn is_nfc(word: &str) -> bool {
 
 #[inline]
 pub(crate) fn nfc(word: &str) -> Cow<'_, str> {
-    if is_nfc(word) { word.into() } else { word.nfc().collect::<String>().into() }
+    if is_nfc(word) {
+        word.into()
+    } else {
+        word.nfc().collect::<String>().into()
+    }
 }
 
 /// Appends a word in lower case, with a plain `i` for `İ`.

@@ -57,13 +57,23 @@ impl SuffixRule {
         let rest = match self {
             Self::Stem => after_stem(form, lemma).or_else(|| {
                 let (prefix, rest) = form.split_at_checked(2)?;
-                prefix.eq_ignore_ascii_case("ge").then(|| after_stem(rest, lemma))?
+                prefix
+                    .eq_ignore_ascii_case("ge")
+                    .then(|| after_stem(rest, lemma))?
             }),
-            Self::Length => form.char_indices().nth(lemma.chars().count()).map(|(start, _)| &form[start..]),
+            Self::Length => form
+                .char_indices()
+                .nth(lemma.chars().count())
+                .map(|(start, _)| &form[start..]),
             Self::Last(count) => {
-                let letters =
-                    form.char_indices().rev().take_while(|&(_, c)| c.is_alphabetic() || is_combining_mark(c));
-                letters.take(count.into()).last().map(|(start, _)| &form[start..])
+                let letters = form
+                    .char_indices()
+                    .rev()
+                    .take_while(|&(_, c)| c.is_alphabetic() || is_combining_mark(c));
+                letters
+                    .take(count.into())
+                    .last()
+                    .map(|(start, _)| &form[start..])
             }
         };
         let rest = rest.unwrap_or_default();
@@ -102,7 +112,8 @@ fn fold(letter: char) -> char {
         Some(_) if is_combining_mark(part) => {}
         Some(_) => base = Some(letter),
     });
-    base.and_then(|base| base.to_lowercase().next()).unwrap_or(letter)
+    base.and_then(|base| base.to_lowercase().next())
+        .unwrap_or(letter)
 }
 
 impl FromStr for SuffixRule {
@@ -114,7 +125,9 @@ impl FromStr for SuffixRule {
             ("length", _) => Ok(Self::Length),
             ("last", _) => Ok(Self::Last(3)),
             (_, Some(Ok(count @ 1..))) => Ok(Self::Last(count)),
-            _ => Err(invalid!("the rules are stem, length, last (three letters) and lastN, as in last2")),
+            _ => Err(invalid!(
+                "the rules are stem, length, last (three letters) and lastN, as in last2"
+            )),
         }
     }
 }

@@ -28,11 +28,19 @@ impl<'a> MorphUsage<'a> {
         for (index, rule) in rules.iter().enumerate() {
             if !is_preset(rule) {
                 unmet.extend(rule.tags.iter().map(|tag| (index, Need::Tag(tag))));
-                unmet.extend(rule.features.iter().map(|feature| (index, Need::Feature(feature))));
+                unmet.extend(
+                    rule.features
+                        .iter()
+                        .map(|feature| (index, Need::Feature(feature))),
+                );
             }
             unmet.push((first_of_preset(rules, index), Need::AnyFeature));
         }
-        Self { rules, with_tag, unmet }
+        Self {
+            rules,
+            with_tag,
+            unmet,
+        }
     }
 
     #[inline]
@@ -45,8 +53,9 @@ impl<'a> MorphUsage<'a> {
             let (taken, tag) = analysis.first_rule(self.rules).unzip();
             let attaches_tag = self.with_tag && tag != Some("") && !analysis.feats.is_empty();
             let has = |feature: &str| analysis.value_of(feature).is_some();
-            let attaches =
-                |rule: &MorphRule| rule.features.is_empty() || rule.features.iter().any(|name| has(name));
+            let attaches = |rule: &MorphRule| {
+                rule.features.is_empty() || rule.features.iter().any(|name| has(name))
+            };
             let is_met = |&(index, need): &(usize, Need<'_>)| match (need, taken) {
                 (Need::Tag(tag), _) => analysis.tags.contains(&tag),
                 (_, None) => false,
@@ -66,7 +75,9 @@ impl<'a> MorphUsage<'a> {
     }
 
     pub fn ensure_all_applied(&self) -> Result<()> {
-        let Some(&(index, need)) = self.unmet.first() else { return Ok(()) };
+        let Some(&(index, need)) = self.unmet.first() else {
+            return Ok(());
+        };
         let cause = match need {
             Need::Tag(tag) => format!("no word has the tag {tag}"),
             Need::AnyFeature => "no word that takes the rule has its features".to_owned(),

@@ -21,15 +21,20 @@ struct Incoming {
 /// Each node's head in the heaviest tree in which the root has one child. The arcs must allow such a tree.
 pub(crate) fn best_heads(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
     // An arc from the root costs more than all others weigh, so the best tree takes just one.
-    let toll = 1 + arcs.iter().map(|arc| i128::from(arc.weight).abs()).sum::<i128>();
+    let toll = 1 + arcs
+        .iter()
+        .map(|arc| i128::from(arc.weight).abs())
+        .sum::<i128>();
     let mut incoming: Vec<Incoming> = (0..nodes).map(|_| Incoming::default()).collect();
     for (index, arc) in arcs.iter().enumerate() {
-        incoming[arc.dependent]
-            .heap
-            .push((i128::from(arc.weight) - if arc.head == 0 { toll } else { 0 }, Reverse(index)));
+        incoming[arc.dependent].heap.push((
+            i128::from(arc.weight) - if arc.head == 0 { toll } else { 0 },
+            Reverse(index),
+        ));
     }
     // Each cycle becomes a new node. `inside` is the one that a node went into, and `shortcut` finds the outermost.
-    let (mut inside, mut shortcut): (Vec<usize>, Vec<usize>) = ((0..nodes).collect(), (0..nodes).collect());
+    let (mut inside, mut shortcut): (Vec<usize>, Vec<usize>) =
+        ((0..nodes).collect(), (0..nodes).collect());
     let (mut chosen, mut walk_of) = (vec![0; 2 * nodes], vec![None; 2 * nodes]);
     walk_of[0] = Some(0);
     for start in 1..nodes {
@@ -38,8 +43,10 @@ pub(crate) fn best_heads(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
             walk_of[node] = Some(start);
             path.push(node);
             let source = loop {
-                let (weight, Reverse(index)) =
-                    incoming[node].heap.pop().expect("the root can reach every node");
+                let (weight, Reverse(index)) = incoming[node]
+                    .heap
+                    .pop()
+                    .expect("the root can reach every node");
                 let source = outermost(&mut shortcut, arcs[index].head);
                 if source != node {
                     (chosen[node], incoming[node].offset) = (index, -weight);
@@ -47,8 +54,9 @@ pub(crate) fn best_heads(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
                 }
             };
             node = source;
-            if let Some(first) =
-                (walk_of[source] == Some(start)).then(|| path.iter().rposition(|&on| on == source)).flatten()
+            if let Some(first) = (walk_of[source] == Some(start))
+                .then(|| path.iter().rposition(|&on| on == source))
+                .flatten()
             {
                 node = inside.len();
                 let mut merged = Incoming::default();
@@ -66,10 +74,14 @@ pub(crate) fn best_heads(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
     let (mut heads, mut overruled) = (vec![0; nodes], vec![false; inside.len()]);
     for node in (1..inside.len()).rev() {
         if !overruled[node] {
-            let Arc { head, dependent, .. } = arcs[chosen[node]];
+            let Arc {
+                head, dependent, ..
+            } = arcs[chosen[node]];
             heads[dependent] = head;
             let entered = std::iter::successors(Some(dependent), |&member| Some(inside[member]));
-            entered.take_while(|&member| member != node).for_each(|member| overruled[member] = true);
+            entered
+                .take_while(|&member| member != node)
+                .for_each(|member| overruled[member] = true);
         }
     }
     heads
@@ -89,7 +101,10 @@ impl Incoming {
             std::mem::swap(self, &mut other);
         }
         self.heap.extend(
-            other.heap.into_iter().map(|(weight, index)| (weight + other.offset - self.offset, index)),
+            other
+                .heap
+                .into_iter()
+                .map(|(weight, index)| (weight + other.offset - self.offset, index)),
         );
     }
 }

@@ -28,20 +28,30 @@ pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, row: &[f32]) {
 
 #[inline(always)]
 pub(crate) fn add_scaled_with<S: Simd>(simd: S, sum: &mut [f32], scale: f32, row: &[f32]) {
-    for (sum, row) in sum.chunks_exact_mut(S::f32s::LEN).zip(row.chunks_exact(S::f32s::LEN)) {
-        S::f32s::from_slice(simd, row).mul_add(scale, S::f32s::from_slice(simd, sum)).store_slice(sum);
+    for (sum, row) in sum
+        .chunks_exact_mut(S::f32s::LEN)
+        .zip(row.chunks_exact(S::f32s::LEN))
+    {
+        S::f32s::from_slice(simd, row)
+            .mul_add(scale, S::f32s::from_slice(simd, sum))
+            .store_slice(sum);
     }
 }
 
 /// Scales a row to length 1. A row of zeros stays as it is.
 pub(crate) fn normalise(row: &mut [f32]) {
     // In `f64`, no finite row overflows or vanishes.
-    let squares = row.as_chunks::<4>().0.iter().fold([0.0; 4], |sums: [f64; 4], values| {
-        std::array::from_fn(|lane| sums[lane] + f64::from(values[lane]).powi(2))
-    });
+    let squares = row
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .fold([0.0; 4], |sums: [f64; 4], values| {
+            std::array::from_fn(|lane| sums[lane] + f64::from(values[lane]).powi(2))
+        });
     let scale = squares.iter().sum::<f64>().sqrt().recip();
     if scale.is_finite() {
-        row.iter_mut().for_each(|value| *value = (f64::from(*value) * scale) as f32);
+        row.iter_mut()
+            .for_each(|value| *value = (f64::from(*value) * scale) as f32);
     }
 }
 
@@ -56,7 +66,10 @@ pub(crate) struct Columns {
 impl Columns {
     const PANEL: usize = 2 * Matrix::LANES;
 
-    pub fn new<'a>(vectors: impl ExactSizeIterator<Item = (f32, &'a [f32])>, dimensions: usize) -> Self {
+    pub fn new<'a>(
+        vectors: impl ExactSizeIterator<Item = (f32, &'a [f32])>,
+        dimensions: usize,
+    ) -> Self {
         let count = vectors.len().next_multiple_of(Self::PANEL);
         let mut panels = Matrix::zeros(count / Self::PANEL * dimensions, Self::PANEL);
         for (index, (scale, vector)) in vectors.enumerate() {
@@ -65,7 +78,11 @@ impl Columns {
                     scale * value;
             }
         }
-        Self { panels, dimensions, count }
+        Self {
+            panels,
+            dimensions,
+            count,
+        }
     }
 
     /// Room for the result of [`Columns::multiply`].

@@ -18,7 +18,10 @@ static SMALL_XLNX: LazyLock<Vec<f64>> = LazyLock::new(|| (0..1 << 15).map(comput
 /// `n ln n`, from a table for the small counts that nearly all are.
 #[inline(always)]
 pub(crate) fn xlnx(n: u64) -> f64 {
-    SMALL_XLNX.get(n as usize).copied().unwrap_or_else(|| remembered_xlnx(n))
+    SMALL_XLNX
+        .get(n as usize)
+        .copied()
+        .unwrap_or_else(|| remembered_xlnx(n))
 }
 
 /// With few clusters all counts are large, but the same few hundred come up again and again.
@@ -56,7 +59,8 @@ pub(crate) fn pooling_gain(x: u64, y: u64) -> f64 {
 
 /// In bits, from the cells of a table of counts and the sums of its rows and of its columns.
 pub(crate) fn mutual_information(cells: impl Iterator<Item = u64>, margins: &[Vec<u64>; 2]) -> f64 {
-    let sum = cells.map(xlnx).sum::<f64>() - margins.iter().flatten().map(|&n| xlnx(n)).sum::<f64>();
+    let sum =
+        cells.map(xlnx).sum::<f64>() - margins.iter().flatten().map(|&n| xlnx(n)).sum::<f64>();
     let total = margins[0].iter().sum::<u64>().max(1);
     (sum + xlnx(total)) / total as f64 / std::f64::consts::LN_2
 }
@@ -70,7 +74,8 @@ fn ln<S: Simd>(simd: S, offset: f32, z: S::f32s) -> S::f32s {
     let reduced = if offset == 0.0 {
         (bits - (exponent << 23)).bitcast::<S::f32s>() - 1.0
     } else {
-        let scale: S::f32s = (S::i32s::splat(simd, 1f32.to_bits() as i32) - (exponent << 23)).bitcast();
+        let scale: S::f32s =
+            (S::i32s::splat(simd, 1f32.to_bits() as i32) - (exponent << 23)).bitcast();
         z.mul_add(scale, scale - 1.0)
     };
     let mut sum = splat(POLYNOMIAL[0]);
@@ -89,7 +94,12 @@ pub(crate) struct Increase<'a> {
 /// Adds `sign` times each of the `rows`, and times `f(n + amount) - f(n)` for each of the `increases`.
 ///
 /// Each increase is right to within `1.5 * LN_ERROR` times its amount.
-pub(crate) fn add_growth(scores: &mut [f32], sign: f32, rows: &[&[f32]], increases: &[Increase<'_>]) {
+pub(crate) fn add_growth(
+    scores: &mut [f32],
+    sign: f32,
+    rows: &[&[f32]],
+    increases: &[Increase<'_>],
+) {
     dispatch!(level(), simd => add_growth_with(simd, scores, sign, rows, increases));
 }
 
@@ -115,11 +125,16 @@ fn add_growth_with<S: Simd>(
     let lanes = S::f32s::LEN;
     for &Increase { counts, amount } in increases {
         let x = S::f32s::splat(simd, amount);
-        for (score, n) in scores.chunks_exact_mut(lanes).zip(counts.chunks_exact(lanes)) {
+        for (score, n) in scores
+            .chunks_exact_mut(lanes)
+            .zip(counts.chunks_exact(lanes))
+        {
             // x ln(n + x) + n ln(1 + x/n), since the plain difference cancels. A zero `n` drops the second term.
             let n = S::f32s::from_slice(simd, n);
             let growth = x.mul_add(ln(simd, 0.0, n + x), n * ln(simd, 1.0, x / n.max(1.0)));
-            growth.mul_add(sign, S::f32s::from_slice(simd, score)).store_slice(score);
+            growth
+                .mul_add(sign, S::f32s::from_slice(simd, score))
+                .store_slice(score);
         }
     }
 }
@@ -139,15 +154,33 @@ fn add_rows<S: Simd, const N: usize>(simd: S, scores: &mut [f32], sign: f32, row
 }
 
 /// Sets each score to `(m + m') ln(u + u') - m ln u - m' ln u'`, where the rows hold `m'` and a positive `u'`.
-pub(crate) fn set_pooling_cost(scores: &mut [f32], (m, u): (f32, f32), margins: &[f32], unigrams: &[f32]) {
+pub(crate) fn set_pooling_cost(
+    scores: &mut [f32],
+    (m, u): (f32, f32),
+    margins: &[f32],
+    unigrams: &[f32],
+) {
     #[inline(always)]
-    fn with<S: Simd>(simd: S, scores: &mut [f32], (m, u): (f32, f32), margins: &[f32], unigrams: &[f32]) {
+    fn with<S: Simd>(
+        simd: S,
+        scores: &mut [f32],
+        (m, u): (f32, f32),
+        margins: &[f32],
+        unigrams: &[f32],
+    ) {
         let lanes = S::f32s::LEN;
-        let rows = margins.chunks_exact(lanes).zip(unigrams.chunks_exact(lanes));
+        let rows = margins
+            .chunks_exact(lanes)
+            .zip(unigrams.chunks_exact(lanes));
         for (score, (other_m, other_u)) in scores.chunks_exact_mut(lanes).zip(rows) {
-            let (other_m, other_u) = (S::f32s::from_slice(simd, other_m), S::f32s::from_slice(simd, other_u));
+            let (other_m, other_u) = (
+                S::f32s::from_slice(simd, other_m),
+                S::f32s::from_slice(simd, other_u),
+            );
             let own = ln(simd, 1.0, other_u * (1.0 / u)) * m;
-            other_m.mul_add(ln(simd, 1.0, S::f32s::splat(simd, u) / other_u), own).store_slice(score);
+            other_m
+                .mul_add(ln(simd, 1.0, S::f32s::splat(simd, u) / other_u), own)
+                .store_slice(score);
         }
     }
     dispatch!(level(), simd => with(simd, scores, (m, u), margins, unigrams));
@@ -158,15 +191,18 @@ pub(crate) fn pooled_xlnx_bound(rows: [[&[f32]; 2]; 2], total: u64) -> f64 {
     let sum = f64::from(dispatch!(level(), simd => pooled_xlnx(simd, rows)));
     // Each term is off by a few roundings, and each addition in a lane by one more.
     let roundings = (12 + rows[0][0].len() / 4) as f64;
-    sum * (1.0 + roundings * f64::from(f32::EPSILON) / 2.0) + total as f64 * f64::from(LN_ERROR * LN_2 / 2.0)
+    sum * (1.0 + roundings * f64::from(f32::EPSILON) / 2.0)
+        + total as f64 * f64::from(LN_ERROR * LN_2 / 2.0)
 }
 
 #[inline(always)]
 fn pooled_xlnx<S: Simd>(simd: S, [[a, b], [c, d]]: [[&[f32]; 2]; 2]) -> f32 {
     let lanes = S::f32s::LEN;
     let mut sums = [S::f32s::splat(simd, 0.0); 2];
-    let (first, second) =
-        (a.chunks_exact(lanes).zip(b.chunks_exact(lanes)), c.chunks_exact(lanes).zip(d.chunks_exact(lanes)));
+    let (first, second) = (
+        a.chunks_exact(lanes).zip(b.chunks_exact(lanes)),
+        c.chunks_exact(lanes).zip(d.chunks_exact(lanes)),
+    );
     for (first, second) in first.zip(second) {
         for (sum, (a, b)) in sums.iter_mut().zip([first, second]) {
             // The logarithm of zero comes out finite here, so an empty cell adds nothing.
@@ -184,7 +220,8 @@ pub(crate) fn add_scaled_and_min(scores: &mut [f32], scale: f32, row: &[f32]) ->
         let lanes = S::f32s::LEN;
         let mut least = S::f32s::splat(simd, f32::INFINITY);
         for (score, value) in scores.chunks_exact_mut(lanes).zip(row.chunks_exact(lanes)) {
-            let sum = S::f32s::from_slice(simd, value).mul_add(scale, S::f32s::from_slice(simd, score));
+            let sum =
+                S::f32s::from_slice(simd, value).mul_add(scale, S::f32s::from_slice(simd, score));
             sum.store_slice(score);
             least = least.min(sum);
         }
@@ -215,7 +252,10 @@ mod tests {
     use proptest::prelude::*;
 
     fn counts() -> impl Strategy<Value = Vec<u64>> {
-        prop::collection::vec((0..40u32, any::<u64>()).prop_map(|(bits, n)| n & ((1 << bits) - 1)), 32)
+        prop::collection::vec(
+            (0..40u32, any::<u64>()).prop_map(|(bits, n)| n & ((1 << bits) - 1)),
+            32,
+        )
     }
 
     fn floats(counts: &[u64]) -> Vec<f32> {

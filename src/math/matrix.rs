@@ -19,7 +19,10 @@ impl Matrix {
 
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let stride = Self::stride_for(columns);
-        Self { lines: vec![Line::zeroed(); rows * stride / Self::LANES], stride }
+        Self {
+            lines: vec![Line::zeroed(); rows * stride / Self::LANES],
+            stride,
+        }
     }
 
     /// The memory that a matrix of this shape takes.
@@ -37,7 +40,8 @@ impl Matrix {
     }
 
     pub fn push_row(&mut self, values: &[f32]) {
-        self.lines.resize(self.lines.len() + self.stride / Self::LANES, Line::zeroed());
+        self.lines
+            .resize(self.lines.len() + self.stride / Self::LANES, Line::zeroed());
         self.row_mut(self.len() - 1)[..values.len()].copy_from_slice(values);
     }
 

@@ -31,8 +31,9 @@ impl Scan {
     #[inline(always)]
     pub fn line_end(&self, mut position: usize) -> usize {
         loop {
-            let ahead =
-                self.line_ends[position / 8..].first_chunk().map_or(0, |&bits| u128::from_le_bytes(bits));
+            let ahead = self.line_ends[position / 8..]
+                .first_chunk()
+                .map_or(0, |&bits| u128::from_le_bytes(bits));
             match ahead >> (position % 8) {
                 0 => position += 120,
                 ahead => return position + ahead.trailing_zeros() as usize,
@@ -54,7 +55,8 @@ fn scan<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Scan {
         let mut found = match marks {
             Marks::Fields => (bytes - b'\t').simd_le(1).to_bitmask(),
             Marks::Words | Marks::Parentheses => {
-                let spaces = (bytes.simd_eq(b' ') | (bytes - b'\t').simd_le(b'\r' - b'\t')).to_bitmask();
+                let spaces =
+                    (bytes.simd_eq(b' ') | (bytes - b'\t').simd_le(b'\r' - b'\t')).to_bitmask();
                 let parentheses = match marks {
                     Marks::Parentheses => (bytes - b'(').simd_le(1).to_bitmask(),
                     _ => 0,
@@ -79,7 +81,10 @@ fn scan<S: Simd>(simd: S, text: &[u8], marks: Marks) -> Scan {
     }
     line_ends[chunks.len()] =
         (u64::from_le_bytes(line_ends[chunks.len()]) | u64::MAX << rest.len()).to_le_bytes();
-    Scan { marks: positions, line_ends: line_ends.into_flattened() }
+    Scan {
+        marks: positions,
+        line_ends: line_ends.into_flattened(),
+    }
 }
 
 /// In the `|`-separated list `text[..length]`, where the first item begins whose first two letters come after
@@ -94,7 +99,10 @@ pub(crate) fn first_later_item<S: Simd>(
     let (mut place, mut after_bar, mut start) = (length, 1, 0);
     loop {
         let window: &[u8; 65] = text.get(start..)?.first_chunk()?;
-        let (first, second) = (lowercase(simd, &window[..64]), lowercase(simd, &window[1..]));
+        let (first, second) = (
+            lowercase(simd, &window[..64]),
+            lowercase(simd, &window[1..]),
+        );
         let bars = first.simd_eq(b'|').to_bitmask();
         let inside = !u64::MAX.unbounded_shl((length - start) as u32);
         let starts = (bars << 1 | after_bar) & inside;
@@ -121,7 +129,9 @@ pub(crate) fn first_later_item<S: Simd>(
 #[inline(always)]
 fn lowercase<S: Simd>(simd: S, bytes: &[u8]) -> u8x64<S> {
     let bytes = u8x64::from_slice(simd, bytes);
-    (bytes - b'A').simd_le(b'Z' - b'A').select(bytes | 0x20, bytes)
+    (bytes - b'A')
+        .simd_le(b'Z' - b'A')
+        .select(bytes | 0x20, bytes)
 }
 
 #[cfg(test)]

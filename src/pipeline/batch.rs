@@ -50,27 +50,49 @@ impl Batch {
 
     /// Opens the output. The files that are returned with it know it and the inputs.
     pub fn open(&self) -> Result<(Output, Files)> {
-        let mut files = Files::reading(self.inputs.iter().chain(&self.annotations))?.forcing(self.force);
+        let mut files =
+            Files::reading(self.inputs.iter().chain(&self.annotations))?.forcing(self.force);
         Ok((files.create(self.output.as_deref())?, files))
     }
 
     /// Runs the pipeline into the output that [`Batch::open`] gave.
-    pub fn run(&self, pipeline: &Pipeline, mut output: Output, files: &mut Files) -> Result<Summary> {
-        let mut companions = Companions::beside(&output, self.output.as_deref(), pipeline.plan.target);
+    pub fn run(
+        &self,
+        pipeline: &Pipeline,
+        mut output: Output,
+        files: &mut Files,
+    ) -> Result<Summary> {
+        let mut companions =
+            Companions::beside(&output, self.output.as_deref(), pipeline.plan.target);
         let growing = companions.open_growing(files)?;
-        let mut annotations =
-            self.annotations.as_deref().map(|path| Annotations::open(path, &self.read)).transpose()?;
+        let mut annotations = self
+            .annotations
+            .as_deref()
+            .map(|path| Annotations::open(path, &self.read))
+            .transpose()?;
         let blocks = self.blocks(pipeline.plan.target.is_none())?.map(|block| {
             let block = block?;
-            Ok((annotations.as_mut().map(|annotations| annotations.take(&block)).transpose()?, block))
+            Ok((
+                annotations
+                    .as_mut()
+                    .map(|annotations| annotations.take(&block))
+                    .transpose()?,
+                block,
+            ))
         });
-        let mut summary = Summary { version: pipeline.version(), ..Summary::default() };
+        let mut summary = Summary {
+            version: pipeline.version(),
+            ..Summary::default()
+        };
         let workers = for_each_ordered(
             blocks,
             || {
                 (
                     Context::default(),
-                    Rendered { companions: vec![String::new(); growing], ..Rendered::default() },
+                    Rendered {
+                        companions: vec![String::new(); growing],
+                        ..Rendered::default()
+                    },
                 )
             },
             |(context, rendered), (supplied, block)| {
@@ -91,9 +113,15 @@ impl Batch {
         }
         for lookup in pipeline.lookups() {
             let mut coverage = Coverage::default();
-            workers.iter().for_each(|(context, _)| coverage += context.coverage(lookup));
+            workers
+                .iter()
+                .for_each(|(context, _)| coverage += context.coverage(lookup));
             let (table, key) = (lookup.name().to_owned(), lookup.table().key().to_string());
-            summary.tables.push(TableCoverage { table, key, coverage });
+            summary.tables.push(TableCoverage {
+                table,
+                key,
+                coverage,
+            });
         }
         Ok(summary)
     }

@@ -43,13 +43,18 @@ impl Config {
             let line = count_lines(&text.as_bytes()[..start]);
             let hint = match text.lines().nth(line as usize) {
                 Some(row) if row.contains(['“', '”', '‘', '’']) => "; use straight quotes",
-                Some(row) if row.contains('\u{a0}') => "; replace the no-break space with a plain one",
+                Some(row) if row.contains('\u{a0}') => {
+                    "; replace the no-break space with a plain one"
+                }
                 Some(row) if row.contains('\\') => FORWARD_SLASHES,
                 _ => "",
             };
             invalid!("{}{hint}", error.message()).at(source.place().line(line + 1))
         })?;
-        Ok(Self { path: Some(path.to_owned()), ..config })
+        Ok(Self {
+            path: Some(path.to_owned()),
+            ..config
+        })
     }
 
     /// The pipeline called `name`, or without a name the only one.
@@ -78,30 +83,50 @@ impl Config {
         for entry in self.tables.values() {
             files.read(&self.locate(&entry.path))?;
             if let Some(mut recipe) = self.recipe_of(entry) {
-                recipe.inputs_mut().try_for_each(|input| files.read(input))?;
+                recipe
+                    .inputs_mut()
+                    .try_for_each(|input| files.read(input))?;
             }
         }
-        Ok(OpenTables { config: self, open: BTreeMap::new(), files })
+        Ok(OpenTables {
+            config: self,
+            open: BTreeMap::new(),
+            files,
+        })
     }
 
     fn recipe_of(&self, entry: &TableEntry) -> Option<Recipe> {
         let mut recipe = entry.build.clone()?;
-        recipe.inputs_mut().for_each(|input| *input = self.locate(input));
-        recipe.side_outputs_mut().for_each(|output| *output = self.locate(output));
+        recipe
+            .inputs_mut()
+            .for_each(|input| *input = self.locate(input));
+        recipe
+            .side_outputs_mut()
+            .for_each(|output| *output = self.locate(output));
         Some(recipe)
     }
 
     /// Paths are relative to the configuration.
     fn locate(&self, path: &Path) -> PathBuf {
-        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path)
+        self.path
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new(""))
+            .join(path)
     }
 }
 
 /// The entry called `name`, or without a name the only one.
-pub(crate) fn choose<'a, T>(all: &'a BTreeMap<String, T>, name: Option<&str>, noun: &str) -> Result<&'a T> {
+pub(crate) fn choose<'a, T>(
+    all: &'a BTreeMap<String, T>,
+    name: Option<&str>,
+    noun: &str,
+) -> Result<&'a T> {
     let names = || listing(all.keys());
     match name {
-        Some(name) => all.get(name).ok_or_else(|| invalid!("no such {noun}; the {noun}s are: {}", names())),
+        Some(name) => all
+            .get(name)
+            .ok_or_else(|| invalid!("no such {noun}; the {noun}s are: {}", names())),
         None => all
             .values()
             .next()
@@ -133,7 +158,9 @@ impl Tables for OpenTables<'_> {
         match &recipe {
             _ if path.exists() => {}
             _ if path.to_string_lossy().contains(char::is_control) => {
-                return Err(invalid!("the path {path:?} has a control character{FORWARD_SLASHES}"));
+                return Err(invalid!(
+                    "the path {path:?} has a control character{FORWARD_SLASHES}"
+                ));
             }
             Some(recipe) => {
                 progress::note(format_args!("building {}", path.display()));
@@ -141,12 +168,17 @@ impl Tables for OpenTables<'_> {
             }
             None if entry.is_none() && !self.config.tables.is_empty() => {
                 let names = listing(self.config.table_names());
-                return Err(invalid!("`{name}` is neither a file nor a table; the tables are: {names}"));
+                return Err(invalid!(
+                    "`{name}` is neither a file nor a table; the tables are: {names}"
+                ));
             }
             None => {}
         }
         let table = Arc::new(Table::open(&path)?);
-        recipe.map(|recipe| recipe.check(table.provenance())).transpose().at(path.as_path())?;
+        recipe
+            .map(|recipe| recipe.check(table.provenance()))
+            .transpose()
+            .at(path.as_path())?;
         self.open.insert(name.to_owned(), table.clone());
         Ok(table)
     }

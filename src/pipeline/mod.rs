@@ -16,7 +16,9 @@ pub use target::Target;
 use crate::format::{Block, Format, Sentences, Supplied};
 use crate::key::is_punctuation_at;
 use crate::sentence::Syntax;
-use crate::transform::{Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform};
+use crate::transform::{
+    Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform,
+};
 use crate::{Column, Error, Result, Sentence, invalid};
 
 /// A pipeline as the user wrote it.
@@ -73,19 +75,38 @@ impl Pipeline {
                 "`untagged` is for malt, mate and udpipe; name one of those, or leave it out"
             ));
         }
-        let default_column = plan.target.map_or(FeatureColumn::Feats, Target::feature_column);
-        let mut setup = Setup::new(tables, default_column, plan.target.and_then(Target::tag_joiner));
-        let mut steps: Vec<_> =
-            plan.steps.iter().map(|step| registry.build(step, &mut setup)).collect::<Result<_>>()?;
+        let default_column = plan
+            .target
+            .map_or(FeatureColumn::Feats, Target::feature_column);
+        let mut setup = Setup::new(
+            tables,
+            default_column,
+            plan.target.and_then(Target::tag_joiner),
+        );
+        let mut steps: Vec<_> = plan
+            .steps
+            .iter()
+            .map(|step| registry.build(step, &mut setup))
+            .collect::<Result<_>>()?;
         if let Some(target) = plan.target {
             if let Some(step) = target.implied_step(&setup.effects) {
                 steps.push(registry.build(&step, &mut setup)?);
             }
-            if let Some(column) = setup.effects.writes.iter().find(|&&column| !target.keeps(column)) {
+            if let Some(column) = setup
+                .effects
+                .writes
+                .iter()
+                .find(|&&column| !target.keeps(column))
+            {
                 return Err(unread_column(*column, target));
             }
         }
-        Ok(Self { steps, plan: plan.clone(), effects: setup.effects, max_words: usize::MAX })
+        Ok(Self {
+            steps,
+            plan: plan.clone(),
+            effects: setup.effects,
+            max_words: usize::MAX,
+        })
     }
 
     /// Makes a sentence with more words an error.
@@ -119,13 +140,17 @@ impl Pipeline {
         }
         self.check_length(sentence.len())?;
         if self.plan.target.is_some() {
-            Column::ALL.into_iter().for_each(|column| sentence.fill_twin(column));
+            Column::ALL
+                .into_iter()
+                .for_each(|column| sentence.fill_twin(column));
         }
         if self.plan.untagged {
             sentence.blank_column(Column::Upos);
             sentence.blank_column(Column::Xpos);
         }
-        self.steps.iter().try_for_each(|step| step.apply(sentence, context))?;
+        self.steps
+            .iter()
+            .try_for_each(|step| step.apply(sentence, context))?;
         if sentence.is_edited(Column::Feats) {
             // A step may have emptied one twin, which a second run would fill.
             sentence.fill_twin(Column::Feats);
@@ -136,9 +161,13 @@ impl Pipeline {
     /// Annotates whole sentences in memory. Without a format, the first lines decide.
     pub fn annotate(&self, text: &str, format: Option<Format>) -> Result<String> {
         let mut rendered = Rendered::default();
-        self.run(Block::new(text, format)?, None, &mut Context::default(), &mut rendered, |outcome, _| {
-            outcome
-        })?;
+        self.run(
+            Block::new(text, format)?,
+            None,
+            &mut Context::default(),
+            &mut rendered,
+            |outcome, _| outcome,
+        )?;
         Ok(rendered.data)
     }
 
@@ -164,14 +193,19 @@ impl Pipeline {
                 }
             }
             let sentence = &mut sentences.current;
-            supplied.iter_mut().for_each(|supplied| supplied.give(sentence));
-            let outcome = self.run_steps(sentence, context).and_then(|()| self.write(sentence, format, out));
+            supplied
+                .iter_mut()
+                .for_each(|supplied| supplied.give(sentence));
+            let outcome = self
+                .run_steps(sentence, context)
+                .and_then(|()| self.write(sentence, format, out));
             after_each(outcome.map_err(|error| error.at(sentences.place())), out)?;
         }
     }
 
     fn write(&self, sentence: &mut Sentence, format: Format, out: &mut Rendered) -> Result<()> {
-        let is_lost = |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
+        let is_lost =
+            |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
         if let Some(column) = sentence.added_columns().find(is_lost) {
             return Err(invalid!(
                 "a step writes {column}, which this {format} input lacks; use another step, or convert with --for"
@@ -191,12 +225,21 @@ impl Pipeline {
 
     fn ensure_fit_for(&self, target: Target, sentence: &Sentence) -> Result<()> {
         let is_lost = |column: Column| sentence.is_edited(column) && target.loses(column, sentence);
-        if let Some(column) = self.effects.may_write.iter().copied().find(|&column| is_lost(column)) {
+        if let Some(column) = self
+            .effects
+            .may_write
+            .iter()
+            .copied()
+            .find(|&column| is_lost(column))
+        {
             return Err(unread_column(column, target));
         }
         if target.needs_tags() && !self.plan.untagged && !self.has_tags(sentence) {
-            let place =
-                if sentence.layout().gold_places[Column::Xpos as usize].is_some() { " in PPOS" } else { "" };
+            let place = if sentence.layout().gold_places[Column::Xpos as usize].is_some() {
+                " in PPOS"
+            } else {
+                ""
+            };
             return Err(invalid!(
                 "this sentence has no tags{place}, and a {target} parser that was trained with tags fails without them; \
                  tag the input, or train and parse with --untagged (`untagged = true` in a configuration)"
@@ -207,7 +250,11 @@ impl Pipeline {
 
     fn has_tags(&self, sentence: &Sentence) -> bool {
         // A cluster that should stand behind a tag cannot stand in for it.
-        let is_real = |tag: &str| self.effects.tag_joiner.is_none_or(|joiner| tag.contains(joiner));
+        let is_real = |tag: &str| {
+            self.effects
+                .tag_joiner
+                .is_none_or(|joiner| tag.contains(joiner))
+        };
         let is_tagged = |token| {
             sentence.get(token, Column::Upos).is_some()
                 || sentence.get(token, Column::Xpos).is_some_and(is_real)
@@ -217,7 +264,10 @@ impl Pipeline {
             return true;
         }
         // Some tokenisers tag punctuation and nothing else.
-        let mut words = sentence.tokens().filter(|&token| !is_punctuation_at(sentence, token)).peekable();
+        let mut words = sentence
+            .tokens()
+            .filter(|&token| !is_punctuation_at(sentence, token))
+            .peekable();
         words.peek().is_none() || words.any(is_tagged)
     }
 
@@ -228,7 +278,9 @@ impl Pipeline {
 
     /// A digest of all that decides the output. The names of tables and files, and the spelling of options, do not.
     pub fn version(&self) -> String {
-        let Plan { target, untagged, .. } = &self.plan;
+        let Plan {
+            target, untagged, ..
+        } = &self.plan;
         let target = target.map(|target| target.to_string());
         let all = serde_json::json!([self.effects.step_digests, target, untagged]);
         crate::io::container::digest([all.to_string().as_bytes()])
@@ -246,18 +298,29 @@ impl Pipeline {
 
     /// The columns that [`Pipeline::apply`] reads, the form among them.
     pub fn reads(&self) -> impl Iterator<Item = Column> + '_ {
-        let [finished, _] = self.plan.target.map(Target::finishing_columns).unwrap_or_default();
+        let [finished, _] = self
+            .plan
+            .target
+            .map(Target::finishing_columns)
+            .unwrap_or_default();
         Column::ALL.into_iter().filter(move |column| {
-            *column == Column::Form || self.effects.reads.contains(column) || finished.contains(column)
+            *column == Column::Form
+                || self.effects.reads.contains(column)
+                || finished.contains(column)
         })
     }
 
     /// The columns that it may write.
     pub fn writes(&self) -> impl Iterator<Item = Column> + '_ {
-        let [_, finished] = self.plan.target.map(Target::finishing_columns).unwrap_or_default();
+        let [_, finished] = self
+            .plan
+            .target
+            .map(Target::finishing_columns)
+            .unwrap_or_default();
         Column::ALL.into_iter().filter(move |column| {
             let is_blanked = self.plan.untagged && matches!(column, Column::Upos | Column::Xpos);
-            let by_steps = self.effects.writes.contains(column) || self.effects.may_write.contains(column);
+            let by_steps =
+                self.effects.writes.contains(column) || self.effects.may_write.contains(column);
             is_blanked || by_steps || finished.contains(column)
         })
     }

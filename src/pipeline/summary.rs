@@ -35,7 +35,12 @@ pub struct Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let share = |Coverage { tokens, known }| crate::eval::share(known, tokens);
-        for TableCoverage { table, key, coverage } in &self.tables {
+        for TableCoverage {
+            table,
+            key,
+            coverage,
+        } in &self.tables
+        {
             if coverage.tokens > 0 && share(*coverage) < SUSPICIOUS_SHARE {
                 writeln!(
                     f,
@@ -51,10 +56,21 @@ impl fmt::Display for Summary {
                 self.left_out
             )?;
         }
-        write!(f, "pipeline {}: {} sentences, {} tokens", self.version, self.sentences, self.tokens)?;
-        for TableCoverage { table, coverage, .. } in &self.tables {
+        write!(
+            f,
+            "pipeline {}: {} sentences, {} tokens",
+            self.version, self.sentences, self.tokens
+        )?;
+        for TableCoverage {
+            table, coverage, ..
+        } in &self.tables
+        {
             let percent = 100.0 * share(*coverage);
-            write!(f, "; coverage of {table}: {percent:.1}% ({} of {})", coverage.known, coverage.tokens)?;
+            write!(
+                f,
+                "; coverage of {table}: {percent:.1}% ({} of {})",
+                coverage.known, coverage.tokens
+            )?;
         }
         Ok(())
     }

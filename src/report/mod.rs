@@ -93,21 +93,40 @@ impl Report {
         let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
         let text = self.text(&table)?;
         let data = Data {
-            name: self.table.file_name().unwrap_or_default().display().to_string(),
+            name: self
+                .table
+                .file_name()
+                .unwrap_or_default()
+                .display()
+                .to_string(),
             key: table.key().to_string(),
             attachments: table.attachments().iter().collect(),
             placeholders: table.key().placeholder_patterns(),
             provenance: table.provenance(),
             has_paths: table.has_paths(),
             clusters: profiles(&whole, tagged, 1, 0),
-            coverage: lexicon.as_ref().map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
-            points: text.as_ref().map(|text| points(&table, text, tagged)).transpose()?.unwrap_or_default(),
+            coverage: lexicon
+                .as_ref()
+                .map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
+            points: text
+                .as_ref()
+                .map(|text| points(&table, text, tagged))
+                .transpose()?
+                .unwrap_or_default(),
             words: WordLists::new(&whole, text.as_ref().map(Text::counts)),
         };
         // With no `<` left in the data, no word can end the script element or begin a comment.
-        let data = serde_json::to_string(&data).map_err(std::io::Error::from)?.replace('<', r"\u003c");
+        let data = serde_json::to_string(&data)
+            .map_err(std::io::Error::from)?
+            .replace('<', r"\u003c");
         let style = include_str!("page.css");
-        write!(output, include_str!("page.html"), style = style, data = data, script = SCRIPT)
+        write!(
+            output,
+            include_str!("page.html"),
+            style = style,
+            data = data,
+            script = SCRIPT
+        )
     }
 
     /// Plain text can still show coverage.
@@ -122,9 +141,19 @@ impl Report {
 
     /// The text to measure on, if there is any.
     fn text(&self, table: &Table) -> Result<Option<Text>> {
-        let files = if self.corpus.is_empty() { &self.treebank } else { &self.corpus };
-        let corpus = Corpus { files: files.clone(), read: self.read.clone(), ..Corpus::default() };
-        (!files.is_empty()).then(|| Text::count(&corpus, table.key(), false)).transpose()
+        let files = if self.corpus.is_empty() {
+            &self.treebank
+        } else {
+            &self.corpus
+        };
+        let corpus = Corpus {
+            files: files.clone(),
+            read: self.read.clone(),
+            ..Corpus::default()
+        };
+        (!files.is_empty())
+            .then(|| Text::count(&corpus, table.key(), false))
+            .transpose()
     }
 }
 
@@ -133,15 +162,30 @@ fn points(table: &Table, text: &Text, lexicon: Option<&Lexicon>) -> Result<Vec<P
     let sizes = (1..32)
         .flat_map(|power| [1 << power, 3 << (power - 1)])
         .take_while(|&size| size < table.cluster_count());
-    let longest = table.labels().map(str::len).max().filter(|_| table.has_paths()).unwrap_or(0);
-    let mut granularities: Vec<Granularity> =
-        sizes.filter(|_| !table.merges().is_empty()).map(Granularity::Clusters).collect();
-    granularities.extend([Granularity::Full].into_iter().chain((1..=longest.min(16)).map(Granularity::Bits)));
+    let longest = table
+        .labels()
+        .map(str::len)
+        .max()
+        .filter(|_| table.has_paths())
+        .unwrap_or(0);
+    let mut granularities: Vec<Granularity> = sizes
+        .filter(|_| !table.merges().is_empty())
+        .map(Granularity::Clusters)
+        .collect();
+    granularities.extend(
+        [Granularity::Full]
+            .into_iter()
+            .chain((1..=longest.min(16)).map(Granularity::Bits)),
+    );
     let point = |granularity: Granularity| {
         let cut = table.cut(granularity)?;
         let agreement = lexicon.and_then(|lexicon| lexicon.agreement(&cut, 1).ok());
         Ok(Point {
-            bits: if let Granularity::Bits(bits) = granularity { Some(bits) } else { None },
+            bits: if let Granularity::Bits(bits) = granularity {
+                Some(bits)
+            } else {
+                None
+            },
             clusters: cut.labels().len(),
             ami: Some(clustered.model(&cut).ami()),
             purity: agreement.as_ref().map(|agreement| agreement.purity),

@@ -36,7 +36,10 @@ impl WordLists {
         let clusters = cut.labels().len();
         let mut entries: Vec<Entry<'_>> = cut.entries().collect();
         if entries.iter().any(|entry| entry.count > 0) {
-            return Self { lists: encode(&entries, clusters), order: Order::TableCounts };
+            return Self {
+                lists: encode(&entries, clusters),
+                order: Order::TableCounts,
+            };
         }
         let mut order = Order::File;
         if is_alphabetical(&entries, clusters) {
@@ -47,7 +50,10 @@ impl WordLists {
             rank_by(corpus, &mut entries);
             order = Order::CorpusCounts;
         }
-        Self { lists: encode(&entries, clusters), order }
+        Self {
+            lists: encode(&entries, clusters),
+            order,
+        }
     }
 }
 
@@ -68,7 +74,11 @@ fn is_alphabetical(entries: &[Entry<'_>], clusters: usize) -> bool {
 
 fn rank_by(corpus: &Counts, entries: &mut [Entry<'_>]) {
     let vocabulary = corpus.vocabulary();
-    let counts: HashMap<&str, u64> = vocabulary.words.iter().zip(vocabulary.counts.iter().copied()).collect();
+    let counts: HashMap<&str, u64> = vocabulary
+        .words
+        .iter()
+        .zip(vocabulary.counts.iter().copied())
+        .collect();
     for entry in entries.iter_mut() {
         entry.count = counts.get(entry.key).copied().unwrap_or(0);
     }

@@ -18,7 +18,11 @@ impl Sentence {
     #[inline]
     pub(crate) fn arc(&self, token: usize, origin: Origin) -> Result<(usize, &str)> {
         let read = |column| {
-            if origin == Origin::Gold { self.gold(token, column) } else { self.predicted(token, column) }
+            if origin == Origin::Gold {
+                self.gold(token, column)
+            } else {
+                self.predicted(token, column)
+            }
         };
         let head = read(Column::Head).unwrap_or("_");
         match head.parse() {
@@ -34,7 +38,9 @@ impl Sentence {
 
     /// UPOS, or the only tag that the token has.
     pub(crate) fn coarse_tag(&self, token: usize) -> &str {
-        self.gold(token, Column::Upos).or_else(|| self.gold(token, Column::Xpos)).unwrap_or("_")
+        self.gold(token, Column::Upos)
+            .or_else(|| self.gold(token, Column::Xpos))
+            .unwrap_or("_")
     }
 
     /// Sets as much of a token's arc as the format has columns for.
@@ -52,7 +58,9 @@ impl Sentence {
         let layout = *self.layout();
         self.copy_to_twin(Column::Head);
         self.copy_to_twin(Column::Deprel);
-        let places = layout.places[Column::Deps as usize].into_iter().chain(layout.projective_places());
+        let places = layout.places[Column::Deps as usize]
+            .into_iter()
+            .chain(layout.projective_places());
         let blank = self.append_escaped("_", Column::Deps);
         for place in places {
             for token in self.tokens() {

@@ -30,7 +30,11 @@ impl Sentence {
         loop {
             for (token, &first) in tokens.clone().zip(&self.skeleton.tokens[tokens.clone()]) {
                 let cell = &mut cells[first as usize + usize::from(place)];
-                *cell = new(Edit { text, token, old: *cell });
+                *cell = new(Edit {
+                    text,
+                    token,
+                    old: *cell,
+                });
             }
             let Some(next) = twin.take() else { return };
             place = next;
@@ -49,7 +53,11 @@ impl Sentence {
         added.extend(self.supplied[column as usize].iter().skip(added.len()));
         added.resize(self.skeleton.tokens.len(), Span::default());
         for token in tokens {
-            added[token] = new(Edit { text: &mut self.text, token, old: added[token] });
+            added[token] = new(Edit {
+                text: &mut self.text,
+                token,
+                old: added[token],
+            });
         }
     }
 
@@ -72,7 +80,10 @@ impl Sentence {
     /// Never the other way round, which would pass gold values off as predictions.
     #[inline]
     pub(crate) fn fill_twin(&mut self, column: Column) {
-        let is_blank = |twin| self.skeleton.is_blank_at(twin, self.cells(), self.text.as_bytes());
+        let is_blank = |twin| {
+            self.skeleton
+                .is_blank_at(twin, self.cells(), self.text.as_bytes())
+        };
         if self.layout().gold_places[column as usize].is_some_and(is_blank) {
             self.copy_to_twin(column);
         }
@@ -80,8 +91,10 @@ impl Sentence {
 
     pub(super) fn copy_to_twin(&mut self, column: Column) {
         let layout = self.layout();
-        let (Some(from), Some(to)) = (layout.places[column as usize], layout.gold_places[column as usize])
-        else {
+        let (Some(from), Some(to)) = (
+            layout.places[column as usize],
+            layout.gold_places[column as usize],
+        ) else {
             return;
         };
         for token in self.tokens() {
@@ -97,8 +110,10 @@ impl Sentence {
 
     /// The place among a token's cells, if all edits are to one such place. Writing then need not search for them.
     pub(super) fn only_edited_place(&self) -> Option<usize> {
-        let column =
-            self.edited_columns.is_power_of_two().then(|| self.edited_columns.trailing_zeros() as usize)?;
+        let column = self
+            .edited_columns
+            .is_power_of_two()
+            .then(|| self.edited_columns.trailing_zeros() as usize)?;
         self.layout()
             .places
             .get(column)?
@@ -108,8 +123,15 @@ impl Sentence {
 
     /// The columns that a step has set although the format lacks them.
     pub(crate) fn added_columns(&self) -> impl Iterator<Item = Column> + '_ {
-        let candidates = if self.has_outside_columns { &Column::ALL[..] } else { &[] };
-        candidates.iter().copied().filter(|&column| !self.added[column as usize].is_empty())
+        let candidates = if self.has_outside_columns {
+            &Column::ALL[..]
+        } else {
+            &[]
+        };
+        candidates
+            .iter()
+            .copied()
+            .filter(|&column| !self.added[column as usize].is_empty())
     }
 
     /// For edits that are not simply to a column of a token.
@@ -130,6 +152,8 @@ impl Sentence {
     #[inline]
     pub(super) fn append_escaped(&mut self, value: &str, column: Column) -> Span {
         let syntax = self.layout().syntax;
-        append(&mut self.text, |text| escape::push_cell(text, value, syntax, column))
+        append(&mut self.text, |text| {
+            escape::push_cell(text, value, syntax, column)
+        })
     }
 }

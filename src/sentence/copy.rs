@@ -15,7 +15,9 @@ pub(super) const PADDING: &str = match std::str::from_utf8(&[b' '; WINDOW]) {
 /// `out.push_str(&text[range])`
 #[inline(always)]
 pub(super) fn push_from(out: &mut String, text: &str, range: Range<usize>) {
-    let Some(window) = window(text, &range) else { return out.push_str(&text[range]) };
+    let Some(window) = window(text, &range) else {
+        return out.push_str(&text[range]);
+    };
     // SAFETY: all that is kept is `text[range]`, which `window` found to be whole characters.
     let bytes = unsafe { out.as_mut_vec() };
     let end = bytes.len() + (range.end - range.start);

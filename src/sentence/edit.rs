@@ -40,7 +40,10 @@ impl<S: AsRef<str>> From<S> for Value {
     fn from(text: S) -> Self {
         let text = text.as_ref();
         let is_plain = !text.is_empty() && !text.starts_with('#') && escape::is_plain(text);
-        Self { padded: [text, PADDING].concat(), is_plain }
+        Self {
+            padded: [text, PADDING].concat(),
+            is_plain,
+        }
     }
 }
 
@@ -49,7 +52,9 @@ impl Sentence {
     pub fn set(&mut self, token: usize, column: Column, value: &str) {
         let layout = *self.layout();
         self.update(token..token + 1, column, |Edit { text, old, .. }| {
-            replace(text, old, &layout, column, |text| push_value(text, value, &layout, column))
+            replace(text, old, &layout, column, |text| {
+                push_value(text, value, &layout, column)
+            })
         });
     }
 
@@ -79,7 +84,11 @@ impl Sentence {
     }
 
     /// Like [`Sentence::set_features`] for each token, but faster.
-    pub fn set_all_features<'a>(&mut self, column: Column, features_of: impl Fn(usize) -> &'a Features) {
+    pub fn set_all_features<'a>(
+        &mut self,
+        column: Column,
+        features_of: impl Fn(usize) -> &'a Features,
+    ) {
         dispatch!(level(), simd => self.merge(simd, self.tokens(), column, #[inline(always)] |token| {
             (features_of(token), features_of(token).joined())
         }));
@@ -93,8 +102,10 @@ impl Sentence {
         feature: &Feature,
         mut push_value: impl FnMut(&Self, usize, &mut String),
     ) {
-        let (mut items, mut ends) =
-            (String::with_capacity(16 * self.len() + 2 * WINDOW), Vec::with_capacity(self.len() + 1));
+        let (mut items, mut ends) = (
+            String::with_capacity(16 * self.len() + 2 * WINDOW),
+            Vec::with_capacity(self.len() + 1),
+        );
         ends.push(0);
         for token in self.tokens() {
             feature.push_item(
@@ -135,7 +146,10 @@ impl Sentence {
             #[inline(always)]
             |Edit { text, token, old }| {
                 let is_blank = layout.is_blank(&text.as_bytes()[old.range()]);
-                let list = Span { end: std::hint::select_unpredictable(is_blank, old.start, old.end), ..old };
+                let list = Span {
+                    end: std::hint::select_unpredictable(is_blank, old.start, old.end),
+                    ..old
+                };
                 let (features, items) = items_of(token);
                 let new = features.merge(simd, text, list.range(), items);
                 if (new.start == new.end) & !is_blank {
@@ -165,5 +179,14 @@ fn replace(
 }
 
 fn push_value(text: &mut String, value: &str, layout: &Layout, column: Column) {
-    escape::push_cell(text, if value.is_empty() { layout.blank() } else { value }, layout.syntax, column);
+    escape::push_cell(
+        text,
+        if value.is_empty() {
+            layout.blank()
+        } else {
+            value
+        },
+        layout.syntax,
+        column,
+    );
 }

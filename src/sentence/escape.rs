@@ -7,7 +7,8 @@ use std::fmt::Write;
 /// Whether text needs no escaping in any syntax.
 #[inline]
 pub(super) fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'#')
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'#')
 }
 
 /// Appends `text` with each character that is `special` written as `%XX`, as in a URL.
@@ -50,7 +51,9 @@ fn passes_for_markup(word: &str, syntax: Syntax) -> bool {
     match syntax {
         Syntax::Export => word.starts_with("%%") || word.strip_prefix('#').is_some_and(is_keyword),
         Syntax::Brackets => is_trace(word.as_bytes()),
-        Syntax::Tabs => word.starts_with("# ") || (!word.is_empty() && word.trim_ascii().is_empty()),
+        Syntax::Tabs => {
+            word.starts_with("# ") || (!word.is_empty() && word.trim_ascii().is_empty())
+        }
         Syntax::Spaces => false,
     }
 }
@@ -58,12 +61,15 @@ fn passes_for_markup(word: &str, syntax: Syntax) -> bool {
 /// Whether a leaf is an empty element under any label, as `*T*-1` and `*pro*` are.
 #[inline(always)]
 pub(crate) fn is_trace(leaf: &[u8]) -> bool {
-    const NAMES: [&[u8]; 9] = [b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP"];
+    const NAMES: [&[u8]; 9] = [
+        b"T", b"ICH", b"pro", b"PRO", b"con", b"exp", b"arb", b"CL", b"EXP",
+    ];
     match leaf {
         [b'*', b'-', index @ ..] => index.first().is_some_and(u8::is_ascii_digit),
-        [b'*', rest @ ..] => {
-            NAMES.iter().any(|name| rest.strip_prefix(*name).is_some_and(|after| after.starts_with(b"*")))
-        }
+        [b'*', rest @ ..] => NAMES.iter().any(|name| {
+            rest.strip_prefix(*name)
+                .is_some_and(|after| after.starts_with(b"*"))
+        }),
         _ => false,
     }
 }
@@ -95,7 +101,9 @@ pub(crate) fn as_leaf(word: &str) -> String {
 
 #[inline]
 pub(crate) fn may_be_escaped(leaf: &str) -> bool {
-    leaf.as_bytes().array_windows().any(|pair| matches!(pair, b"B-" | b"B*" | b"%2"))
+    leaf.as_bytes()
+        .array_windows()
+        .any(|pair| matches!(pair, b"B-" | b"B*" | b"%2"))
 }
 
 /// The word that a leaf stands for: `(` for `-LRB-`, and so on.
@@ -128,7 +136,10 @@ pub(crate) fn unescape_label(label: &str) -> String {
     let mut pieces = label.split('%');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece.get(..2).and_then(|code| u8::from_str_radix(code, 16).ok()) {
+        match piece
+            .get(..2)
+            .and_then(|code| u8::from_str_radix(code, 16).ok())
+        {
             Some(byte) if byte.is_ascii() => {
                 plain.push(char::from(byte));
                 plain.push_str(&piece[2..]);

@@ -36,7 +36,11 @@ impl Features {
         match same {
             Some(index) => self.spare = std::mem::replace(&mut self.items[index], item),
             None => {
-                self.items.insert(self.items.partition_point(|other| compare(other, &item).is_lt()), item);
+                self.items.insert(
+                    self.items
+                        .partition_point(|other| compare(other, &item).is_lt()),
+                    item,
+                );
                 let opening = |item: &String| {
                     item.as_bytes()
                         .first_chunk()
@@ -80,12 +84,17 @@ impl Features {
         let start = text.len();
         // Nearly always, no old item begins like ours, and so ours all go in at one place.
         if let Some(opening) = self.opening
-            && let Some(place) = first_later_item(simd, &text.as_bytes()[old.start..], old.len(), opening)
+            && let Some(place) =
+                first_later_item(simd, &text.as_bytes()[old.start..], old.len(), opening)
         {
             let (is_last, has_bars) = (place == old.len(), !new.is_empty());
             let first = new.start + usize::from(has_bars & (!is_last | old.is_empty()));
             push_within(text, old.start..old.start + place);
-            push_from(text, items, first..new.end - usize::from(has_bars & is_last));
+            push_from(
+                text,
+                items,
+                first..new.end - usize::from(has_bars & is_last),
+            );
             push_within(text, old.start + place..old.end);
         } else {
             self.merge_item_by_item(text, old, &items[new]);
@@ -100,15 +109,21 @@ impl Features {
         let separate = |text: &mut String| text.extend((text.len() > start).then_some('|'));
         while next < old.end || waiting.peek().is_some() {
             let item = next.min(old.end)
-                ..text[next.min(old.end)..old.end].find('|').map_or(old.end, |length| next + length);
-            let name = text[item.clone()].split_inclusive('=').next().filter(|name| name.ends_with('='));
+                ..text[next.min(old.end)..old.end]
+                    .find('|')
+                    .map_or(old.end, |length| next + length);
+            let name = text[item.clone()]
+                .split_inclusive('=')
+                .next()
+                .filter(|name| name.ends_with('='));
             if item.is_empty() && next < old.end
                 || name.is_some_and(|name| self.items.iter().any(|ours| ours.starts_with(name)))
             {
                 next = item.end + 1;
                 continue;
             }
-            let ours = waiting.next_if(|ours| next >= old.end || compare(ours, &text[item.clone()]).is_lt());
+            let ours = waiting
+                .next_if(|ours| next >= old.end || compare(ours, &text[item.clone()]).is_lt());
             separate(text);
             match ours {
                 Some(ours) => text.push_str(ours),
@@ -134,7 +149,10 @@ impl Feature {
     pub fn named(name: &str) -> Self {
         let mut removal = Features::default();
         removal.insert(name, None);
-        Self { opening: format!("|{}", removal.items[0]).into(), removal }
+        Self {
+            opening: format!("|{}", removal.items[0]).into(),
+            removal,
+        }
     }
 
     /// Appends the item with the value that `push_value` appends, between bars, or nothing if the value is empty.
@@ -144,13 +162,20 @@ impl Feature {
         self.opening.push_to(out);
         let value = out.len();
         push_value(out);
-        if !out.as_bytes()[value..].iter().all(u8::is_ascii_alphanumeric) && out[value..].contains(is_special)
+        if !out.as_bytes()[value..]
+            .iter()
+            .all(u8::is_ascii_alphanumeric)
+            && out[value..].contains(is_special)
         {
             let raw = out.split_off(value);
             push_escaped(out, &raw, is_special);
         }
         out.push('|');
-        out.truncate(std::hint::select_unpredictable(out.len() == value + 1, start, out.len()));
+        out.truncate(std::hint::select_unpredictable(
+            out.len() == value + 1,
+            start,
+            out.len(),
+        ));
     }
 }
 
@@ -167,7 +192,8 @@ fn compare(left: &str, right: &str) -> Ordering {
 
 /// The value of the item called `name` in a list.
 pub(crate) fn find<'a>(list: &'a str, name: &str) -> Option<&'a str> {
-    list.split('|').find_map(|item| item.strip_prefix(name)?.strip_prefix('='))
+    list.split('|')
+        .find_map(|item| item.strip_prefix(name)?.strip_prefix('='))
 }
 
 #[cfg(test)]

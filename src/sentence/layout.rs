@@ -34,7 +34,9 @@ impl Column {
 
     /// The name that CoNLL-U gives it.
     pub fn name(self) -> &'static str {
-        ["FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"][self as usize]
+        [
+            "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC",
+        ][self as usize]
     }
 }
 
@@ -79,11 +81,20 @@ impl Layout {
             index += 1;
         }
         let gold_places = [None; Column::ALL.len()];
-        Self { syntax, width: first + index as u8, id: None, places, gold_places, projective_head: None }
+        Self {
+            syntax,
+            width: first + index as u8,
+            id: None,
+            places,
+            gold_places,
+            projective_head: None,
+        }
     }
 
     pub fn projective_places(&self) -> impl Iterator<Item = u8> + use<> {
-        self.projective_head.into_iter().flat_map(|head| [head, head + 1])
+        self.projective_head
+            .into_iter()
+            .flat_map(|head| [head, head + 1])
     }
 
     pub fn has(&self, column: Column) -> bool {
@@ -93,13 +104,23 @@ impl Layout {
     /// It does not branch on the cell, since short and blank ones come at random.
     #[inline(always)]
     pub fn is_blank(&self, cell: &[u8]) -> bool {
-        let (length, sign) = if self.syntax == Syntax::Export { (2, b'-') } else { (1, b'_') };
-        let (Some(&first), Some(&last)) = (cell.first(), cell.last()) else { return false };
+        let (length, sign) = if self.syntax == Syntax::Export {
+            (2, b'-')
+        } else {
+            (1, b'_')
+        };
+        let (Some(&first), Some(&last)) = (cell.first(), cell.last()) else {
+            return false;
+        };
         (cell.len() ^ length) | usize::from((first ^ sign) | (last ^ sign)) == 0
     }
 
     /// What the format writes in a cell that has no value.
     pub fn blank(&self) -> &'static str {
-        if self.syntax == Syntax::Export { "--" } else { "_" }
+        if self.syntax == Syntax::Export {
+            "--"
+        } else {
+            "_"
+        }
     }
 }

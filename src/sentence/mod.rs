@@ -36,7 +36,10 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -64,8 +67,10 @@ pub(crate) struct Skeleton {
 impl Skeleton {
     /// Whether no token has a value at this place among its `cells`.
     pub fn is_blank_at(&self, place: u8, cells: &[Span], text: &[u8]) -> bool {
-        let mut values =
-            self.tokens.iter().map(|&first| &text[cells[first as usize + usize::from(place)].range()]);
+        let mut values = self
+            .tokens
+            .iter()
+            .map(|&first| &text[cells[first as usize + usize::from(place)].range()]);
         values.all(|value| value.is_empty() || self.layout.is_blank(value))
     }
 }
@@ -106,7 +111,11 @@ impl Sentence {
     /// A sentence from columns of equal length.
     pub fn from_columns<S: AsRef<str>>(columns: &[(Column, &[S])]) -> Result<Self> {
         let mut sentence = Self::default();
-        sentence.refill(columns.iter().map(|(column, values)| (*column, values.iter().map(S::as_ref))))?;
+        sentence.refill(
+            columns
+                .iter()
+                .map(|(column, values)| (*column, values.iter().map(S::as_ref))),
+        )?;
         Ok(sentence)
     }
 
@@ -117,7 +126,17 @@ impl Sentence {
     ) -> Result<()> {
         self.input_length = 0;
         self.start_next();
-        let Self { text, skeleton: Skeleton { layout, cells, tokens, .. }, .. } = self;
+        let Self {
+            text,
+            skeleton:
+                Skeleton {
+                    layout,
+                    cells,
+                    tokens,
+                    ..
+                },
+            ..
+        } = self;
         let width = columns.clone().count();
         let length = columns.clone().next().map_or(0, |(_, values)| values.len());
         *layout = Layout::default();
@@ -142,7 +161,11 @@ impl Sentence {
 
     /// A sentence that readers fill again and again from one block of input.
     pub(crate) fn in_block(text: String) -> Self {
-        Self { input_length: text.len(), text, ..Self::default() }
+        Self {
+            input_length: text.len(),
+            text,
+            ..Self::default()
+        }
     }
 
     /// Forgets the sentence, and gives a reader what it needs to find the next one in the block.
@@ -152,7 +175,10 @@ impl Sentence {
         self.edited.clear();
         self.edited_columns = 0;
         if std::mem::take(&mut self.has_outside_columns) {
-            self.supplied.iter_mut().chain(&mut self.added).for_each(Vec::clear);
+            self.supplied
+                .iter_mut()
+                .chain(&mut self.added)
+                .for_each(Vec::clear);
         }
         self.skeleton.cells.clear();
         self.skeleton.tokens.clear();
@@ -191,7 +217,13 @@ impl Sentence {
         if self.layout().width == 0 {
             return self.write_as_conllu(out);
         }
-        let Skeleton { cells, tokens, extent, ending, .. } = &self.skeleton;
+        let Skeleton {
+            cells,
+            tokens,
+            extent,
+            ending,
+            ..
+        } = &self.skeleton;
         let edited = &self.edited[..];
         let copied = dispatch!(crate::math::level(), _ => match self.only_edited_place() {
             Some(place) => self.write_cells(tokens.iter().map(|&first| first as usize + place), out),
@@ -206,7 +238,12 @@ impl Sentence {
             out.push_str(itoa::Buffer::new().format(token + 1));
             for column in Column::ALL {
                 out.push('\t');
-                escape::push_cell(out, self.get(token, column).unwrap_or("_"), Syntax::Tabs, column);
+                escape::push_cell(
+                    out,
+                    self.get(token, column).unwrap_or("_"),
+                    Syntax::Tabs,
+                    column,
+                );
             }
             out.push('\n');
         }
@@ -216,7 +253,11 @@ impl Sentence {
     /// Appends the sentence as far as the last of the `changed` cells, and returns how far that is.
     #[inline(always)]
     fn write_cells(&self, changed: impl Iterator<Item = usize>, out: &mut String) -> usize {
-        let (text, cells, edited) = (self.text.as_str(), &self.skeleton.cells[..], &self.edited[..]);
+        let (text, cells, edited) = (
+            self.text.as_str(),
+            &self.skeleton.cells[..],
+            &self.edited[..],
+        );
         let mut copied = self.skeleton.extent.start as usize;
         for cell in changed {
             copy::push_from(out, text, copied..cells[cell].start as usize);
@@ -249,7 +290,12 @@ impl Sentence {
 
     /// The block of input up to the sentence's first cell.
     pub(crate) fn input_before(&self) -> &str {
-        &self.text[..self.skeleton.cells.first().unwrap_or(&self.skeleton.extent).start as usize]
+        &self.text[..self
+            .skeleton
+            .cells
+            .first()
+            .unwrap_or(&self.skeleton.extent)
+            .start as usize]
     }
 
     #[inline]

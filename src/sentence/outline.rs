@@ -39,7 +39,11 @@ impl Sentence {
 
     /// The nodes that have words under them, parents first and left to right.
     pub(crate) fn outline(&self) -> Vec<Constituent> {
-        let empty = |node| Constituent { node, start: u32::MAX, end: 0 };
+        let empty = |node| Constituent {
+            node,
+            start: u32::MAX,
+            end: 0,
+        };
         let mut constituents: Vec<Constituent> = (0..self.nodes().len()).map(empty).collect();
         if self.layout().syntax == Syntax::Export {
             return self.uncrossed(constituents);
@@ -66,7 +70,8 @@ impl Sentence {
         for (index, node) in nodes.iter().enumerate() {
             if let NodeKind::Word(token) = node.kind {
                 (constituents[index].start, constituents[index].end) = (token, token + 1);
-                attached_before.push(attached_before[token as usize] + u32::from(node.parent != NO_PARENT));
+                attached_before
+                    .push(attached_before[token as usize] + u32::from(node.parent != NO_PARENT));
             }
         }
         let depth = |node: usize| {
@@ -83,17 +88,26 @@ impl Sentence {
             };
             let is_head = |child: &Constituent| {
                 nodes[child.node].parent as usize == node
-                    && self.label(child.node).is_some_and(|label| label.function.eq_ignore_ascii_case("HD"))
+                    && self
+                        .label(child.node)
+                        .is_some_and(|label| label.function.eq_ignore_ascii_case("HD"))
             };
             let extent = |run: &[Constituent]| (run[0].start, run[run.len() - 1].end);
-            let rank = |run: &&[Constituent]| (run.iter().any(is_head), extent(run).1 - extent(run).0);
+            let rank =
+                |run: &&[Constituent]| (run.iter().any(is_head), extent(run).1 - extent(run).0);
             if let Some(run) = own.chunk_by(adjacent).max_by_key(rank) {
                 (constituents[node].start, constituents[node].end) = extent(run);
             }
             let kept = constituents[node];
-            if let Some(siblings) = children.get_mut(nodes[node].parent as usize).filter(|_| kept.end > 0) {
+            if let Some(siblings) = children
+                .get_mut(nodes[node].parent as usize)
+                .filter(|_| kept.end > 0)
+            {
                 siblings.push(kept);
-                siblings.extend(own.iter().filter(|child| child.start < kept.start || child.end > kept.end));
+                siblings.extend(
+                    own.iter()
+                        .filter(|child| child.start < kept.start || child.end > kept.end),
+                );
             }
         }
         let mut outline: Vec<Constituent> = deepest_first

@@ -13,7 +13,10 @@ pub(crate) struct Serial {
 impl Default for Serial {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { memory: NEXT.fetch_add(1, Relaxed), turn: 0 }
+        Self {
+            memory: NEXT.fetch_add(1, Relaxed),
+            turn: 0,
+        }
     }
 }
 

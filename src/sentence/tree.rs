@@ -75,8 +75,10 @@ impl<'a> Label<'a> {
         let mut rest = self.function;
         let parts = std::iter::from_fn(move || {
             let start = rest.bytes().position(|byte| !is_separator(byte))?;
-            let end =
-                rest[start..].bytes().position(is_separator).map_or(rest.len(), |length| start + length);
+            let end = rest[start..]
+                .bytes()
+                .position(is_separator)
+                .map_or(rest.len(), |length| start + length);
             let part;
             (part, rest) = rest.split_at(end);
             Some(&part[start..])
@@ -109,7 +111,10 @@ impl Sentence {
     pub fn set_label(&mut self, node: usize, label: Label<'_>) {
         let cell = self.nodes()[node].label as usize;
         if self.layout().syntax == Syntax::Export {
-            for (cell, value) in [(cell, label.category), (cell + EDGE_AFTER_TAG, label.function)] {
+            for (cell, value) in [
+                (cell, label.category),
+                (cell + EDGE_AFTER_TAG, label.function),
+            ] {
                 let value = if value.is_empty() { "--" } else { value };
                 self.cells_mut()[cell] = self.append_escaped(value, Column::Xpos);
             }
@@ -123,12 +128,17 @@ impl Sentence {
 
     /// Takes the grammatical function off a token's preterminal. Other formats have none.
     pub fn drop_function(&mut self, token: usize) {
-        match (self.layout().syntax, self.preterminal(token).map(|label| label.function.len())) {
+        match (
+            self.layout().syntax,
+            self.preterminal(token).map(|label| label.function.len()),
+        ) {
             (Syntax::Export, _) => self.set(token, Column::Deprel, ""),
-            (_, Some(length)) => self.update(token..token + 1, Column::Xpos, |Edit { old, .. }| Span {
-                end: old.end - length as u32,
-                ..old
-            }),
+            (_, Some(length)) => {
+                self.update(token..token + 1, Column::Xpos, |Edit { old, .. }| Span {
+                    end: old.end - length as u32,
+                    ..old
+                })
+            }
             (_, None) => {}
         }
     }
@@ -145,11 +155,20 @@ impl Sentence {
 
     /// What follows a token's label in the trees of the SPMRL shared tasks, as in `##lem=chat|g=m##`, or else nothing.
     pub(crate) fn label_annotation(&self, token: usize) -> &str {
-        let Some(label) = self.cell(&self.layout().places, token, Column::Xpos) else { return "" };
-        let form = self.cell(&self.layout().places, token, Column::Form).unwrap_or(label);
+        let Some(label) = self.cell(&self.layout().places, token, Column::Xpos) else {
+            return "";
+        };
+        let form = self
+            .cell(&self.layout().places, token, Column::Form)
+            .unwrap_or(label);
         let cells = &self.skeleton.cells;
-        let between = self.text.get(cells[label].end as usize..cells[form].start as usize);
-        between.filter(|_| self.has_joined_labels()).unwrap_or_default().trim_ascii()
+        let between = self
+            .text
+            .get(cells[label].end as usize..cells[form].start as usize);
+        between
+            .filter(|_| self.has_joined_labels())
+            .unwrap_or_default()
+            .trim_ascii()
     }
 
     /// Makes those annotations the tokens' lemmas and morphology.
@@ -161,10 +180,14 @@ impl Sentence {
         let (mut lemmas, mut morphology) = (Vec::new(), Vec::new());
         for token in self.tokens() {
             let annotation = self.label_annotation(token);
-            let items = annotation.get(2..annotation.len().saturating_sub(2)).unwrap_or_default().split('|');
+            let items = annotation
+                .get(2..annotation.len().saturating_sub(2))
+                .unwrap_or_default()
+                .split('|');
             let lemma = items.clone().find_map(|item| item.strip_prefix("lem="));
             lemmas.push(escape::unescape_leaf(lemma.unwrap_or_default()).into_owned());
-            let features = items.filter(|item| !item.starts_with("lem=") && !matches!(*item, "" | "_"));
+            let features =
+                items.filter(|item| !item.starts_with("lem=") && !matches!(*item, "" | "_"));
             morphology.push(features.collect::<Vec<_>>().join("|"));
         }
         self.supply(Column::Lemma, lemmas.iter().map(String::as_str));
@@ -192,7 +215,11 @@ impl Sentence {
     /// The token whose preterminal this node is.
     #[inline]
     pub(crate) fn token_of(&self, node: usize) -> Option<usize> {
-        if let NodeKind::Word(token) = self.nodes()[node].kind { Some(token as usize) } else { None }
+        if let NodeKind::Word(token) = self.nodes()[node].kind {
+            Some(token as usize)
+        } else {
+            None
+        }
     }
 
     /// A node's label as brackets would have it.
@@ -218,7 +245,10 @@ impl Sentence {
         match self.layout().syntax {
             Syntax::Export => {
                 let function = self.value(self.cells()[cell + EDGE_AFTER_TAG], Column::Deprel);
-                Label { category: text(cell), function: function.unwrap_or_default() }
+                Label {
+                    category: text(cell),
+                    function: function.unwrap_or_default(),
+                }
             }
             _ => Label::split(text(cell)),
         }
@@ -252,6 +282,10 @@ mod tests {
         ] {
             assert_eq!(Label::split(label).category, category);
         }
-        assert!(Label::split("NP-SBJ-TMP=2-1").functions().eq(["SBJ", "TMP"]));
+        assert!(
+            Label::split("NP-SBJ-TMP=2-1")
+                .functions()
+                .eq(["SBJ", "TMP"])
+        );
     }
 }

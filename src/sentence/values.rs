@@ -33,7 +33,9 @@ impl Sentence {
     /// A value as it was read, or as an annotation file supplied it. Keys are made from these.
     #[inline]
     pub fn original(&self, token: usize, column: Column) -> Option<&str> {
-        let supplied = self.supplied[column as usize].get(token).and_then(|&span| self.value(span, column));
+        let supplied = self.supplied[column as usize]
+            .get(token)
+            .and_then(|&span| self.value(span, column));
         supplied.or_else(|| self.in_file(&self.skeleton.cells, token, column))
     }
 
@@ -47,10 +49,21 @@ impl Sentence {
     /// Every token's word as it was read.
     #[inline(always)]
     pub fn original_forms(&self) -> impl Iterator<Item = &str> {
-        let Skeleton { layout, cells, tokens, .. } = &self.skeleton;
-        let (text, cells, place) = (self.text.as_str(), &cells[..], layout.places[Column::Form as usize]);
+        let Skeleton {
+            layout,
+            cells,
+            tokens,
+            ..
+        } = &self.skeleton;
+        let (text, cells, place) = (
+            self.text.as_str(),
+            &cells[..],
+            layout.places[Column::Form as usize],
+        );
         tokens.iter().map(move |&first| {
-            place.map_or("", |place| &text[cells[first as usize + usize::from(place)].range()])
+            place.map_or("", |place| {
+                &text[cells[first as usize + usize::from(place)].range()]
+            })
         })
     }
 
@@ -59,9 +72,18 @@ impl Sentence {
     /// An iterator would read better, but its `next` is not inlined, which costs a sixth of the time of a step.
     #[inline(always)]
     pub(crate) fn for_each_original(&self, column: Column, mut visit: impl FnMut(usize, &str)) {
-        let (text, Skeleton { layout, cells, tokens, .. }) = (self.text.as_str(), &self.skeleton);
+        let (
+            text,
+            Skeleton {
+                layout,
+                cells,
+                tokens,
+                ..
+            },
+        ) = (self.text.as_str(), &self.skeleton);
         let (layout, cells) = (*layout, &cells[..]);
-        let place = layout.places[column as usize].filter(|_| self.supplied[column as usize].is_empty());
+        let place =
+            layout.places[column as usize].filter(|_| self.supplied[column as usize].is_empty());
         for (token, &first) in tokens.iter().enumerate() {
             let mut value = match place {
                 Some(place) => &text[cells[first as usize + usize::from(place)].range()],
@@ -76,18 +98,23 @@ impl Sentence {
 
     #[inline(never)]
     fn original_or_form(&self, token: usize, column: Column) -> &str {
-        self.original(token, column).unwrap_or_else(|| self.original_form(token))
+        self.original(token, column)
+            .unwrap_or_else(|| self.original_form(token))
     }
 
     /// Like [`Sentence::get`], but from the gold column where CoNLL-2009 has both a gold and a predicted one.
     pub fn gold(&self, token: usize, column: Column) -> Option<&str> {
         let gold = self.cell(&self.layout().gold_places, token, column);
-        gold.and_then(|cell| self.value(self.cells()[cell], column)).or_else(|| self.get(token, column))
+        gold.and_then(|cell| self.value(self.cells()[cell], column))
+            .or_else(|| self.get(token, column))
     }
 
     /// HEAD or DEPREL, but never from the gold column of CoNLL-2009.
     pub(super) fn predicted(&self, token: usize, column: Column) -> Option<&str> {
-        self.value(self.cells()[self.cell(&self.layout().places, token, column)?], column)
+        self.value(
+            self.cells()[self.cell(&self.layout().places, token, column)?],
+            column,
+        )
     }
 
     /// The value of one item in FEATS or MISC.
@@ -97,7 +124,10 @@ impl Sentence {
 
     /// Fails unless the input has this column. A lone word may lack a value, but not a whole longer sentence.
     pub fn require(&self, column: Column) -> Result<()> {
-        let filled = || self.tokens().any(|token| self.original(token, column).is_some());
+        let filled = || {
+            self.tokens()
+                .any(|token| self.original(token, column).is_some())
+        };
         if self.is_empty() || (self.has(column) && (self.len() == 1 || filled())) {
             return Ok(());
         }
@@ -111,7 +141,9 @@ impl Sentence {
     #[inline(always)]
     pub(crate) fn push_value(&self, value: &str, out: &mut String) {
         match value.as_ptr().addr().checked_sub(self.text.as_ptr().addr()) {
-            Some(start) if start < self.text.len() => push_from(out, &self.text, start..start + value.len()),
+            Some(start) if start < self.text.len() => {
+                push_from(out, &self.text, start..start + value.len())
+            }
             _ => out.push_str(value),
         }
     }
@@ -119,7 +151,12 @@ impl Sentence {
     /// The cell of a column as it stands, blank or not, if no other cell or file can have a say in its value.
     #[inline(always)]
     pub(crate) fn plain_cell(&self, token: usize, column: Column) -> Option<&str> {
-        let Layout { syntax, places, gold_places, .. } = self.layout();
+        let Layout {
+            syntax,
+            places,
+            gold_places,
+            ..
+        } = self.layout();
         let is_plain = *syntax == Syntax::Tabs && gold_places[column as usize].is_none();
         let cell = self.cell(places, token, column).filter(|_| is_plain)?;
         Some(&self.text[self.cells()[cell].range()]).filter(|cell| !cell.is_empty())
@@ -133,21 +170,34 @@ impl Sentence {
 
     #[inline]
     pub(super) fn cells(&self) -> &[Span] {
-        if self.edited.is_empty() { &self.skeleton.cells } else { &self.edited }
+        if self.edited.is_empty() {
+            &self.skeleton.cells
+        } else {
+            &self.edited
+        }
     }
 
     #[inline]
-    pub(super) fn cell(&self, places: &[Option<u8>], token: usize, column: Column) -> Option<usize> {
+    pub(super) fn cell(
+        &self,
+        places: &[Option<u8>],
+        token: usize,
+        column: Column,
+    ) -> Option<usize> {
         Some(self.skeleton.tokens[token] as usize + places[column as usize]? as usize)
     }
 
     #[inline(always)]
     fn in_file(&self, cells: &[Span], token: usize, column: Column) -> Option<&str> {
-        let value = match self.value(cells[self.cell(&self.layout().places, token, column)?], column) {
+        let value = match self.value(
+            cells[self.cell(&self.layout().places, token, column)?],
+            column,
+        ) {
             Some(value) => value,
-            None if matches!(column, Column::Head | Column::Deprel) => {
-                self.value(cells[self.cell(&self.layout().gold_places, token, column)?], column)?
-            }
+            None if matches!(column, Column::Head | Column::Deprel) => self.value(
+                cells[self.cell(&self.layout().gold_places, token, column)?],
+                column,
+            )?,
             None => return None,
         };
         match (self.layout().syntax, column) {

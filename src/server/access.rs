@@ -38,7 +38,10 @@ impl Access {
             token if !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 Ok(token.to_owned())
             }
-            _ => Err(invalid!("expected one token of printable ASCII; try `openssl rand -hex 32`")).at(path),
+            _ => Err(invalid!(
+                "expected one token of printable ASCII; try `openssl rand -hex 32`"
+            ))
+            .at(path),
         };
         self.token_file.as_deref().map(token).transpose()
     }
@@ -51,7 +54,9 @@ impl Access {
     pub(super) fn server_tls(&self) -> Result<Option<TlsAcceptor>> {
         let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) else {
             return match self.tls_ca {
-                Some(_) => Err(invalid!("--tls-ca needs the daemon's own --tls-cert and --tls-key")),
+                Some(_) => Err(invalid!(
+                    "--tls-ca needs the daemon's own --tls-cert and --tls-key"
+                )),
                 None => Ok(None),
             };
         };
@@ -63,13 +68,15 @@ impl Access {
 
     pub(super) fn client_tls(&self) -> Result<Option<ClientTlsConfig>> {
         match (self.identity()?, self.authority()?) {
-            (Some(identity), Some(authority)) => {
-                Ok(Some(ClientTlsConfig::new().ca_certificate(authority).identity(identity)))
-            }
+            (Some(identity), Some(authority)) => Ok(Some(
+                ClientTlsConfig::new()
+                    .ca_certificate(authority)
+                    .identity(identity),
+            )),
             (None, Some(authority)) => Ok(Some(ClientTlsConfig::new().ca_certificate(authority))),
-            (Some(_), None) => {
-                Err(invalid!("--tls-cert needs --tls-ca, to check the daemon's certificate with"))
-            }
+            (Some(_), None) => Err(invalid!(
+                "--tls-cert needs --tls-ca, to check the daemon's certificate with"
+            )),
             (None, None) => Ok(None),
         }
     }
@@ -81,11 +88,16 @@ impl Access {
 
     fn identity(&self) -> Result<Option<Identity>> {
         let paths = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        paths.map(|(certificate, key)| Ok(Identity::from_pem(read(certificate)?, read(key)?))).transpose()
+        paths
+            .map(|(certificate, key)| Ok(Identity::from_pem(read(certificate)?, read(key)?)))
+            .transpose()
     }
 
     fn authority(&self) -> Result<Option<Certificate>> {
-        self.tls_ca.as_deref().map(|path| read(path).map(Certificate::from_pem)).transpose()
+        self.tls_ca
+            .as_deref()
+            .map(|path| read(path).map(Certificate::from_pem))
+            .transpose()
     }
 }
 
@@ -96,7 +108,10 @@ fn server_config(
 ) -> Result<ServerConfig, Box<dyn std::error::Error>> {
     let certificates =
         |pem: &str| CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
-    #[allow(deprecated, reason = "tonic's client uses ring too, and the other provider is a large C library")]
+    #[allow(
+        deprecated,
+        reason = "tonic's client uses ring too, and the other provider is a large C library"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = match authority {
         Some(authority) => {
@@ -109,21 +124,27 @@ fn server_config(
     let mut config = ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(verifier)
-        .with_single_cert(certificates(chain)?, PrivateKeyDer::from_pem_slice(key.as_bytes())?)?;
+        .with_single_cert(
+            certificates(chain)?,
+            PrivateKeyDer::from_pem_slice(key.as_bytes())?,
+        )?;
     config.alpn_protocols.push(b"h2".to_vec());
     Ok(config)
 }
 
 /// Whether an `authorization` header carries the token. HTTP lets the scheme be in any case.
 pub(super) fn carries_token(header: &[u8], token: &str) -> bool {
-    let Some((scheme, given)) = header.split_at_checked("Bearer ".len()) else { return false };
+    let Some((scheme, given)) = header.split_at_checked("Bearer ".len()) else {
+        return false;
+    };
     scheme.eq_ignore_ascii_case(b"Bearer ") && given.trim_ascii().ct_eq(token.as_bytes()).into()
 }
 
 /// An error of tonic's transport, whose own message says little without its causes.
 pub(super) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
-    let mut causes: Vec<String> =
-        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
+    let mut causes: Vec<String> = std::iter::successors(Some(error), |error| error.source())
+        .map(ToString::to_string)
+        .collect();
     causes.dedup();
     causes.join(": ")
 }

@@ -41,32 +41,52 @@ pub struct Session {
 
 impl Session {
     pub fn new(snapshot: Arc<Snapshot>, metrics: Arc<Metrics>, account: Account) -> Self {
-        Self { snapshot, metrics, account, pipeline: String::new(), dialect: None }
+        Self {
+            snapshot,
+            metrics,
+            account,
+            pipeline: String::new(),
+            dialect: None,
+        }
     }
 
     pub fn sentences(&mut self, request: Request) -> Result<Job<Reply>, Status> {
         let Choice { name, version } = wire::decode(&request.bytes[..])?;
         let annotator = self.annotator(name, &version)?;
-        let job =
-            Job::new(annotator.kind(), request.bytes.len(), annotator.may_be_slow(), move |cancellation| {
-                annotator.sentences(request, cancellation)
-            });
+        let job = Job::new(
+            annotator.kind(),
+            request.bytes.len(),
+            annotator.may_be_slow(),
+            move |cancellation| annotator.sentences(request, cancellation),
+        );
         Ok(job)
     }
 
     pub fn text(&mut self, request: Request) -> Result<Job<Reply>, Status> {
         let Request { bytes, share, .. } = request;
-        let TextRequest { pipeline, version, text, format, columns, first_line } =
-            wire::decode(Bytes::from(bytes))?;
+        let TextRequest {
+            pipeline,
+            version,
+            text,
+            format,
+            columns,
+            first_line,
+        } = wire::decode(Bytes::from(bytes))?;
         let annotator = self.annotator(pipeline, &version)?;
         simdutf8::basic::from_utf8(&text)
             .map_err(|_| invalid_argument("the text is not UTF-8; encode it so"))?;
-        let block = self.block(text.into(), format, &columns, first_line).map_err(invalid_argument)?;
-        let job =
-            Job::new(annotator.kind(), block.bytes.len(), annotator.may_be_slow(), move |cancellation| {
+        let block = self
+            .block(text.into(), format, &columns, first_line)
+            .map_err(invalid_argument)?;
+        let job = Job::new(
+            annotator.kind(),
+            block.bytes.len(),
+            annotator.may_be_slow(),
+            move |cancellation| {
                 let _held_with_the_text = share;
                 annotator.text(block, cancellation)
-            });
+            },
+        );
         Ok(job)
     }
 
@@ -74,9 +94,12 @@ impl Session {
         let Choice { name, version } = wire::decode(&request.bytes[..])?;
         let table = self.snapshot.table(&name, &version)?;
         let draft = Draft::new(&self.account, LOOKUP_GROWTH);
-        let job = Job::new(Kind::Lookup, request.bytes.len(), false, move |cancellation| {
-            look_up(&table, request, draft, cancellation)
-        });
+        let job = Job::new(
+            Kind::Lookup,
+            request.bytes.len(),
+            false,
+            move |cancellation| look_up(&table, request, draft, cancellation),
+        );
         Ok(job)
     }
 
@@ -91,15 +114,34 @@ impl Session {
         })
     }
 
-    fn block(&mut self, text: Vec<u8>, format: i32, columns: &str, first_line: u64) -> crate::Result<Block> {
-        let format =
-            proto::Format::try_from(format).map_err(|_| invalid!("the format is unknown to this daemon"))?;
-        let format = FORMATS.into_iter().find(|(named, _)| *named == format).map(|(_, format)| format);
+    fn block(
+        &mut self,
+        text: Vec<u8>,
+        format: i32,
+        columns: &str,
+        first_line: u64,
+    ) -> crate::Result<Block> {
+        let format = proto::Format::try_from(format)
+            .map_err(|_| invalid!("the format is unknown to this daemon"))?;
+        let format = FORMATS
+            .into_iter()
+            .find(|(named, _)| *named == format)
+            .map(|(_, format)| format);
         let known = match columns {
-            "" => self.dialect.filter(|last| format.is_none_or(|format| format == last.format)),
-            _ => Some(Dialect::new(crate::format::Format::Conllup, columns.as_bytes())?),
+            "" => self
+                .dialect
+                .filter(|last| format.is_none_or(|format| format == last.format)),
+            _ => Some(Dialect::new(
+                crate::format::Format::Conllup,
+                columns.as_bytes(),
+            )?),
         };
-        let block = Block::part(text, format, known, Place::from("text".to_owned()).line(first_line.max(1)))?;
+        let block = Block::part(
+            text,
+            format,
+            known,
+            Place::from("text".to_owned()).line(first_line.max(1)),
+        )?;
         if format.is_some() || !block.bytes.trim_ascii().is_empty() {
             self.dialect = Some(block.dialect);
         }
@@ -143,25 +185,37 @@ impl Annotator {
                     let error = sentence_error(&error, 0);
                     draft.count_error(&error)?;
                     let result = proto::sentence_result::Result::Error(error);
-                    results.push(&proto::SentenceResult { result: Some(result) });
+                    results.push(&proto::SentenceResult {
+                        result: Some(result),
+                    });
                 }
             }
             draft.count_item(message);
             draft.take_if_full(&mut results.encoded)?;
         }
         let coverage = coverage(&self.served, &context);
-        self.metrics.annotated(&self.served.name, tokens, draft.errors(), &coverage);
-        let rest = AnnotateResponse { results: Vec::new(), version: self.served.version.clone(), coverage };
+        self.metrics
+            .annotated(&self.served.name, tokens, draft.errors(), &coverage);
+        let rest = AnnotateResponse {
+            results: Vec::new(),
+            version: self.served.version.clone(),
+            coverage,
+        };
         draft.finish(&[], &[&results.encoded, &rest.encode_to_vec()])
     }
 
     fn text(self, block: Block, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
         let mut context = Context::default();
         let mut rendered = Rendered::default();
-        let mut reply = TextDraft { draft: Draft::new(&self.account, ANNOTATION_GROWTH), errors: Vec::new() };
+        let mut reply = TextDraft {
+            draft: Draft::new(&self.account, ANNOTATION_GROWTH),
+            errors: Vec::new(),
+        };
         for piece in block.into_pieces() {
             match piece {
-                Ok(piece) => self.piece(piece, &mut context, &mut rendered, &mut reply, cancellation)?,
+                Ok(piece) => {
+                    self.piece(piece, &mut context, &mut rendered, &mut reply, cancellation)?
+                }
                 Err(error) => {
                     let mut error = located_error(&error);
                     error.message += "; the rest of this request was not read";
@@ -174,12 +228,25 @@ impl Annotator {
             }
         }
         let TextDraft { draft, errors } = reply;
-        let Rendered { data, sentences, tokens, left_out, .. } = rendered;
+        let Rendered {
+            data,
+            sentences,
+            tokens,
+            left_out,
+            ..
+        } = rendered;
         let coverage = coverage(&self.served, &context);
-        self.metrics.annotated(&self.served.name, tokens, draft.errors(), &coverage);
+        self.metrics
+            .annotated(&self.served.name, tokens, draft.errors(), &coverage);
         let version = self.served.version.clone();
-        let rest =
-            AnnotateTextResponse { version, coverage, sentences, tokens, left_out, ..Default::default() };
+        let rest = AnnotateTextResponse {
+            version,
+            coverage,
+            sentences,
+            tokens,
+            left_out,
+            ..Default::default()
+        };
         let mut opening = Vec::new();
         wire::open_field(wire::TEXT, draft.appended() + data.len(), &mut opening);
         draft.finish(&opening, &[data.as_bytes(), &errors, &rest.encode_to_vec()])
@@ -199,10 +266,20 @@ impl Annotator {
         }
         reply.draft.count_item(&piece.bytes);
         let mut failure = None;
-        let run = self.served.pipeline.run(piece, None, context, rendered, |outcome, so_far| {
-            failure = reply.record(outcome, so_far).and_then(|()| cancellation()).err();
-            if failure.is_some() { Err(invalid!("the call has failed")) } else { Ok(()) }
-        });
+        let run = self
+            .served
+            .pipeline
+            .run(piece, None, context, rendered, |outcome, so_far| {
+                failure = reply
+                    .record(outcome, so_far)
+                    .and_then(|()| cancellation())
+                    .err();
+                if failure.is_some() {
+                    Err(invalid!("the call has failed"))
+                } else {
+                    Ok(())
+                }
+            });
         match failure {
             Some(status) => Err(status),
             None => reply.record(run, rendered),
@@ -239,15 +316,27 @@ fn look_up(
     let mut results = results_for(&request);
     for word in wire::items(&request.bytes) {
         cancellation()?;
-        let key = table.key().of_word(as_text(word).map_err(invalid_argument)?);
-        let found = table.entry(&key).map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
+        let key = table
+            .key()
+            .of_word(as_text(word).map_err(invalid_argument)?);
+        let found = table
+            .entry(&key)
+            .map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
         let known = found.is_some();
         let (cluster, count) = found.unwrap_or_default();
-        results.push(&proto::Entry { key, known, cluster, count });
+        results.push(&proto::Entry {
+            key,
+            known,
+            cluster,
+            count,
+        });
         draft.count_item(word);
         draft.take_if_full(&mut results.encoded)?;
     }
-    let rest = LookupResponse { entries: Vec::new(), version: table.version() };
+    let rest = LookupResponse {
+        entries: Vec::new(),
+        version: table.version(),
+    };
     draft.finish(&[], &[&results.encoded, &rest.encode_to_vec()])
 }
 
@@ -272,13 +361,21 @@ fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
     } else {
         Code::InvalidArgument
     };
-    proto::SentenceError { code: code.into(), message: error.to_string(), line }
+    proto::SentenceError {
+        code: code.into(),
+        message: error.to_string(),
+        line,
+    }
 }
 
 fn coverage(served: &Served, context: &Context) -> Vec<proto::Coverage> {
     let of = |lookup| {
         let crate::transform::Coverage { tokens, known } = context.coverage(lookup);
-        proto::Coverage { table: lookup.name().to_owned(), tokens, known }
+        proto::Coverage {
+            table: lookup.name().to_owned(),
+            tokens,
+            known,
+        }
     };
     served.pipeline.lookups().iter().map(of).collect()
 }

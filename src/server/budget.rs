@@ -61,7 +61,12 @@ impl Holding {
 
 impl Budget {
     pub fn new(max_bytes: usize, max_streams: usize) -> Arc<Self> {
-        Arc::new(Self { max_bytes, max_streams, ledger: Mutex::default(), ended_calls: Warning::default() })
+        Arc::new(Self {
+            max_bytes,
+            max_streams,
+            ledger: Mutex::default(),
+            ended_calls: Warning::default(),
+        })
     }
 
     pub fn open(self: &Arc<Self>, connection: u64) -> OpenAccount {
@@ -78,7 +83,13 @@ impl Budget {
         let call = ledger.next_call;
         ledger.next_call += 1;
         ledger.calls.insert(call, holding);
-        OpenAccount { account: Account { budget: self.clone(), call }, ended }
+        OpenAccount {
+            account: Account {
+                budget: self.clone(),
+                call,
+            },
+            ended,
+        }
     }
 }
 
@@ -102,14 +113,24 @@ impl Ledger {
         let now = Instant::now();
         let is_stalled = |holding: &Holding| holding.has_been_idle_for(STALLED_AFTER, now);
         let others = self.calls.iter().filter(|(call, _)| **call != needy);
-        let mut candidates: Vec<_> =
-            others.filter(|(_, holding)| is_stalled(holding) || holding.bytes >= FAR_MORE * size).collect();
-        if candidates.iter().map(|(_, holding)| holding.bytes).sum::<usize>() < missing {
+        let mut candidates: Vec<_> = others
+            .filter(|(_, holding)| is_stalled(holding) || holding.bytes >= FAR_MORE * size)
+            .collect();
+        if candidates
+            .iter()
+            .map(|(_, holding)| holding.bytes)
+            .sum::<usize>()
+            < missing
+        {
             return false;
         }
         // An idle stream has stalled too, but ending it frees next to nothing.
         candidates.sort_by_key(|(_, holding)| {
-            Reverse((holding.bytes > SMALL_CALL_BYTES, is_stalled(holding), holding.bytes))
+            Reverse((
+                holding.bytes > SMALL_CALL_BYTES,
+                is_stalled(holding),
+                holding.bytes,
+            ))
         });
         let candidates: Vec<u64> = candidates.into_iter().map(|(call, _)| *call).collect();
         let extra = self.calls.len().saturating_sub(MANY_CALLS) * EXTRA_BYTES_PER_CALL;
@@ -134,9 +155,12 @@ impl Ledger {
         let too_many = counts.get(&connection).unwrap_or(&0) + FAR_MORE_STREAMS;
         streams()
             .filter(|(_, holding)| {
-                holding.has_been_idle_for(STREAM_IDLE_AFTER, now) || counts[&holding.connection] >= too_many
+                holding.has_been_idle_for(STREAM_IDLE_AFTER, now)
+                    || counts[&holding.connection] >= too_many
             })
-            .min_by_key(|(_, holding)| (Reverse(counts[&holding.connection]), holding.last_progress))
+            .min_by_key(|(_, holding)| {
+                (Reverse(counts[&holding.connection]), holding.last_progress)
+            })
             .map(|(call, _)| *call)
     }
 }
@@ -179,7 +203,10 @@ pub struct Account {
 
 impl Account {
     pub fn empty_share(&self) -> Share {
-        Share { account: self.clone(), bytes: 0 }
+        Share {
+            account: self.clone(),
+            bytes: 0,
+        }
     }
 
     pub fn take(&self, bytes: usize) -> Result<Share, Status> {
@@ -191,20 +218,32 @@ impl Account {
     /// Counts this call against the limit on streams.
     pub fn become_stream(&self) -> Result<(), Status> {
         let mut ledger = lock(&self.budget.ledger);
-        let connection = ledger.calls.get(&self.call).ok_or_else(memory_is_full)?.connection;
+        let connection = ledger
+            .calls
+            .get(&self.call)
+            .ok_or_else(memory_is_full)?
+            .connection;
         if ledger.streams >= self.budget.max_streams {
-            let spare = ledger.spare_stream(connection).ok_or_else(too_many_streams)?;
+            let spare = ledger
+                .spare_stream(connection)
+                .ok_or_else(too_many_streams)?;
             ledger.end(spare, too_many_streams());
         }
         ledger.streams += 1;
-        ledger.calls.entry(self.call).and_modify(|holding| holding.is_stream = true);
+        ledger
+            .calls
+            .entry(self.call)
+            .and_modify(|holding| holding.is_stream = true);
         Ok(())
     }
 
     /// Whether a stream can afford to start on a request before its earlier replies have left.
     pub fn may_work_ahead(&self) -> bool {
         let ledger = lock(&self.budget.ledger);
-        let held = ledger.calls.get(&self.call).map_or(0, |holding| holding.bytes);
+        let held = ledger
+            .calls
+            .get(&self.call)
+            .map_or(0, |holding| holding.bytes);
         ledger.bytes < self.budget.max_bytes / 2 && held < self.budget.max_bytes / 32
     }
 
@@ -220,14 +259,28 @@ impl Account {
     }
 
     fn update(&self, change: impl FnOnce(&mut Holding)) {
-        lock(&self.budget.ledger).calls.entry(self.call).and_modify(change);
+        lock(&self.budget.ledger)
+            .calls
+            .entry(self.call)
+            .and_modify(change);
     }
 
     /// The call's size is judged with `still_to_come`, the bytes that it is known to need after these.
     fn grow(&self, more: usize, still_to_come: usize) -> Result<(), Status> {
         let mut ledger = lock(&self.budget.ledger);
-        let size = ledger.calls.get(&self.call).ok_or_else(memory_is_full)?.bytes + more + still_to_come;
-        let limit = self.budget.max_bytes + if size <= SMALL_CALL_BYTES { SMALL_CALL_RESERVE } else { 0 };
+        let size = ledger
+            .calls
+            .get(&self.call)
+            .ok_or_else(memory_is_full)?
+            .bytes
+            + more
+            + still_to_come;
+        let limit = self.budget.max_bytes
+            + if size <= SMALL_CALL_BYTES {
+                SMALL_CALL_RESERVE
+            } else {
+                0
+            };
         let missing = (ledger.bytes + more).saturating_sub(limit);
         if size > limit || (missing > 0 && !ledger.make_room(self.call, size, missing)) {
             return Err(memory_is_full());
@@ -239,7 +292,9 @@ impl Account {
         });
         drop(ledger);
         if missing > 0 {
-            self.budget.ended_calls.raise("the memory for calls is full; ended a stalled or large call");
+            self.budget
+                .ended_calls
+                .raise("the memory for calls is full; ended a stalled or large call");
         }
         Ok(())
     }
@@ -320,7 +375,13 @@ mod tests {
         let [large, equal, small] = [0, 1, 2].map(|connection| budget.open(connection));
         let _held = large.account.take(99 * MIB).unwrap();
         set_idle_time(&budget, Duration::ZERO);
-        assert!(equal.account.empty_share().resize_towards(2 * MIB, 50 * MIB).is_err());
+        assert!(
+            equal
+                .account
+                .empty_share()
+                .resize_towards(2 * MIB, 50 * MIB)
+                .is_err()
+        );
         let _from_the_reserve = small.account.take(SMALL_CALL_BYTES).unwrap();
         assert!(!large.ended.initialized());
         let _more = small.account.take(2 * MIB).unwrap();
@@ -331,7 +392,10 @@ mod tests {
     fn stalled_calls_give_way_largest_first_and_only_if_that_helps() {
         let budget = Budget::new(100 * MIB, 0);
         let [idle, stalled, needy] = [0, 1, 2].map(|connection| budget.open(connection));
-        let held = [idle.account.take(100).unwrap(), stalled.account.take(60 * MIB).unwrap()];
+        let held = [
+            idle.account.take(100).unwrap(),
+            stalled.account.take(60 * MIB).unwrap(),
+        ];
         set_idle_time(&budget, STALLED_AFTER);
         assert!(needy.account.take(101 * MIB).is_err() && !stalled.ended.initialized());
         let share = needy.account.take(60 * MIB).unwrap();

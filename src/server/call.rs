@@ -42,7 +42,12 @@ pub struct Call<'a> {
 }
 
 impl Calls {
-    pub async fn answer(&self, request: Request<RecvStream>, response: SendResponse<Bytes>, peer: &Peer) {
+    pub async fn answer(
+        &self,
+        request: Request<RecvStream>,
+        response: SendResponse<Bytes>,
+        peer: &Peer,
+    ) {
         let _counted = peer.begin_call();
         let outbox = Outbox::new(response);
         let method = Method::of(request.uri().path());
@@ -50,9 +55,14 @@ impl Calls {
             self.service.metrics.called("refused", status.code());
             return outbox.finish(status);
         }
-        let budget = if method.is_some() { &self.budget } else { &self.standard.budget };
+        let budget = if method.is_some() {
+            &self.budget
+        } else {
+            &self.standard.budget
+        };
         let account = budget.open(peer.id);
-        let measured = method.map(|method| metrics::Call::begin(&self.service.metrics, method.name()));
+        let measured =
+            method.map(|method| metrics::Call::begin(&self.service.metrics, method.name()));
         let status = self.run(method, request, &outbox, &account, peer).await;
         if let Some(measured) = &measured {
             measured.record(status.code());
@@ -65,7 +75,10 @@ impl Calls {
             () = outbox.emptied() => return,
             _ = account.ended() => outbox.discard(),
         }
-        if tokio::time::timeout(FRAME_TIME, outbox.emptied()).await.is_err() {
+        if tokio::time::timeout(FRAME_TIME, outbox.emptied())
+            .await
+            .is_err()
+        {
             peer.close();
         }
     }
@@ -76,15 +89,26 @@ impl Calls {
         if standard::is_health(path) {
             return Ok(());
         }
-        let given = request.headers().get("authorization").map_or(&[][..], |value| value.as_bytes());
-        if self.token.as_ref().is_some_and(|token| !carries_token(given, token)) {
-            return Err(Status::unauthenticated("send the daemon's token as `authorization: Bearer TOKEN`"));
+        let given = request
+            .headers()
+            .get("authorization")
+            .map_or(&[][..], |value| value.as_bytes());
+        if self
+            .token
+            .as_ref()
+            .is_some_and(|token| !carries_token(given, token))
+        {
+            return Err(Status::unauthenticated(
+                "send the daemon's token as `authorization: Bearer TOKEN`",
+            ));
         }
         if self.draining.load(Relaxed) {
             return Err(Status::unavailable("the daemon is shutting down"));
         }
         if method.is_none() && !standard::is_reflection(path) {
-            return Err(Status::unimplemented("the daemon has no such method; `wordkin proto` lists them"));
+            return Err(Status::unimplemented(
+                "the daemon has no such method; `wordkin proto` lists them",
+            ));
         }
         Ok(())
     }
@@ -107,9 +131,18 @@ impl Calls {
         // The client chooses how large the headers are, so they must not stay.
         drop(head.headers);
         let account = &open.account;
-        let max_bytes = if method.is_some() { self.max_message_bytes } else { standard::MAX_REQUEST_BYTES };
+        let max_bytes = if method.is_some() {
+            self.max_message_bytes
+        } else {
+            standard::MAX_REQUEST_BYTES
+        };
         let inbox = Inbox::new(body, account.clone(), max_bytes, is_gzip);
-        let call = Call { inbox: &inbox, outbox, account, peer };
+        let call = Call {
+            inbox: &inbox,
+            outbox,
+            account,
+            peer,
+        };
         let service = async {
             let _itself = account.take(CALL_BYTES)?;
             match method {
@@ -136,7 +169,9 @@ fn is_gzip(headers: &HeaderMap) -> Result<bool, Status> {
         Some(b"gzip") => Ok(true),
         Some(_) => {
             let mut status = Status::unimplemented("compress requests with gzip, or not at all");
-            status.metadata_mut().insert(ACCEPT_ENCODING, MetadataValue::from_static(ENCODINGS));
+            status
+                .metadata_mut()
+                .insert(ACCEPT_ENCODING, MetadataValue::from_static(ENCODINGS));
             Err(status)
         }
     }

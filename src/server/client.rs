@@ -35,7 +35,9 @@ pub struct Remote {
 /// An empty version is most likely a shell variable that was never set, and must not turn the check off.
 fn version(text: &str) -> Result<String> {
     match text.trim() {
-        "" => Err(invalid!("the version is empty; give the one that `apply` printed")),
+        "" => Err(invalid!(
+            "the version is empty; give the one that `apply` printed"
+        )),
         version => Ok(version.to_owned()),
     }
 }
@@ -44,13 +46,25 @@ impl Remote {
     /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
     pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
         let (mut output, mut files) = batch.open()?;
-        let Access { tls_cert, tls_key, tls_ca, token_file } = &self.access;
-        for path in [tls_cert, tls_key, tls_ca, token_file].into_iter().flatten() {
+        let Access {
+            tls_cert,
+            tls_key,
+            tls_ca,
+            token_file,
+        } = &self.access;
+        for path in [tls_cert, tls_key, tls_ca, token_file]
+            .into_iter()
+            .flatten()
+        {
             files.read(path)?;
         }
         // Writing blocks while the output's reader pauses, so another thread has to answer the daemon's pings.
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (summary, companions) = runtime.block_on(self.stream(server, pipeline, batch, &mut output))?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
+        let (summary, companions) =
+            runtime.block_on(self.stream(server, pipeline, batch, &mut output))?;
         companions.commit_with(output, &summary.version, &mut files)?;
         Ok(summary)
     }
@@ -65,10 +79,16 @@ impl Remote {
         let failed = |status: Status| failure(&status).at(server.to_string());
         let channel = self.connect(server).await.at(server.to_string())?;
         let mut client = WordkinClient::new(channel).max_decoding_message_size(usize::MAX);
-        let described = client.describe(self.authorized(proto::DescribeRequest {})?).await;
+        let described = client
+            .describe(self.authorized(proto::DescribeRequest {})?)
+            .await;
         let loaded = described.map_err(failed)?.into_inner();
-        let chosen = loaded.pipelines.iter().find(|other| pipeline.is_none_or(|name| name == other.name));
-        let target = chosen.and_then(|chosen| clap::ValueEnum::from_str(&chosen.target, false).ok());
+        let chosen = loaded
+            .pipelines
+            .iter()
+            .find(|other| pipeline.is_none_or(|name| name == other.name));
+        let target =
+            chosen.and_then(|chosen| clap::ValueEnum::from_str(&chosen.target, false).ok());
         if output.is_file() && target == Some(Target::Berkeley) {
             progress::note("note: only a local run writes the companions .sentences and .tags");
         }
@@ -83,14 +103,21 @@ impl Remote {
         let blocks = batch.blocks(target.is_none())?.map(|block| request(block?));
         let opening = std::iter::once(Ok((Place::from(server.to_string()), opening)));
         let (requests, owed) = send_from_thread(opening.chain(blocks));
-        let call = client.annotate_text_stream(self.authorized(requests)?).await;
+        let call = client
+            .annotate_text_stream(self.authorized(requests)?)
+            .await;
         let mut replies = call.map_err(failed)?.into_inner();
 
         let mut summary = Summary::default();
         while let Some(reply) = replies.message().await.map_err(failed)? {
-            let file = owed.try_recv().map_err(|_| invalid!("the daemon sent a reply too many"))??;
+            let file = owed
+                .try_recv()
+                .map_err(|_| invalid!("the daemon sent a reply too many"))??;
             if let Some(proto::SentenceError { message, line, .. }) = reply.errors.first() {
-                return Err(invalid!("{message}").at(Place { line: (*line > 0).then_some(*line), ..file }));
+                return Err(invalid!("{message}").at(Place {
+                    line: (*line > 0).then_some(*line),
+                    ..file
+                }));
             }
             companions.add(&reply.text, &mut [])?;
             output.write(&reply.text)?;
@@ -105,7 +132,9 @@ impl Remote {
     async fn connect(&self, server: &Address) -> Result<Channel> {
         let tls = self.access.client_tls()?;
         if self.access.token_file.is_some() && tls.is_none() && !server.is_local()? {
-            return Err(invalid!("the token would cross the network unencrypted; give --tls-ca"));
+            return Err(invalid!(
+                "the token would cross the network unencrypted; give --tls-ca"
+            ));
         }
         let host = match server {
             Address::Tcp(address) => address.as_str(),
@@ -127,37 +156,52 @@ impl Remote {
                     let socket = move |_| {
                         let path = path.clone();
                         async move {
-                            tokio::net::UnixStream::connect(path).await.map(hyper_util::rt::TokioIo::new)
+                            tokio::net::UnixStream::connect(path)
+                                .await
+                                .map(hyper_util::rt::TokioIo::new)
                         }
                     };
-                    endpoint.connect_with_connector(tower::service_fn(socket)).await
+                    endpoint
+                        .connect_with_connector(tower::service_fn(socket))
+                        .await
                 }
             }
         };
         connected.await.map_err(|error| {
-            invalid!("cannot connect ({}); check the address, and any TLS files", explain(&error))
+            invalid!(
+                "cannot connect ({}); check the address, and any TLS files",
+                explain(&error)
+            )
         })
     }
 
     fn authorized<T>(&self, message: T) -> Result<Request<T>> {
         let mut request = Request::new(message);
         if let Some(header) = self.access.authorization()? {
-            request.metadata_mut().insert("authorization", header.parse().map_err(std::io::Error::other)?);
+            request.metadata_mut().insert(
+                "authorization",
+                header.parse().map_err(std::io::Error::other)?,
+            );
         }
         Ok(request)
     }
 }
 
 fn failure(status: &Status) -> Error {
-    let cause = std::error::Error::source(status).map_or_else(|| status.message().to_owned(), explain);
+    let cause =
+        std::error::Error::source(status).map_or_else(|| status.message().to_owned(), explain);
     invalid!("{cause} ({:?})", status.code())
 }
 
 /// Reads requests beside the network's work. The receiver has each one's file, or the error that ended the reading.
 fn send_from_thread(
     requests: impl Iterator<Item = Result<(Place, AnnotateTextRequest)>> + Send + 'static,
-) -> (ReceiverStream<AnnotateTextRequest>, std::sync::mpsc::Receiver<Result<Place>>) {
-    let ((queue, queued), (origins, owed)) = (tokio::sync::mpsc::channel(2), std::sync::mpsc::channel());
+) -> (
+    ReceiverStream<AnnotateTextRequest>,
+    std::sync::mpsc::Receiver<Result<Place>>,
+) {
+    let ((queue, queued), (origins, owed)) =
+        (tokio::sync::mpsc::channel(2), std::sync::mpsc::channel());
     std::thread::spawn(move || {
         for next in requests {
             match next {
@@ -173,7 +217,14 @@ fn send_from_thread(
     (ReceiverStream::new(queued), owed)
 }
 
-fn request(Block { bytes, dialect, start, .. }: Block) -> Result<(Place, AnnotateTextRequest)> {
+fn request(
+    Block {
+        bytes,
+        dialect,
+        start,
+        ..
+    }: Block,
+) -> Result<(Place, AnnotateTextRequest)> {
     let request = AnnotateTextRequest {
         text: into_text(bytes, &start)?,
         format: FORMATS
@@ -192,14 +243,26 @@ fn add_reply(summary: &mut Summary, reply: proto::AnnotateTextResponse, tables: 
     summary.sentences += reply.sentences;
     summary.tokens += reply.tokens;
     summary.left_out += reply.left_out;
-    for (index, proto::Coverage { table, tokens, known }) in reply.coverage.into_iter().enumerate() {
+    for (
+        index,
+        proto::Coverage {
+            table,
+            tokens,
+            known,
+        },
+    ) in reply.coverage.into_iter().enumerate()
+    {
         if index == summary.tables.len() {
             let key = tables
                 .iter()
                 .find(|other| other.name == table)
                 .map(|table| table.key.clone())
                 .unwrap_or_default();
-            summary.tables.push(TableCoverage { table, key, coverage: Coverage::default() });
+            summary.tables.push(TableCoverage {
+                table,
+                key,
+                coverage: Coverage::default(),
+            });
         }
         summary.tables[index].coverage += Coverage { tokens, known };
     }

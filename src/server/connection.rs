@@ -50,7 +50,10 @@ impl Server {
 
     async fn handshake(&self, mut socket: Socket) -> Option<Connection<Socket, Bytes>> {
         if let Some(tls) = &self.tls {
-            let warn = |error: &_| self.failed_tls.raise(format_args!("a TLS handshake failed: {error}"));
+            let warn = |error: &_| {
+                self.failed_tls
+                    .raise(format_args!("a TLS handshake failed: {error}"))
+            };
             socket = Box::new(tls.accept(socket).await.inspect_err(warn).ok()?);
         }
         let handshake = h2::server::Builder::new()

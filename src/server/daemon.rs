@@ -55,10 +55,20 @@ pub struct Daemon {
     #[arg(long, value_name = "MIB", default_value_t = 32, help_heading = "Limits", value_parser = value_parser!(u32).range(1..=1024))]
     max_message_mib: u32,
     /// The most words in a sentence
-    #[arg(long, value_name = "N", default_value_t = 100_000, help_heading = "Limits")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 100_000,
+        help_heading = "Limits"
+    )]
     max_sentence_words: usize,
     /// The most open streams, over all connections
-    #[arg(long, value_name = "N", default_value_t = 1024, help_heading = "Limits")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1024,
+        help_heading = "Limits"
+    )]
     max_streams: u16,
     /// The most memory for requests and replies, over all calls
     #[arg(long, value_name = "MIB", default_value_t = 1024, help_heading = "Limits", value_parser = value_parser!(u32).range(1..))]
@@ -73,9 +83,13 @@ pub struct Daemon {
 impl Daemon {
     /// Serves until SIGTERM or SIGINT.
     pub fn run(self, registry: Registry) -> Result<()> {
-        let is_open = !self.listen.is_local().at(self.listen.to_string())? && !self.access.is_protected();
+        let is_open =
+            !self.listen.is_local().at(self.listen.to_string())? && !self.access.is_protected();
         if !self.allow_insecure
-            && (is_open || self.metrics.is_some_and(|address| !address.ip().is_loopback()))
+            && (is_open
+                || self
+                    .metrics
+                    .is_some_and(|address| !address.ip().is_loopback()))
         {
             return Err(invalid!(
                 "other machines could connect. For --listen, give --tls-cert and --tls-key with --tls-ca or \
@@ -83,10 +97,13 @@ impl Daemon {
             ));
         }
         let threads = rayon::current_num_threads();
-        let network =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+        let network = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(threads)
+            .enable_all()
+            .build()?;
         let pool = workers::pool()?;
-        let outcome = network.block_on(self.start(registry, Workers::new(pool.handle().clone(), threads)));
+        let outcome =
+            network.block_on(self.start(registry, Workers::new(pool.handle().clone(), threads)));
         network.shutdown_background();
         pool.shutdown_background();
         // A table may have been in the making.
@@ -119,9 +136,17 @@ impl Daemon {
         let metrics = Arc::new(Metrics::new());
         let reloader = Reloader::start(loader.clone(), metrics.clone());
         let calls = Calls {
-            service: Service { loader, reloader, workers, metrics },
+            service: Service {
+                loader,
+                reloader,
+                workers,
+                metrics,
+            },
             standard: StandardServices::new().await?,
-            budget: Budget::new((self.max_in_flight_mib as usize) << 20, self.max_streams.into()),
+            budget: Budget::new(
+                (self.max_in_flight_mib as usize) << 20,
+                self.max_streams.into(),
+            ),
             max_message_bytes: (self.max_message_mib as usize) << 20,
             token,
             draining: false.into(),
@@ -140,7 +165,12 @@ impl Daemon {
         let peers = Peers::new(self.max_streams.into());
         let mut listeners = self.listen(&server, &peers).await?;
         tokio::spawn(return_free_memory());
-        let Calls { service, standard, draining, .. } = &server.calls;
+        let Calls {
+            service,
+            standard,
+            draining,
+            ..
+        } = &server.calls;
         let mut owner_gone = std::pin::pin!(stdin_closed(self.exit_with_stdin));
         loop {
             tokio::select! {
@@ -157,7 +187,11 @@ impl Daemon {
         draining.store(true, Relaxed);
         standard.report_not_serving().await;
         tracing::info!(open_calls = service.metrics.open_calls(), "draining");
-        wait_until(|| service.metrics.open_calls() == 0, Duration::from_secs(self.drain_seconds)).await;
+        wait_until(
+            || service.metrics.open_calls() == 0,
+            Duration::from_secs(self.drain_seconds),
+        )
+        .await;
         listeners.shutdown().await;
         let _ = server.closing.set(());
         wait_until(|| peers.is_empty(), FAREWELL).await;
@@ -169,17 +203,23 @@ impl Daemon {
     async fn listen(&self, server: &Arc<Server>, peers: &Arc<Peers>) -> Result<JoinSet<()>> {
         let mut tasks = JoinSet::new();
         if let Some(address) = self.metrics {
-            let listener = Listener::bind(&Address::Tcp(address.to_string())).await.at(address.to_string())?;
+            let listener = Listener::bind(&Address::Tcp(address.to_string()))
+                .await
+                .at(address.to_string())?;
             tracing::info!(address = listener.address()?.to_string(), "serving metrics");
             let metrics = server.calls.service.metrics.clone();
-            tasks.spawn(
-                peers.clone().accept(listener, move |socket, seat| metrics.clone().serve(socket, seat)),
-            );
+            tasks.spawn(peers.clone().accept(listener, move |socket, seat| {
+                metrics.clone().serve(socket, seat)
+            }));
         }
-        let listener = Listener::bind(&self.listen).await.at(self.listen.to_string())?;
+        let listener = Listener::bind(&self.listen)
+            .await
+            .at(self.listen.to_string())?;
         tracing::info!(address = listener.address()?.to_string(), "listening");
         let server = server.clone();
-        tasks.spawn(peers.clone().accept(listener, move |socket, seat| server.clone().serve(socket, seat)));
+        tasks.spawn(peers.clone().accept(listener, move |socket, seat| {
+            server.clone().serve(socket, seat)
+        }));
         Ok(tasks)
     }
 }
@@ -194,7 +234,13 @@ impl Signals {
         let hangup = signal(SignalKind::hangup())?;
         let terminate = signal(SignalKind::terminate())?;
         let interrupt = signal(SignalKind::interrupt())?;
-        Ok(Self { hangup, stop: StopSignals { terminate, interrupt } })
+        Ok(Self {
+            hangup,
+            stop: StopSignals {
+                terminate,
+                interrupt,
+            },
+        })
     }
 }
 

@@ -13,7 +13,9 @@ pub struct Deadline(Option<Instant>);
 impl Deadline {
     /// A header that cannot be read sets no deadline.
     pub fn of(headers: &HeaderMap) -> Self {
-        let timeout = headers.get("grpc-timeout").and_then(|value| parse_timeout(value.to_str().ok()?));
+        let timeout = headers
+            .get("grpc-timeout")
+            .and_then(|value| parse_timeout(value.to_str().ok()?));
         Self(timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
     }
 
@@ -64,13 +66,20 @@ mod tests {
         for text in ["1H", "60M", "3600S", "3600000m"] {
             assert_eq!(parse_timeout(text), Some(Duration::from_secs(3600)));
         }
-        assert_eq!([parse_timeout("2u"), parse_timeout("2000n")], [Some(Duration::from_micros(2)); 2]);
+        assert_eq!(
+            [parse_timeout("2u"), parse_timeout("2000n")],
+            [Some(Duration::from_micros(2)); 2]
+        );
         assert_eq!(["", "S", "5", "-1S", "1s"].map(parse_timeout), [None; 5]);
     }
 
     #[test]
     fn only_a_cancellation_at_the_deadline_is_put_down_to_it() {
-        let explained = |left| Deadline(Some(Instant::now() + left)).explain(Status::cancelled("")).code();
+        let explained = |left| {
+            Deadline(Some(Instant::now() + left))
+                .explain(Status::cancelled(""))
+                .code()
+        };
         assert_eq!(explained(CLIENT_LEAD / 2), tonic::Code::DeadlineExceeded);
         assert_eq!(explained(Duration::from_secs(3600)), tonic::Code::Cancelled);
     }

@@ -51,13 +51,23 @@ impl Request {
         }
         plain.shrink_to_fit();
         self.share.resize(plain.len())?;
-        Ok(Self { bytes: plain, is_compressed: false, ..self })
+        Ok(Self {
+            bytes: plain,
+            is_compressed: false,
+            ..self
+        })
     }
 }
 
 fn too_large(max_bytes: usize) -> Status {
-    let remedy = if max_bytes == standard::MAX_REQUEST_BYTES { "" } else { ", or raise --max-message-mib" };
-    Status::resource_exhausted(format!("the message is too large; send less at once{remedy}"))
+    let remedy = if max_bytes == standard::MAX_REQUEST_BYTES {
+        ""
+    } else {
+        ", or raise --max-message-mib"
+    };
+    Status::resource_exhausted(format!(
+        "the message is too large; send less at once{remedy}"
+    ))
 }
 
 pub struct Inbox {
@@ -77,9 +87,24 @@ struct State {
 }
 
 impl Inbox {
-    pub fn new(body: RecvStream, account: Account, max_bytes: usize, accepts_compressed: bool) -> Self {
-        let state = State { body, arrived: BytesMut::new(), is_complete: false, partial: None };
-        Self { account, max_bytes, accepts_compressed, state: Mutex::new(state) }
+    pub fn new(
+        body: RecvStream,
+        account: Account,
+        max_bytes: usize,
+        accepts_compressed: bool,
+    ) -> Self {
+        let state = State {
+            body,
+            arrived: BytesMut::new(),
+            is_complete: false,
+            partial: None,
+        };
+        Self {
+            account,
+            max_bytes,
+            accepts_compressed,
+            state: Mutex::new(state),
+        }
     }
 
     /// The next request, or `None` behind the last. Dropping the future loses nothing.
@@ -92,7 +117,11 @@ impl Inbox {
             let available = state.arrived.len();
             let request = self.assemble(&mut state)?;
             let taken = available - state.arrived.len();
-            state.body.flow_control().release_capacity(taken).map_err(|_| cancelled())?;
+            state
+                .body
+                .flow_control()
+                .release_capacity(taken)
+                .map_err(|_| cancelled())?;
             if state.arrived.is_empty() {
                 state.arrived = BytesMut::new();
             }
@@ -111,12 +140,22 @@ impl Inbox {
     pub async fn only(&self) -> Result<Request, Status> {
         let not_one = || Status::internal("this call takes exactly one request");
         let request = self.next().await?.ok_or_else(not_one)?;
-        if self.next().await?.is_some() { Err(not_one()) } else { Ok(request) }
+        if self.next().await?.is_some() {
+            Err(not_one())
+        } else {
+            Ok(request)
+        }
     }
 
     /// Gathers what arrives while the call is busy. In `h2`, each tiny frame would take hundreds of bytes.
     pub async fn collect_until_cancelled(&self) -> Status {
-        poll_fn(|context| lock(&self.state).collect(context).err().map_or(Poll::Pending, Poll::Ready)).await
+        poll_fn(|context| {
+            lock(&self.state)
+                .collect(context)
+                .err()
+                .map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
     }
 
     /// Moves what has arrived into the current request, and returns that once it is whole.
@@ -126,7 +165,9 @@ impl Inbox {
             let length = state.arrived.get_u32() as usize;
             state.partial = Some((self.begin(flag, length)?, length));
         }
-        let Some((request, length)) = &mut state.partial else { return Ok(None) };
+        let Some((request, length)) = &mut state.partial else {
+            return Ok(None);
+        };
         let taken = state.arrived.len().min(*length - request.bytes.len());
         let needed = request.bytes.len() + taken;
         if needed > request.bytes.capacity() {
@@ -142,7 +183,9 @@ impl Inbox {
         }
         request.bytes.extend_from_slice(&state.arrived[..taken]);
         state.arrived.advance(taken);
-        let whole = state.partial.take_if(|(request, length)| request.bytes.len() == *length);
+        let whole = state
+            .partial
+            .take_if(|(request, length)| request.bytes.len() == *length);
         Ok(whole.map(|(request, _)| request))
     }
 
@@ -150,13 +193,22 @@ impl Inbox {
         let is_compressed = match flag {
             0 => false,
             1 if self.accepts_compressed => true,
-            _ => return Err(Status::internal("a compressed request needs the header `grpc-encoding: gzip`")),
+            _ => {
+                return Err(Status::internal(
+                    "a compressed request needs the header `grpc-encoding: gzip`",
+                ));
+            }
         };
         if length > self.max_bytes {
             return Err(too_large(self.max_bytes));
         }
         let share = self.account.empty_share();
-        Ok(Request { bytes: Vec::new(), share, is_compressed, max_bytes: self.max_bytes })
+        Ok(Request {
+            bytes: Vec::new(),
+            share,
+            is_compressed,
+            max_bytes: self.max_bytes,
+        })
     }
 }
 
@@ -164,7 +216,9 @@ impl State {
     fn collect(&mut self, context: &mut Context<'_>) -> Result<(), Status> {
         while !self.is_complete {
             match self.body.poll_data(context) {
-                Poll::Ready(Some(frame)) => self.arrived.extend_from_slice(&frame.map_err(|_| cancelled())?),
+                Poll::Ready(Some(frame)) => self
+                    .arrived
+                    .extend_from_slice(&frame.map_err(|_| cancelled())?),
                 Poll::Ready(None) => self.is_complete = true,
                 Poll::Pending => break,
             }

@@ -51,9 +51,9 @@ impl Address {
     /// Whether only this machine can reach it.
     pub(super) fn is_local(&self) -> io::Result<bool> {
         match self {
-            Self::Tcp(address) => {
-                Ok(address.to_socket_addrs()?.all(|address: SocketAddr| address.ip().is_loopback()))
-            }
+            Self::Tcp(address) => Ok(address
+                .to_socket_addrs()?
+                .all(|address: SocketAddr| address.ip().is_loopback())),
             Self::Unix(_) => Ok(true),
         }
     }
@@ -111,13 +111,19 @@ impl SocketFile {
     /// Takes over the socket of a daemon that was killed, but never a live one or any other file.
     async fn bind(path: &Path) -> io::Result<Self> {
         let _one_daemon_at_a_time = lock_folder(path).await;
-        let is_socket = path.symlink_metadata().is_ok_and(|file| file.file_type().is_socket());
+        let is_socket = path
+            .symlink_metadata()
+            .is_ok_and(|file| file.file_type().is_socket());
         let is_refused = |error: io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
         if is_socket && UnixStream::connect(path).await.is_err_and(is_refused) {
             std::fs::remove_file(path)?;
         }
         let listener = UnixListener::bind(path)?;
-        Ok(Self { listener, path: path.to_owned(), identity: identity(path)? })
+        Ok(Self {
+            listener,
+            path: path.to_owned(),
+            identity: identity(path)?,
+        })
     }
 }
 
@@ -141,7 +147,9 @@ async fn lock_folder(path: &Path) -> Option<File> {
     let folder = File::open(std::path::absolute(path).ok()?.parent()?).ok()?;
     for _ in 0..100 {
         match folder.try_lock() {
-            Err(std::fs::TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(10)).await,
+            Err(std::fs::TryLockError::WouldBlock) => {
+                tokio::time::sleep(Duration::from_millis(10)).await
+            }
             _ => break,
         }
     }

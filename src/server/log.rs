@@ -8,8 +8,11 @@ const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 pub fn start() {
     crate::progress::hide();
-    let logs =
-        tracing_subscriber::fmt().json().flatten_event(true).with_target(false).log_internal_errors(false);
+    let logs = tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .log_internal_errors(false);
     let _ = logs.with_writer(std::io::stderr).try_init();
     // A panic's message may quote a user's text, so only its place is logged.
     std::panic::set_hook(Box::new(|panic| {
@@ -32,7 +35,10 @@ impl Warning {
     pub fn raise(&self, message: impl std::fmt::Display) {
         let mut history = lock(&self.0);
         history.occurrences += 1;
-        if history.last_line.is_some_and(|time| time.elapsed() < WARNING_INTERVAL) {
+        if history
+            .last_line
+            .is_some_and(|time| time.elapsed() < WARNING_INTERVAL)
+        {
             return;
         }
         history.last_line = Some(Instant::now());

@@ -55,30 +55,73 @@ impl Metrics {
         let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(1e-5, 4.0, 12));
         Self {
             calls: add(all, "calls", "Finished calls", Family::default()),
-            seconds: add(all, "call_seconds", "How long calls took", Family::new_with_constructor(histogram)),
-            open_calls: add(all, "open_calls", "Calls and streams under way", Gauge::default()),
+            seconds: add(
+                all,
+                "call_seconds",
+                "How long calls took",
+                Family::new_with_constructor(histogram),
+            ),
+            open_calls: add(
+                all,
+                "open_calls",
+                "Calls and streams under way",
+                Gauge::default(),
+            ),
             tokens: add(all, "tokens", "Tokens annotated", Family::default()),
-            failed_sentences: add(all, "failed_sentences", "Sentences that got an error", Family::default()),
-            table_tokens: add(all, "table_tokens", "Tokens looked up in a table", Family::default()),
-            unknown_tokens: add(all, "table_unknown_tokens", "Those that it lacked", Family::default()),
+            failed_sentences: add(
+                all,
+                "failed_sentences",
+                "Sentences that got an error",
+                Family::default(),
+            ),
+            table_tokens: add(
+                all,
+                "table_tokens",
+                "Tokens looked up in a table",
+                Family::default(),
+            ),
+            unknown_tokens: add(
+                all,
+                "table_unknown_tokens",
+                "Those that it lacked",
+                Family::default(),
+            ),
             reloads: add(all, "reloads", "Reloads", Family::default()),
             registry,
         }
     }
 
-    pub fn annotated(&self, pipeline: &str, tokens: u64, failed: u64, coverage: &[proto::Coverage]) {
+    pub fn annotated(
+        &self,
+        pipeline: &str,
+        tokens: u64,
+        failed: u64,
+        coverage: &[proto::Coverage],
+    ) {
         let label = [("pipeline", pipeline.to_owned())];
         self.tokens.get_or_create(&label).inc_by(tokens);
         self.failed_sentences.get_or_create(&label).inc_by(failed);
-        for proto::Coverage { table, tokens, known } in coverage {
+        for proto::Coverage {
+            table,
+            tokens,
+            known,
+        } in coverage
+        {
             let label = [("table", table.clone())];
             self.table_tokens.get_or_create(&label).inc_by(*tokens);
-            self.unknown_tokens.get_or_create(&label).inc_by(tokens - known);
+            self.unknown_tokens
+                .get_or_create(&label)
+                .inc_by(tokens - known);
         }
     }
 
     pub fn reloaded(&self, succeeded: bool) {
-        self.reloads.get_or_create(&[("outcome", if succeeded { "ok" } else { "failed" }.to_owned())]).inc();
+        self.reloads
+            .get_or_create(&[(
+                "outcome",
+                if succeeded { "ok" } else { "failed" }.to_owned(),
+            )])
+            .inc();
     }
 
     pub fn called(&self, method: &'static str, code: Code) {
@@ -98,7 +141,10 @@ impl Metrics {
 
     /// Answers one HTTP request on the metrics port.
     pub async fn serve(self: Arc<Self>, socket: Socket, seat: Seat) {
-        let content_type = [("content-type", "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+        let content_type = [(
+            "content-type",
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )];
         let page = axum::routing::get(move || std::future::ready((content_type, self.render())));
         let routes = TowerToHyperService::new(axum::Router::new().route("/metrics", page));
         let exchange = hyper::server::conn::http1::Builder::new()
@@ -123,13 +169,20 @@ pub struct Call {
 impl Call {
     pub fn begin(metrics: &Arc<Metrics>, method: &'static str) -> Self {
         metrics.open_calls.inc();
-        Self { metrics: metrics.clone(), method, began: Instant::now() }
+        Self {
+            metrics: metrics.clone(),
+            method,
+            began: Instant::now(),
+        }
     }
 
     /// Records the outcome, and how long it took to reach it.
     pub fn record(&self, code: Code) {
         self.metrics.called(self.method, code);
-        let seconds = self.metrics.seconds.get_or_create(&[("method", self.method)]);
+        let seconds = self
+            .metrics
+            .seconds
+            .get_or_create(&[("method", self.method)]);
         seconds.observe(self.began.elapsed().as_secs_f64());
     }
 }

@@ -42,7 +42,10 @@ impl AsRef<[u8]> for Unsent {
 impl Outbox {
     pub fn new(response: SendResponse<Bytes>) -> Self {
         Self {
-            state: Mutex::new(State { response, body: None }),
+            state: Mutex::new(State {
+                response,
+                body: None,
+            }),
             backlog: Semaphore::new(BACKLOG_BYTES).into(),
         }
     }
@@ -55,13 +58,21 @@ impl Outbox {
     /// Queues a reply, once the client has taken enough of the earlier ones.
     pub async fn send(&self, Reply(parts): Reply) -> Result<(), Status> {
         let bytes = QUEUEING_BYTES + parts.iter().map(|part| part.bytes().len()).sum::<usize>();
-        let permit = self.backlog.clone().acquire_many_owned(bytes.min(BACKLOG_BYTES / 2) as u32).await;
+        let permit = self
+            .backlog
+            .clone()
+            .acquire_many_owned(bytes.min(BACKLOG_BYTES / 2) as u32)
+            .await;
         let permit = Arc::new(permit.map_err(|_| cancelled())?);
         let mut state = lock(&self.state);
         let body = state.body()?;
         for part in parts {
-            let unsent = Unsent { part, _in_backlog: permit.clone() };
-            body.send_data(Bytes::from_owner(unsent), false).map_err(|_| cancelled())?;
+            let unsent = Unsent {
+                part,
+                _in_backlog: permit.clone(),
+            };
+            body.send_data(Bytes::from_owner(unsent), false)
+                .map_err(|_| cancelled())?;
         }
         Ok(())
     }
@@ -88,7 +99,9 @@ impl Outbox {
 
     /// Drops the unsent replies. gRPC clients report this reason as `RESOURCE_EXHAUSTED`.
     pub fn discard(&self) {
-        lock(&self.state).response.send_reset(Reason::ENHANCE_YOUR_CALM);
+        lock(&self.state)
+            .response
+            .send_reset(Reason::ENHANCE_YOUR_CALM);
     }
 
     /// Waits until the client cancels the call, or its connection ends.
@@ -111,9 +124,13 @@ impl State {
             Some(body) => body,
             None => {
                 let mut head = hyper::Response::new(());
-                head.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
-                head.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static(ENCODINGS));
-                self.response.send_response(head, false).map_err(|_| cancelled())?
+                head.headers_mut()
+                    .insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+                head.headers_mut()
+                    .insert(ACCEPT_ENCODING, HeaderValue::from_static(ENCODINGS));
+                self.response
+                    .send_response(head, false)
+                    .map_err(|_| cancelled())?
             }
         };
         Ok(self.body.insert(body))

@@ -86,7 +86,9 @@ impl Peer {
     fn standing(&self) -> (Standing, Instant) {
         let activity = lock(&self.activity);
         let standing = match *activity {
-            Activity { has_greeted: false, .. } => Standing::Silent,
+            Activity {
+                has_greeted: false, ..
+            } => Standing::Silent,
             Activity { open_calls: 0, .. } => Standing::Idle,
             _ => Standing::InCall,
         };
@@ -134,7 +136,9 @@ pub struct Peers {
 
 impl Peers {
     pub fn new(max_streams: usize) -> Arc<Self> {
-        let descriptors = getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize);
+        let descriptors = getrlimit(Resource::Nofile)
+            .current
+            .map_or(usize::MAX, |limit| limit as usize);
         let usable = descriptors - SPARE_DESCRIPTORS.min(descriptors / 2);
         Arc::new(Self {
             open: Mutex::default(),
@@ -165,7 +169,8 @@ impl Peers {
                 }
                 Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
                 Err(error) => {
-                    self.failed_accept.raise(format_args!("cannot accept a connection: {error}"));
+                    self.failed_accept
+                        .raise(format_args!("cannot accept a connection: {error}"));
                     self.close_least_used();
                     sleep(pause).await;
                     pause = (2 * pause).min(LONGEST_PAUSE);
@@ -177,7 +182,8 @@ impl Peers {
     async fn seat(self: &Arc<Self>) -> Seat {
         let permit = loop {
             if self.seats.available_permits() == 0 {
-                self.full.raise("too many connections are open; silent and idle ones are closed");
+                self.full
+                    .raise("too many connections are open; silent and idle ones are closed");
                 self.close_least_used();
             }
             if let Ok(Ok(permit)) = timeout(SEAT_WAIT, self.seats.clone().acquire_owned()).await {
@@ -186,11 +192,19 @@ impl Peers {
         };
         let peer = Arc::new(Peer {
             id: self.next_id.fetch_add(1, Relaxed),
-            activity: Mutex::new(Activity { has_greeted: false, open_calls: 0, last: Instant::now() }),
+            activity: Mutex::new(Activity {
+                has_greeted: false,
+                open_calls: 0,
+                last: Instant::now(),
+            }),
             closed: SetOnce::new(),
         });
         lock(&self.open).insert(peer.id, peer.clone());
-        Seat { peer, peers: self.clone(), _permit: permit }
+        Seat {
+            peer,
+            peers: self.clone(),
+            _permit: permit,
+        }
     }
 
     /// Closes the connection that is first to give way, once its grace has run out. No other goes in its stead,

@@ -23,12 +23,17 @@ pub struct Reloader {
 impl Reloader {
     pub fn start(loader: Arc<Loader>, metrics: Arc<Metrics>) -> Self {
         let (requests, mut requested) = watch::channel(0);
-        let (report, loaded) = watch::channel(Loaded { requests: 0, outcome: Ok(Default::default()) });
+        let (report, loaded) = watch::channel(Loaded {
+            requests: 0,
+            outcome: Ok(Default::default()),
+        });
         tokio::spawn(async move {
             while requested.changed().await.is_ok() {
                 let requests = *requested.borrow_and_update();
                 let loader = loader.clone();
-                let Ok(outcome) = tokio::task::spawn_blocking(move || load(&loader)).await else { return };
+                let Ok(outcome) = tokio::task::spawn_blocking(move || load(&loader)).await else {
+                    return;
+                };
                 metrics.reloaded(outcome.is_ok());
                 report.send_replace(Loaded { requests, outcome });
             }

@@ -21,7 +21,10 @@ pub struct Part {
 impl Part {
     pub fn new(account: &Account, pieces: &[&[u8]]) -> Result<Self, Status> {
         let share = account.take(pieces.iter().map(|piece| piece.len()).sum())?;
-        Ok(Self { bytes: pieces.concat(), _share: share })
+        Ok(Self {
+            bytes: pieces.concat(),
+            _share: share,
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -129,7 +132,8 @@ impl Draft {
     pub fn finish(mut self, opening: &[u8], rest: &[&[u8]]) -> Result<Reply, Status> {
         self.buffer.resize(0)?;
         let rest_bytes: usize = rest.iter().map(|piece| piece.len()).sum();
-        let length = u32::try_from(opening.len() + self.appended + rest_bytes).map_err(|_| too_large())?;
+        let length =
+            u32::try_from(opening.len() + self.appended + rest_bytes).map_err(|_| too_large())?;
         let mut prefix = [0; PREFIX_BYTES];
         prefix[1..].copy_from_slice(&length.to_be_bytes());
         let mut first = vec![&prefix[..], opening];
@@ -143,7 +147,11 @@ impl Draft {
     }
 
     fn check_size(&self, buffered: usize) -> Result<(), Status> {
-        if self.appended + buffered <= self.max_bytes { Ok(()) } else { Err(too_large()) }
+        if self.appended + buffered <= self.max_bytes {
+            Ok(())
+        } else {
+            Err(too_large())
+        }
     }
 }
 

@@ -39,7 +39,10 @@ impl Method {
     ];
 
     pub fn of(path: &str) -> Option<Self> {
-        let name = path.strip_prefix('/')?.strip_prefix(NAME)?.strip_prefix('/')?;
+        let name = path
+            .strip_prefix('/')?
+            .strip_prefix(NAME)?
+            .strip_prefix('/')?;
         Self::ALL.into_iter().find(|method| method.name() == name)
     }
 
@@ -87,12 +90,18 @@ impl Service {
     }
 
     fn session(&self, call: &Call<'_>) -> Session {
-        Session::new(self.loader.current(), self.metrics.clone(), call.account.clone())
+        Session::new(
+            self.loader.current(),
+            self.metrics.clone(),
+            call.account.clone(),
+        )
     }
 
     async fn unary(&self, call: &Call<'_>, decode: Decode) -> Result<Reply, Status> {
         let request = call.inbox.only().await?;
-        let started = self.start(call, &mut self.session(call), request, decode).await?;
+        let started = self
+            .start(call, &mut self.session(call), request, decode)
+            .await?;
         started.await
     }
 
@@ -152,7 +161,8 @@ impl Service {
     }
 
     fn start_job<T: Send + 'static>(&self, call: &Call<'_>, job: Job<T>) -> Started<T> {
-        self.workers.start(call.peer.id, job.on_behalf_of(call.account.clone()))
+        self.workers
+            .start(call.peer.id, job.on_behalf_of(call.account.clone()))
     }
 }
 
@@ -162,9 +172,13 @@ mod tests {
 
     #[test]
     fn every_method_of_the_schema_is_routed() {
-        let lines = crate::server::proto::SCHEMA.lines().filter_map(|line| line.trim().strip_prefix("rpc "));
+        let lines = crate::server::proto::SCHEMA
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("rpc "));
         let names: Vec<_> = lines.filter_map(|line| line.split('(').next()).collect();
-        let routed = names.iter().filter_map(|name| Method::of(&format!("/{NAME}/{name}")));
+        let routed = names
+            .iter()
+            .filter_map(|name| Method::of(&format!("/{NAME}/{name}")));
         assert_eq!(routed.map(Method::name).collect::<Vec<_>>(), names);
         assert_eq!(names.len(), Method::ALL.len());
     }

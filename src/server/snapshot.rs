@@ -36,17 +36,32 @@ impl Snapshot {
 
     pub fn describe(&self) -> proto::DescribeResponse {
         let field = |column: Column| column.name().to_lowercase();
-        let pipeline = |Served { name, version, pipeline }: &Served| {
+        let pipeline = |Served {
+                            name,
+                            version,
+                            pipeline,
+                        }: &Served| {
             let target = pipeline.plan().target;
             proto::Pipeline {
                 name: name.clone(),
                 version: version.clone(),
-                steps: pipeline.plan().steps.iter().map(|step| step.name.clone()).collect(),
+                steps: pipeline
+                    .plan()
+                    .steps
+                    .iter()
+                    .map(|step| step.name.clone())
+                    .collect(),
                 target: target.map(|target| target.to_string()).unwrap_or_default(),
                 reads: pipeline.reads().map(field).collect(),
                 writes: pipeline.writes().map(field).collect(),
-                tables: pipeline.lookups().iter().map(|lookup| lookup.name().to_owned()).collect(),
-                companion: target.and_then(|target| target.companion()).unwrap_or_default(),
+                tables: pipeline
+                    .lookups()
+                    .iter()
+                    .map(|lookup| lookup.name().to_owned())
+                    .collect(),
+                companion: target
+                    .and_then(|target| target.companion())
+                    .unwrap_or_default(),
             }
         };
         let table = |(name, table): (&String, &Arc<Table>)| proto::Table {
@@ -60,7 +75,11 @@ impl Snapshot {
             options: table.provenance().options.clone(),
         };
         proto::DescribeResponse {
-            pipelines: self.pipelines.values().map(|served| pipeline(served)).collect(),
+            pipelines: self
+                .pipelines
+                .values()
+                .map(|served| pipeline(served))
+                .collect(),
             tables: self.tables.iter().map(table).collect(),
             release: env!("CARGO_PKG_VERSION").to_owned(),
         }
@@ -68,7 +87,11 @@ impl Snapshot {
 }
 
 fn named<'a, T>(all: &'a BTreeMap<String, T>, name: &str, noun: &str) -> Result<&'a T, Status> {
-    let status = if name.is_empty() { Status::invalid_argument } else { Status::not_found };
+    let status = if name.is_empty() {
+        Status::invalid_argument
+    } else {
+        Status::not_found
+    };
     choose(all, (!name.is_empty()).then_some(name), noun).map_err(|error| status(error.to_string()))
 }
 
@@ -88,8 +111,17 @@ pub struct Loader {
 
 impl Loader {
     pub fn new(config: &Path, registry: Registry, max_words: usize) -> Result<Self> {
-        let current = ArcSwap::from_pointee(Snapshot { pipelines: BTreeMap::new(), tables: BTreeMap::new() });
-        let loader = Self { current, config: config.to_owned(), registry, max_words, live: DashMap::new() };
+        let current = ArcSwap::from_pointee(Snapshot {
+            pipelines: BTreeMap::new(),
+            tables: BTreeMap::new(),
+        });
+        let loader = Self {
+            current,
+            config: config.to_owned(),
+            registry,
+            max_words,
+            live: DashMap::new(),
+        };
         loader.reload()?;
         Ok(loader)
     }
@@ -102,7 +134,10 @@ impl Loader {
     pub fn reload(&self) -> Result<Arc<Snapshot>> {
         self.live.retain(|_, table| table.strong_count() > 0);
         let config = Config::read(&self.config)?;
-        let mut tables = SharedTables { opened: config.tables()?, live: &self.live };
+        let mut tables = SharedTables {
+            opened: config.tables()?,
+            live: &self.live,
+        };
         for name in config.table_names() {
             tables.table(name)?;
         }
@@ -113,13 +148,19 @@ impl Loader {
                 .limited_to(self.max_words);
             pipelines.insert(
                 name.clone(),
-                Arc::new(Served { name: name.clone(), version: pipeline.version(), pipeline }),
+                Arc::new(Served {
+                    name: name.clone(),
+                    version: pipeline.version(),
+                    pipeline,
+                }),
             );
         }
         let tables = tables.opened.open;
         if pipelines.is_empty() && tables.is_empty() {
-            return Err(invalid!("there is nothing to serve; add [tables.NAME] or [pipelines.NAME]")
-                .at(self.config.as_path()));
+            return Err(invalid!(
+                "there is nothing to serve; add [tables.NAME] or [pipelines.NAME]"
+            )
+            .at(self.config.as_path()));
         }
         let snapshot = Arc::new(Snapshot { pipelines, tables });
         self.current.store(snapshot.clone());

@@ -51,8 +51,16 @@ impl StandardServices {
         };
         let routes = Routes::new(health_service)
             .add_service(reflection().build_v1().map_err(std::io::Error::other)?)
-            .add_service(reflection().build_v1alpha().map_err(std::io::Error::other)?);
-        let services = Self { routes: routes.prepare(), health, budget: Budget::new(BUDGET_BYTES, 0) };
+            .add_service(
+                reflection()
+                    .build_v1alpha()
+                    .map_err(std::io::Error::other)?,
+            );
+        let services = Self {
+            routes: routes.prepare(),
+            health,
+            budget: Budget::new(BUDGET_BYTES, 0),
+        };
         services.report(ServingStatus::Serving).await;
         Ok(services)
     }
@@ -70,7 +78,8 @@ impl StandardServices {
     pub async fn answer(&self, uri: Uri, call: &Call<'_>) -> Result<(), Status> {
         let _buffers = call.account.take(CALL_BYTES)?;
         let (sender, receiver) = mpsc::channel(1);
-        let frames = ReceiverStream::new(receiver).map(|bytes| Ok::<_, Infallible>(Frame::data(bytes)));
+        let frames =
+            ReceiverStream::new(receiver).map(|bytes| Ok::<_, Infallible>(Frame::data(bytes)));
         let mut request = Request::new(StreamBody::new(frames));
         *request.uri_mut() = uri;
         *request.method_mut() = hyper::Method::POST;
@@ -121,5 +130,7 @@ fn as_reply(account: &Account, messages: &[u8]) -> Result<Reply, Status> {
 }
 
 fn check_status(headers: &HeaderMap) -> Result<(), Status> {
-    Status::from_header_map(headers).filter(|status| status.code() != Code::Ok).map_or(Ok(()), Err)
+    Status::from_header_map(headers)
+        .filter(|status| status.code() != Code::Ok)
+        .map_or(Ok(()), Err)
 }

@@ -61,17 +61,22 @@ pub fn items(mut request: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Fields of other types are from a later schema, and are skipped.
 #[inline]
 fn next_field<'a>(message: &mut &'a [u8], known: usize) -> Result<Option<(u32, &'a [u8])>> {
-    let broken = || invalid!("the message is not valid protobuf; generate the client from `wordkin proto`");
+    let broken =
+        || invalid!("the message is not valid protobuf; generate the client from `wordkin proto`");
     while !message.is_empty() {
         let (number, kind) = encoding::decode_key(message).map_err(|_| broken())?;
         if kind == WireType::LengthDelimited {
             let length = prost::decode_length_delimiter(&mut *message).map_err(|_| broken())?;
-            return Ok(Some((number, message.split_off(..length).ok_or_else(broken)?)));
+            return Ok(Some((
+                number,
+                message.split_off(..length).ok_or_else(broken)?,
+            )));
         }
         if number as usize <= known {
             return Err(broken());
         }
-        encoding::skip_field(kind, number, message, DecodeContext::default()).map_err(|_| broken())?;
+        encoding::skip_field(kind, number, message, DecodeContext::default())
+            .map_err(|_| broken())?;
     }
     Ok(None)
 }
@@ -102,7 +107,9 @@ impl<'a> Columns<'a> {
             }
         }
         if self.0[0].is_empty() && self.0.iter().any(|values| !values.is_empty()) {
-            return Err(invalid!("the sentence has no FORM; send that column too, with one value a word"));
+            return Err(invalid!(
+                "the sentence has no FORM; send that column too, with one value a word"
+            ));
         }
         let columns = Column::ALL.into_iter().zip(&self.0);
         let sent = columns.filter(|(column, values)| *column == Column::Form || !values.is_empty());
@@ -119,16 +126,24 @@ pub struct Results {
 impl Results {
     /// With room for about this many bytes.
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { encoded: Vec::with_capacity(bytes), columns: Vec::with_capacity(bytes.min(4 << 10)) }
+        Self {
+            encoded: Vec::with_capacity(bytes),
+            columns: Vec::with_capacity(bytes.min(4 << 10)),
+        }
     }
 
     /// Adds the columns that the pipeline wrote.
     pub fn push_sentence(&mut self, sentence: &Sentence) {
         self.columns.clear();
-        for (column, number) in
-            Column::ALL.into_iter().zip(1..).filter(|&(column, _)| sentence.is_edited(column))
+        for (column, number) in Column::ALL
+            .into_iter()
+            .zip(1..)
+            .filter(|&(column, _)| sentence.is_edited(column))
         {
-            for value in sentence.tokens().map(|token| sentence.get(token, column).unwrap_or("_")) {
+            for value in sentence
+                .tokens()
+                .map(|token| sentence.get(token, column).unwrap_or("_"))
+            {
                 open_field(number, value.len(), &mut self.columns);
                 self.columns.extend_from_slice(value.as_bytes());
             }
@@ -162,7 +177,12 @@ mod tests {
         let column = |words| prop::collection::vec("[aé]{1,3}|x{100,200}", words);
         (0..5usize)
             .prop_flat_map(move |words| [column(words), column(words), column(words)])
-            .prop_map(|[form, feats, misc]| proto::Sentence { form, feats, misc, ..Default::default() })
+            .prop_map(|[form, feats, misc]| proto::Sentence {
+                form,
+                feats,
+                misc,
+                ..Default::default()
+            })
     }
 
     proptest! {

@@ -70,7 +70,14 @@ impl<T: 'static> Job<T> {
             _ if bytes <= LARGE_BYTES => Size::Usual,
             _ => Size::Large,
         };
-        Self { lane: Lane { kind, size, may_be_slow }, work: Box::new(work) }
+        Self {
+            lane: Lane {
+                kind,
+                size,
+                may_be_slow,
+            },
+            work: Box::new(work),
+        }
     }
 
     /// Has the call count as making progress for as long as a thread works on this job.
@@ -80,7 +87,10 @@ impl<T: 'static> Job<T> {
             let _running = account.begin_job();
             work(cancellation)
         };
-        Self { lane, work: Box::new(work) }
+        Self {
+            lane,
+            work: Box::new(work),
+        }
     }
 }
 
@@ -105,11 +115,22 @@ impl Queue {
     /// Connections take turns, so that one with a long queue delays the others by only one job.
     fn pop(&mut self, most_per_connection: usize) -> Option<(Ticket, Task)> {
         let may_run = |ticket: &Ticket| {
-            self.running.iter().filter(|other| other.connection == ticket.connection).count()
+            self.running
+                .iter()
+                .filter(|other| other.connection == ticket.connection)
+                .count()
                 < most_per_connection
         };
-        let later = self.waiting.range(Ticket { connection: self.next_connection, number: 0 }..);
-        let ticket = later.chain(&self.waiting).map(|(ticket, _)| *ticket).find(may_run)?;
+        let later = self.waiting.range(
+            Ticket {
+                connection: self.next_connection,
+                number: 0,
+            }..,
+        );
+        let ticket = later
+            .chain(&self.waiting)
+            .map(|(ticket, _)| *ticket)
+            .find(may_run)?;
         self.next_connection = ticket.connection + 1;
         self.running.push(ticket);
         self.waiting.remove_entry(&ticket)
@@ -140,7 +161,12 @@ pub struct Workers {
 
 impl Workers {
     pub fn new(pool: Handle, cores: usize) -> Arc<Self> {
-        Arc::new(Self { pool, cores, lanes: Mutex::default(), next_number: 0.into() })
+        Arc::new(Self {
+            pool,
+            cores,
+            lanes: Mutex::default(),
+            next_number: 0.into(),
+        })
     }
 
     pub fn per_stream(&self) -> usize {
@@ -152,7 +178,13 @@ impl Workers {
         let Job { lane, work } = job;
         let (sender, result) = oneshot::channel();
         let task = move || {
-            let cancellation = || if sender.is_closed() { Err(cancelled()) } else { Ok(()) };
+            let cancellation = || {
+                if sender.is_closed() {
+                    Err(cancelled())
+                } else {
+                    Ok(())
+                }
+            };
             // A panic drops the sender, which fails this request alone.
             if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(&cancellation))) {
                 let _ = sender.send(outcome);
@@ -160,18 +192,38 @@ impl Workers {
         };
         if lane.size == Size::Small && !lane.may_be_slow {
             task();
-            return Started { result, _queued: None };
+            return Started {
+                result,
+                _queued: None,
+            };
         }
-        let ticket = Ticket { connection, number: self.next_number.fetch_add(1, Relaxed) };
+        let ticket = Ticket {
+            connection,
+            number: self.next_number.fetch_add(1, Relaxed),
+        };
         self.enqueue(lane.clone(), ticket, Box::new(task));
-        Started { result, _queued: Some(Queued { workers: self.clone(), lane, ticket }) }
+        Started {
+            result,
+            _queued: Some(Queued {
+                workers: self.clone(),
+                lane,
+                ticket,
+            }),
+        }
     }
 
     fn enqueue(self: &Arc<Self>, lane: Lane, ticket: Ticket, task: Task) {
         let mut lanes = lock(&self.lanes);
         let queue = lanes.entry(lane.clone()).or_default();
         queue.waiting.insert(ticket, task);
-        if queue.threads == self.cores * if lane.may_be_slow { SLOW_CONNECTIONS } else { 1 } {
+        if queue.threads
+            == self.cores
+                * if lane.may_be_slow {
+                    SLOW_CONNECTIONS
+                } else {
+                    1
+                }
+        {
             return;
         }
         queue.threads += 1;
@@ -212,8 +264,14 @@ impl<T> Future for Started<T> {
     type Output = Result<T, Status>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let panicked = |_| Err(Status::internal("a step panicked; the daemon's log says where"));
-        self.result.poll_unpin(context).map(|outcome| outcome.unwrap_or_else(panicked))
+        let panicked = |_| {
+            Err(Status::internal(
+                "a step panicked; the daemon's log says where",
+            ))
+        };
+        self.result
+            .poll_unpin(context)
+            .map(|outcome| outcome.unwrap_or_else(panicked))
     }
 }
 
@@ -227,7 +285,9 @@ struct Queued {
 impl Drop for Queued {
     fn drop(&mut self) {
         let mut lanes = lock(&self.workers.lanes);
-        let task = lanes.get_mut(&self.lane).and_then(|queue| queue.waiting.remove(&self.ticket));
+        let task = lanes
+            .get_mut(&self.lane)
+            .and_then(|queue| queue.waiting.remove(&self.ticket));
         // Freeing a large request takes time, so the lock goes first.
         drop(lanes);
         drop(task);
@@ -268,7 +328,10 @@ mod tests {
         for bytes in [1, LARGE_BYTES] {
             let failed: Result<(), _> = workers.start(0, job("p", bytes, |_| panic!())).await;
             assert_eq!(failed.unwrap_err().code(), tonic::Code::Internal);
-            assert_eq!(workers.start(0, job("p", bytes, |_| Ok(7))).await.unwrap(), 7);
+            assert_eq!(
+                workers.start(0, job("p", bytes, |_| Ok(7))).await.unwrap(),
+                7
+            );
         }
     }
 
@@ -276,13 +339,21 @@ mod tests {
     async fn a_busy_lane_holds_up_no_other_and_serves_its_connections_in_turn() {
         let workers = Workers::new(Handle::current(), 1);
         let endless = occupy(&workers, "p", LARGE_BYTES + 1);
-        workers.start(0, job("p", LARGE_BYTES, |_| Ok(()))).await.unwrap();
-        workers.start(0, job("q", LARGE_BYTES + 1, |_| Ok(()))).await.unwrap();
+        workers
+            .start(0, job("p", LARGE_BYTES, |_| Ok(())))
+            .await
+            .unwrap();
+        workers
+            .start(0, job("q", LARGE_BYTES + 1, |_| Ok(())))
+            .await
+            .unwrap();
 
         let (sender, order) = mpsc::channel();
         let queued = [1, 1, 1, 2].map(|connection| {
             let sender = sender.clone();
-            let work = job("p", LARGE_BYTES + 1, move |_| sender.send(connection).map_err(|_| cancelled()));
+            let work = job("p", LARGE_BYTES + 1, move |_| {
+                sender.send(connection).map_err(|_| cancelled())
+            });
             workers.start(connection, work)
         });
         drop(endless);
@@ -303,7 +374,11 @@ mod tests {
     #[tokio::test]
     async fn a_job_that_uses_rayon_does_not_run_on_its_threads() {
         let workers = Workers::new(Handle::current(), 2);
-        let work = |_: &Cancellation<'_>| Ok((rayon::current_thread_index(), rayon::join(|| 1, || 2)));
-        assert_eq!(workers.start(0, job("p", LARGE_BYTES, work)).await.unwrap(), (None, (1, 2)));
+        let work =
+            |_: &Cancellation<'_>| Ok((rayon::current_thread_index(), rayon::join(|| 1, || 2)));
+        assert_eq!(
+            workers.start(0, job("p", LARGE_BYTES, work)).await.unwrap(),
+            (None, (1, 2))
+        );
     }
 }

@@ -34,7 +34,9 @@ impl<'a> Attachments<'a> {
 
     /// A word of the table, less its ending.
     pub fn strip<'b>(&self, word: &'b str) -> &'b str {
-        let start = word.rfind('_').filter(|&start| start > 0 && self.0.contains(&word[start..]));
+        let start = word
+            .rfind('_')
+            .filter(|&start| start > 0 && self.0.contains(&word[start..]));
         &word[..start.unwrap_or(word.len())]
     }
 }

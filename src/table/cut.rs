@@ -16,13 +16,24 @@ impl Table {
     pub fn cut(&self, granularity: Granularity) -> Result<Cut<'_>> {
         let own = self.labels_at(granularity)?;
         // Bit-strings go in the tree's order, and class numbers in their own.
-        let order = |label: &'_ String| (if self.has_paths() { 0 } else { label.len() }, label.clone());
+        let order = |label: &'_ String| {
+            (
+                if self.has_paths() { 0 } else { label.len() },
+                label.clone(),
+            )
+        };
         let mut labels: Vec<(usize, String)> = own.iter().map(order).collect();
         labels.sort_unstable();
         labels.dedup();
-        let coarser =
-            own.iter().map(|label| labels.binary_search(&order(label)).unwrap_or_default() as u32).collect();
-        Ok(Cut { table: self, labels: labels.into_iter().map(|(_, label)| label).collect(), coarser })
+        let coarser = own
+            .iter()
+            .map(|label| labels.binary_search(&order(label)).unwrap_or_default() as u32)
+            .collect();
+        Ok(Cut {
+            table: self,
+            labels: labels.into_iter().map(|(_, label)| label).collect(),
+            coarser,
+        })
     }
 }
 
@@ -49,6 +60,9 @@ impl<'a> Cut<'a> {
 
     /// Every entry, commonest first.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
-        self.table.entries().map(|entry| Entry { cluster: self.coarser[entry.cluster as usize], ..entry })
+        self.table.entries().map(|entry| Entry {
+            cluster: self.coarser[entry.cluster as usize],
+            ..entry
+        })
     }
 }

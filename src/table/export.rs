@@ -26,15 +26,24 @@ impl Cut<'_> {
     pub fn export(&self, format: ExportFormat, output: &mut Output) -> Result<()> {
         let wants_paths = matches!(format, ExportFormat::Paths | ExportFormat::Mate);
         if wants_paths && !self.table().has_paths() {
-            return Err(invalid!("the table has flat classes and no bit-strings; give --format classes"));
-        } else if format == ExportFormat::Paths && self.table().counts().iter().all(|&count| count == 0) {
-            progress::note("the table has no counts, so each is written as 0; OpenNLP drops counts up to 5");
+            return Err(invalid!(
+                "the table has flat classes and no bit-strings; give --format classes"
+            ));
+        } else if format == ExportFormat::Paths
+            && self.table().counts().iter().all(|&count| count == 0)
+        {
+            progress::note(
+                "the table has no counts, so each is written as 0; OpenNLP drops counts up to 5",
+            );
         }
         // Flat classes keep their numbers where the format allows that.
         let is_allowed = |label: &str| {
-            label.parse::<u32>().is_ok_and(|class| class > 0 || format == ExportFormat::Word2vec)
+            label
+                .parse::<u32>()
+                .is_ok_and(|class| class > 0 || format == ExportFormat::Word2vec)
         };
-        let keeps_labels = wants_paths || (!self.table().has_paths() && self.labels().iter().all(is_allowed));
+        let keeps_labels =
+            wants_paths || (!self.table().has_paths() && self.labels().iter().all(is_allowed));
         let labels = if keeps_labels {
             self.labels().clone()
         } else {
@@ -42,9 +51,18 @@ impl Cut<'_> {
         };
         let (mut lines, mut digits) = (vec![String::new(); labels.len()], itoa::Buffer::new());
         let mut escaped = 0;
-        for Entry { key, count, cluster } in self.entries() {
+        for Entry {
+            key,
+            count,
+            cluster,
+        } in self.entries()
+        {
             // Of the other formats' readers, some split at any blank.
-            let word = if format == ExportFormat::Mate { as_tabbed_field(key) } else { as_field(key) };
+            let word = if format == ExportFormat::Mate {
+                as_tabbed_field(key)
+            } else {
+                as_field(key)
+            };
             escaped += usize::from(word.len() > key.len());
             let label = labels.get(cluster as usize);
             let line: &[&str] = match format {

@@ -43,9 +43,12 @@ impl Rows {
             self.uncounted.push(self.lines.len());
         }
         let count = |count: Option<&str>| count.map_or(Some(0), |count| count.parse().ok());
-        let (Some(first), Some(second), Some(count), None) =
-            (fields.next(), fields.next(), count(fields.next()), fields.next())
-        else {
+        let (Some(first), Some(second), Some(count), None) = (
+            fields.next(),
+            fields.next(),
+            count(fields.next()),
+            fields.next(),
+        ) else {
             return Err(invalid!(
                 "expected `bits word [count]` or `word class [count]` with tabs or spaces between, and found `{}`",
                 excerpt(line)
@@ -63,21 +66,31 @@ impl Rows {
         let has_counts = 2 * self.uncounted.len() <= self.lines.len();
         let is_number = |row: &&usize| self.columns[1].get(**row).parse::<u64>().is_ok();
         match self.uncounted.iter().find(is_number).filter(|_| has_counts) {
-            Some(&row) => Err(invalid!("this row lacks its word or its count; mend or remove it"))
-                .at(source.place().line(self.lines[row])),
+            Some(&row) => Err(invalid!(
+                "this row lacks its word or its count; mend or remove it"
+            ))
+            .at(source.place().line(self.lines[row])),
             None => Ok(()),
         }
     }
 
     /// The one reading that fits every row.
     fn format(&self, given: Option<ImportFormat>, source: &Source) -> Result<ImportFormat> {
-        let no_path =
-            self.columns[0].iter().position(|bits| bits.bytes().any(|byte| !matches!(byte, b'0' | b'1')));
-        let no_class = self.columns[1].iter().position(|class| class.parse::<i64>().is_err());
-        let misfit =
-            |row: usize, cause: String| Err(invalid!("{cause}").at(source.place().line(self.lines[row])));
-        let not_bits =
-            |row| format!("expected a string of 0 and 1, and found `{}`", excerpt(self.columns[0].get(row)));
+        let no_path = self.columns[0]
+            .iter()
+            .position(|bits| bits.bytes().any(|byte| !matches!(byte, b'0' | b'1')));
+        let no_class = self.columns[1]
+            .iter()
+            .position(|class| class.parse::<i64>().is_err());
+        let misfit = |row: usize, cause: String| {
+            Err(invalid!("{cause}").at(source.place().line(self.lines[row])))
+        };
+        let not_bits = |row| {
+            format!(
+                "expected a string of 0 and 1, and found `{}`",
+                excerpt(self.columns[0].get(row))
+            )
+        };
         match (given, no_path, no_class) {
             (Some(ImportFormat::Classes), ..) | (None, Some(_), None) => Ok(ImportFormat::Classes),
             (Some(ImportFormat::Paths), None, _) | (None, None, Some(_)) => Ok(ImportFormat::Paths),
@@ -98,15 +111,26 @@ impl Rows {
 
 /// A row's fields, by tabs if it has those between them. A word may then hold spaces, or be nothing else.
 fn fields(line: &str) -> Vec<&str> {
-    let mut fields: Vec<&str> = line.trim_ascii_end().split('\t').filter(|field| !field.is_empty()).collect();
+    let mut fields: Vec<&str> = line
+        .trim_ascii_end()
+        .split('\t')
+        .filter(|field| !field.is_empty())
+        .collect();
     if fields.len() < 2 {
-        return match line.split([' ', '\t']).filter(|field| !field.is_empty()).collect::<Vec<_>>()[..] {
+        return match line
+            .split([' ', '\t'])
+            .filter(|field| !field.is_empty())
+            .collect::<Vec<_>>()[..]
+        {
             [class] if line.starts_with("  ") => vec![" ", class],
             [bits] if line.ends_with("\t ") => vec![bits, " "],
             ref fields => fields.to_vec(),
         };
     }
-    for field in fields.iter_mut().filter(|field| !field.trim_ascii().is_empty()) {
+    for field in fields
+        .iter_mut()
+        .filter(|field| !field.trim_ascii().is_empty())
+    {
         *field = field.trim_ascii();
     }
     fields
@@ -115,7 +139,8 @@ fn fields(line: &str) -> Vec<&str> {
 /// A line as text, whose first word may have been cut inside a character.
 fn as_text(line: &[u8]) -> Result<Cow<'_, str>> {
     check_text(line).map(Cow::Borrowed).or_else(|(_, error)| {
-        let (word, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(0));
+        let (word, rest) =
+            line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(0));
         match (from_cut_bytes(word), check_text(rest)) {
             (Some(word), Ok(rest)) if !word.contains('\0') => Ok(format!("{word}{rest}").into()),
             _ => Err(error),
@@ -144,8 +169,11 @@ impl Table {
         } else if !is_named {
             ensure_classes(second).at(source.place())?;
         }
-        let (spellings, names) =
-            if format == ImportFormat::Paths { (second, first) } else { (first, second) };
+        let (spellings, names) = if format == ImportFormat::Paths {
+            (second, first)
+        } else {
+            (first, second)
+        };
 
         let mut order: Vec<usize> = (0..rows.lines.len()).collect();
         order.sort_by_key(|&row| Reverse(rows.counts[row]));
@@ -153,12 +181,18 @@ impl Table {
         let (mut kept, mut respelled) = (Vec::new(), 0);
         for row in order {
             let (spelling, name) = (spellings.get(row), names.get(row));
-            match kept.get(words.intern(&nfc(&from_field(spelling))) as usize).copied() {
+            match kept
+                .get(words.intern(&nfc(&from_field(spelling))) as usize)
+                .copied()
+            {
                 None => kept.push(row),
                 Some(other) if names.get(other) == name => {}
-                Some(other) if spellings.get(other) != spelling || is_cut(spelling) => respelled += 1,
+                Some(other) if spellings.get(other) != spelling || is_cut(spelling) => {
+                    respelled += 1
+                }
                 Some(other) => {
-                    let [earlier, later] = [row.min(other), row.max(other)].map(|row| rows.lines[row]);
+                    let [earlier, later] =
+                        [row.min(other), row.max(other)].map(|row| rows.lines[row]);
                     let word = excerpt(spelling);
                     let cause = invalid!(
                         "`{word}` has one cluster on line {earlier} and another on line {later}; keep one"
@@ -174,16 +208,33 @@ impl Table {
         }
         let (words, sources) = key.conform(words.into_words());
         let mut used = WordSet::default();
-        let clusters: Vec<u32> = sources.iter().map(|&word| used.intern(names.get(kept[word]))).collect();
-        let source = digest([words.view().text, used.words().view().text, bytemuck::cast_slice(&clusters)]);
+        let clusters: Vec<u32> = sources
+            .iter()
+            .map(|&word| used.intern(names.get(kept[word])))
+            .collect();
+        let source = digest([
+            words.view().text,
+            used.words().view().text,
+            bytemuck::cast_slice(&clusters),
+        ]);
         Self::new(&Clustering {
-            provenance: Provenance { method: Method::Import, key, options: Default::default(), source },
+            provenance: Provenance {
+                method: Method::Import,
+                key,
+                options: Default::default(),
+                source,
+            },
             words,
-            counts: sources.iter().map(|&word| rows.counts[kept[word]]).collect(),
+            counts: sources
+                .iter()
+                .map(|&word| rows.counts[kept[word]])
+                .collect(),
             clusters,
-            labels: if format == ImportFormat::Paths { Labels::Paths } else { Labels::Classes }(
-                used.into_words(),
-            ),
+            labels: if format == ImportFormat::Paths {
+                Labels::Paths
+            } else {
+                Labels::Classes
+            }(used.into_words()),
         })
     }
 }

@@ -146,10 +146,22 @@ impl Table {
         let bytes = |section: Section| &file[sections[section as usize].clone()];
         let description =
             serde_json::from_slice(bytes(Section::Description)).map_err(|_| CONTAINER.damaged())?;
-        let table = Self { file, sections, checksum, description };
-        let sound = [table.counts().len(), table.array::<u32>(Section::Clusters).len()] == [table.len(); 2]
+        let table = Self {
+            file,
+            sections,
+            checksum,
+            description,
+        };
+        let sound = [
+            table.counts().len(),
+            table.array::<u32>(Section::Clusters).len(),
+        ] == [table.len(); 2]
             && table.cluster_count() > 0;
-        if sound { Ok(table) } else { Err(CONTAINER.damaged()) }
+        if sound {
+            Ok(table)
+        } else {
+            Err(CONTAINER.damaged())
+        }
     }
 
     /// Writes the table's file.
@@ -211,7 +223,9 @@ impl Table {
     /// The entries of one cluster, commonest first.
     pub fn members(&self, cluster: u32) -> impl Iterator<Item = Entry<'_>> {
         let clusters = self.array::<u32>(Section::Clusters).iter().enumerate();
-        clusters.filter(move |(_, other)| **other == cluster).filter_map(|(index, _)| self.entry_at(index))
+        clusters
+            .filter(move |(_, other)| **other == cluster)
+            .filter_map(|(index, _)| self.entry_at(index))
     }
 
     /// How often the corpus had each word, in the order of [`Table::entries`].
@@ -221,8 +235,11 @@ impl Table {
 
     /// A cluster's bit-string, or its class in a flat table.
     pub fn label(&self, cluster: u32) -> &str {
-        WordsView { text: self.array(Section::Labels), ends: self.array(Section::LabelEnds) }
-            .get(cluster as usize)
+        WordsView {
+            text: self.array(Section::Labels),
+            ends: self.array(Section::LabelEnds),
+        }
+        .get(cluster as usize)
     }
 
     /// Every cluster's label.
@@ -248,19 +265,27 @@ impl Table {
 
     fn entry_at(&self, index: usize) -> Option<Entry<'_>> {
         let cluster = *self.array::<u32>(Section::Clusters).get(index)?;
-        let entry = Entry { key: self.keys().get(index), count: self.counts()[index], cluster };
+        let entry = Entry {
+            key: self.keys().get(index),
+            count: self.counts()[index],
+            cluster,
+        };
         ((cluster as usize) < self.cluster_count()).then_some(entry)
     }
 
     #[inline]
     fn keys(&self) -> WordsView<'_> {
-        WordsView { text: self.array(Section::Keys), ends: self.array(Section::KeyEnds) }
+        WordsView {
+            text: self.array(Section::Keys),
+            ends: self.array(Section::KeyEnds),
+        }
     }
 
     /// Empty if the section's length does not fit its type.
     #[inline]
     fn array<T: bytemuck::Pod>(&self, section: Section) -> &[T] {
-        bytemuck::try_cast_slice(&self.file[self.sections[section as usize].clone()]).unwrap_or_default()
+        bytemuck::try_cast_slice(&self.file[self.sections[section as usize].clone()])
+            .unwrap_or_default()
     }
 }
 
@@ -286,6 +311,9 @@ impl Finder<'_> {
     #[inline(always)]
     pub fn answer(&self, query: &Query, key: &str) -> Option<u32> {
         let word = query.find(key, self.slots, self.keys).ok()?;
-        self.clusters.get(word as usize).copied().filter(|&cluster| cluster < self.cluster_count)
+        self.clusters
+            .get(word as usize)
+            .copied()
+            .filter(|&cluster| cluster < self.cluster_count)
     }
 }

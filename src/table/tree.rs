@@ -56,13 +56,24 @@ fn cut(merges: &[Merge], clusters: usize) -> Result<Vec<String>> {
         let path = paths[leaves + index].take().ok_or_else(broken)?;
         for (&child, bit) in merge.iter().zip(["0", "1"]) {
             let bit = if undone + 1 < clusters { bit } else { "" };
-            *paths[..leaves + index].get_mut(child as usize).ok_or_else(broken)? =
-                Some(format!("{path}{bit}"));
+            *paths[..leaves + index]
+                .get_mut(child as usize)
+                .ok_or_else(broken)? = Some(format!("{path}{bit}"));
         }
     }
     // A lone cluster still needs a label.
-    let label = |path: String| if path.is_empty() { "0".to_owned() } else { path };
-    paths.into_iter().take(leaves).map(|path| path.map(label).ok_or_else(broken)).collect()
+    let label = |path: String| {
+        if path.is_empty() {
+            "0".to_owned()
+        } else {
+            path
+        }
+    };
+    paths
+        .into_iter()
+        .take(leaves)
+        .map(|path| path.map(label).ok_or_else(broken))
+        .collect()
 }
 
 impl Table {
@@ -73,12 +84,17 @@ impl Table {
             _ if !self.has_paths() => Err(invalid!(
                 "the table has flat classes, so it has no prefixes or cuts; use it whole, or build one with a tree"
             )),
-            Granularity::Bits(0) | Granularity::Clusters(0) => Err(invalid!("bits and clusters begin at 1")),
-            Granularity::Bits(bits) => {
-                Ok(self.labels().map(|path| path.chars().take(bits).collect()).collect())
+            Granularity::Bits(0) | Granularity::Clusters(0) => {
+                Err(invalid!("bits and clusters begin at 1"))
             }
+            Granularity::Bits(bits) => Ok(self
+                .labels()
+                .map(|path| path.chars().take(bits).collect())
+                .collect()),
             Granularity::Clusters(_) if self.merges().len() + 1 != self.cluster_count() => {
-                Err(invalid!("imported paths do not say in which order clusters merged; give bits= instead"))
+                Err(invalid!(
+                    "imported paths do not say in which order clusters merged; give bits= instead"
+                ))
             }
             Granularity::Clusters(clusters) => cut(self.merges(), clusters),
         }

@@ -41,19 +41,30 @@ impl Labels {
 impl Table {
     /// A table in memory.
     pub fn new(clustering: &Clustering) -> Result<Self> {
-        let Clustering { provenance, words, counts, clusters, labels } = clustering;
+        let Clustering {
+            provenance,
+            words,
+            counts,
+            clusters,
+            labels,
+        } = clustering;
         let (names, merges) = match labels {
             Labels::Tree(merges) => (&paths_of(merges)?.into_iter().collect(), merges.as_slice()),
             Labels::Paths(names) | Labels::Classes(names) => (names, &[][..]),
         };
-        let labelled = clusters.iter().all(|&cluster| (cluster as usize) < names.len());
+        let labelled = clusters
+            .iter()
+            .all(|&cluster| (cluster as usize) < names.len());
         if words.is_empty() || !labelled || [counts.len(), clusters.len()] != [words.len(); 2] {
             return Err(invalid!(
                 "a table needs at least one word, each with a count and a labelled cluster"
             ));
         }
         let has_paths = !matches!(labels, Labels::Classes(_));
-        let description = Description { provenance: provenance.clone(), has_paths };
+        let description = Description {
+            provenance: provenance.clone(),
+            has_paths,
+        };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
         // A sparse index ends the search for an unknown word sooner, where the room costs little.
         let index = words::index(words, words.len() + words.len().min(1 << 16));

@@ -22,7 +22,9 @@ impl GrowthRows {
     pub fn new(rows: usize, classes: usize) -> Self {
         let mut matrix = Matrix::zeros(rows * (CACHED + 1), classes);
         for (row, x) in (0..rows).flat_map(|row| (1..=CACHED).map(move |x| (row, x))) {
-            matrix.row_mut(row * (CACHED + 1) + x).fill(growth(0, x as u64) as f32);
+            matrix
+                .row_mut(row * (CACHED + 1) + x)
+                .fill(growth(0, x as u64) as f32);
         }
         Self(matrix)
     }
@@ -30,7 +32,13 @@ impl GrowthRows {
     /// What [`GrowthRows::set`] stores for a count.
     #[inline]
     pub fn layers(n: u64) -> [f32; CACHED + 1] {
-        std::array::from_fn(|x| if x == 0 { n as f32 } else { growth(n, x as u64) as f32 })
+        std::array::from_fn(|x| {
+            if x == 0 {
+                n as f32
+            } else {
+                growth(n, x as u64) as f32
+            }
+        })
     }
 
     #[inline]
@@ -47,11 +55,24 @@ impl GrowthRows {
 
     /// Adds `sign` times `f(n + x) - f(n)` for each `(row, x)`.
     #[inline]
-    pub fn add_growth(&self, scores: &mut [f32], sign: f32, terms: impl Iterator<Item = (usize, u64)>) {
+    pub fn add_growth(
+        &self,
+        scores: &mut [f32],
+        sign: f32,
+        terms: impl Iterator<Item = (usize, u64)>,
+    ) {
         let (mut cached, mut waiting) = ([&[][..]; GROUP], 0);
         terms.for_each(|(row, x)| {
             if x > CACHED as u64 {
-                add_growth(scores, sign, &[], &[Increase { counts: self.counts(row), amount: x as f32 }]);
+                add_growth(
+                    scores,
+                    sign,
+                    &[],
+                    &[Increase {
+                        counts: self.counts(row),
+                        amount: x as f32,
+                    }],
+                );
             } else if x > 0 {
                 cached[waiting] = self.0.row(row * (CACHED + 1) + x as usize);
                 waiting = (waiting + 1) % GROUP;
@@ -82,19 +103,31 @@ impl ClassBigrams {
     }
 
     pub fn new(classes: usize) -> Self {
-        Self { classes, exact: vec![0; classes * classes], rows: GrowthRows::new(2 * classes + 1, classes) }
+        Self {
+            classes,
+            exact: vec![0; classes * classes],
+            rows: GrowthRows::new(2 * classes + 1, classes),
+        }
     }
 
     /// The bigrams of `class` with `context` on its right (side 0) or on its left (side 1).
     #[inline]
     pub fn get(&self, side: usize, class: usize, context: usize) -> u64 {
-        self.exact[if side == 0 { class * self.classes + context } else { context * self.classes + class }]
+        self.exact[if side == 0 {
+            class * self.classes + context
+        } else {
+            context * self.classes + class
+        }]
     }
 
     /// Changes that count, and returns the old one.
     #[inline]
     pub fn add(&mut self, side: usize, class: usize, context: usize, change: i64) -> u64 {
-        let (left, right) = if side == 0 { (class, context) } else { (context, class) };
+        let (left, right) = if side == 0 {
+            (class, context)
+        } else {
+            (context, class)
+        };
         let cell = &mut self.exact[left * self.classes + right];
         let old = std::mem::replace(cell, cell.wrapping_add_signed(change));
         let layers = GrowthRows::layers(*cell);
@@ -122,12 +155,20 @@ impl ClassBigrams {
     /// A class's bigrams with itself, also from one contiguous row.
     #[inline]
     pub fn diagonal(&self, class: usize) -> u64 {
-        if_exact(self.rows.counts(2 * self.classes)[class]).unwrap_or_else(|| self.get(0, class, class))
+        if_exact(self.rows.counts(2 * self.classes)[class])
+            .unwrap_or_else(|| self.get(0, class, class))
     }
 
     /// A count less what the word adds to it while it is in the class `home`.
     #[inline(always)]
-    fn without(&self, word: &Profile, home: Option<usize>, side: usize, class: usize, context: usize) -> u64 {
+    fn without(
+        &self,
+        word: &Profile,
+        home: Option<usize>,
+        side: usize,
+        class: usize,
+        context: usize,
+    ) -> u64 {
         let n = self.get(side, class, context);
         match (home == Some(class), home == Some(context)) {
             (false, false) => n,
@@ -155,13 +196,18 @@ impl ClassBigrams {
     /// Takes [`ClassBigrams::growth`] off the cost of every class, to within [`screening_error`].
     pub fn subtract_growth(&self, word: &Profile, home: Option<usize>, costs: &mut [f32]) {
         let home_cost = home.map(|home| costs[home] - self.growth(word, Some(home), home) as f32);
-        let terms = word.cells().map(|(side, context, count)| (side * self.classes + context, count));
-        self.rows.add_growth(costs, -1.0, terms.chain([(2 * self.classes, word.own)]));
+        let terms = word
+            .cells()
+            .map(|(side, context, count)| (side * self.classes + context, count));
+        self.rows
+            .add_growth(costs, -1.0, terms.chain([(2 * self.classes, word.own)]));
 
         // Three passes add to a class's diagonal cell one by one, where the word would add all at once.
         let mut join_diagonal = |class: usize| {
-            let (n, parts) =
-                (self.get(0, class, class), [word.count(0, class), word.count(1, class), word.own]);
+            let (n, parts) = (
+                self.get(0, class, class),
+                [word.count(0, class), word.count(1, class), word.own],
+            );
             let apart: f64 = parts.iter().map(|&part| growth(n, part)).sum();
             costs[class] -= (growth(n, parts.iter().sum()) - apart) as f32;
         };
@@ -174,9 +220,14 @@ impl ClassBigrams {
                 .for_each(|(class, _)| join_diagonal(class));
         }
 
-        let (Some(home), Some(home_cost)) = (home, home_cost) else { return };
+        let (Some(home), Some(home_cost)) = (home, home_cost) else {
+            return;
+        };
         // The rows of the context `home` still count the word's own bigrams.
-        for (side, x) in SIDES.map(|side| (side, word.count(side, home))).into_iter().filter(|&(_, x)| x > 0)
+        for (side, x) in SIDES
+            .map(|side| (side, word.count(side, home)))
+            .into_iter()
+            .filter(|&(_, x)| x > 0)
         {
             for (class, own) in word.side(1 - side) {
                 let n = self.get(side, class, home);

@@ -27,20 +27,35 @@ impl Graph {
             _ => RARE,
         };
         let mut after_rare = vec![0; unigrams.len()];
-        for edge in counts.bigrams.rows().skip(words + 1).flatten().filter(|_| pools) {
+        for edge in counts
+            .bigrams
+            .rows()
+            .skip(words + 1)
+            .flatten()
+            .filter(|_| pools)
+        {
             after_rare[node(edge.node) as usize] += u64::from(edge.count);
         }
         let mut successors = Adjacency::default();
-        successors.edges.reserve(counts.bigrams.ends[words] as usize + unigrams.len());
+        successors
+            .edges
+            .reserve(counts.bigrams.ends[words] as usize + unigrams.len());
         for (number, row) in counts.bigrams.rows().enumerate().take(words + 1) {
             let (boundary, row) = row.split_at(row.partition_point(|edge| edge.node == 0));
-            let (frequent, rare) = row.split_at(row.partition_point(|edge| edge.node as usize <= words));
+            let (frequent, rare) =
+                row.split_at(row.partition_point(|edge| edge.node as usize <= words));
             let rare = Edge::split(RARE, if pools { Edge::total(rare) } else { 0 });
-            let frequent = frequent.iter().map(|edge| Edge { node: edge.node + 1, ..*edge });
+            let frequent = frequent.iter().map(|edge| Edge {
+                node: edge.node + 1,
+                ..*edge
+            });
             successors.push_row(boundary.iter().copied().chain(rare).chain(frequent));
             if number == 0 {
-                successors
-                    .push_row((0..).zip(&after_rare).flat_map(|(node, &count)| Edge::split(node, count)));
+                successors.push_row(
+                    (0..)
+                        .zip(&after_rare)
+                        .flat_map(|(node, &count)| Edge::split(node, count)),
+                );
             }
         }
         drop(counts);
@@ -49,7 +64,10 @@ impl Graph {
 
     pub fn from_successors(unigrams: Vec<u64>, successors: Adjacency) -> Self {
         let predecessors = successors.transposed();
-        Self { unigrams, neighbours: [successors, predecessors] }
+        Self {
+            unigrams,
+            neighbours: [successors, predecessors],
+        }
     }
 
     /// The nodes that are words, commonest first.
@@ -59,7 +77,10 @@ impl Graph {
 
     /// A rough measure of the time that scoring a word takes, for progress bars.
     pub fn effort(&self, word: usize, classes: usize) -> u64 {
-        SIDES.iter().map(|&side| 2 + self.neighbours[side].row(word).len().min(classes) as u64).sum()
+        SIDES
+            .iter()
+            .map(|&side| 2 + self.neighbours[side].row(word).len().min(classes) as u64)
+            .sum()
     }
 }
 
@@ -71,20 +92,30 @@ pub mod tests {
     /// Graphs of skewed random text, with boundaries, rare words, repeats and counts scaled past `u32`.
     pub fn graphs() -> impl Strategy<Value = (Vec<u64>, Vec<Vec<u64>>)> {
         let text = prop::collection::vec(0.0..1.0f64, 60..400);
-        (6..24usize, text, prop::sample::select(vec![1, 1, 7, 1 << 31])).prop_map(|(nodes, text, scale)| {
-            let skewed = text.iter().map(|x| (x * x * nodes as f64) as usize);
-            let text: Vec<usize> = (0..nodes).chain(skewed).collect();
-            let (mut unigrams, mut bigrams) = (vec![0; nodes], vec![vec![0; nodes]; nodes]);
-            text.iter().for_each(|&node| unigrams[node] += scale);
-            text.array_windows().for_each(|&[left, right]| bigrams[left][right] += scale);
-            (unigrams, bigrams)
-        })
+        (
+            6..24usize,
+            text,
+            prop::sample::select(vec![1, 1, 7, 1 << 31]),
+        )
+            .prop_map(|(nodes, text, scale)| {
+                let skewed = text.iter().map(|x| (x * x * nodes as f64) as usize);
+                let text: Vec<usize> = (0..nodes).chain(skewed).collect();
+                let (mut unigrams, mut bigrams) = (vec![0; nodes], vec![vec![0; nodes]; nodes]);
+                text.iter().for_each(|&node| unigrams[node] += scale);
+                text.array_windows()
+                    .for_each(|&[left, right]| bigrams[left][right] += scale);
+                (unigrams, bigrams)
+            })
     }
 
     pub fn graph_of(unigrams: &[u64], bigrams: &[Vec<u64>]) -> Graph {
         let mut successors = Adjacency::default();
         for row in bigrams {
-            successors.push_row((0..).zip(row).flat_map(|(node, &count)| Edge::split(node, count)));
+            successors.push_row(
+                (0..)
+                    .zip(row)
+                    .flat_map(|(node, &count)| Edge::split(node, count)),
+            );
         }
         Graph::from_successors(unigrams.to_vec(), successors)
     }

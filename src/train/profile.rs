@@ -14,12 +14,18 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(classes: usize) -> Self {
-        Self { counts: SIDES.map(|_| vec![0; classes]), contexts: Default::default(), own: 0 }
+        Self {
+            counts: SIDES.map(|_| vec![0; classes]),
+            contexts: Default::default(),
+            own: 0,
+        }
     }
 
     pub fn clear(&mut self) {
         for (counts, contexts) in self.counts.iter_mut().zip(&mut self.contexts) {
-            contexts.drain(..).for_each(|class| counts[class as usize] = 0);
+            contexts
+                .drain(..)
+                .for_each(|class| counts[class as usize] = 0);
         }
         self.own = 0;
     }
@@ -64,13 +70,18 @@ impl Profile {
     /// The classes on one side, with their counts.
     #[inline]
     pub fn side(&self, side: usize) -> impl ExactSizeIterator<Item = (usize, u64)> {
-        self.contexts[side].iter().map(move |&class| (class as usize, self.count(side, class as usize)))
+        self.contexts[side]
+            .iter()
+            .map(move |&class| (class as usize, self.count(side, class as usize)))
     }
 
     /// Every side and class, with its count.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = (usize, usize, u64)> {
-        let of = |side| self.side(side).map(move |(class, count)| (side, class, count));
+        let of = |side| {
+            self.side(side)
+                .map(move |(class, count)| (side, class, count))
+        };
         of(0).chain(of(1))
     }
 

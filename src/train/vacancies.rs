@@ -10,7 +10,12 @@ impl Vacancies {
     pub fn among(clusters: usize, cluster_of_each: impl Iterator<Item = u32>) -> Self {
         let mut sizes = vec![0; clusters];
         cluster_of_each.for_each(|cluster| sizes[cluster as usize] += 1);
-        Self { empty: (0..clusters as u32).filter(|&cluster| sizes[cluster as usize] == 0).collect(), sizes }
+        Self {
+            empty: (0..clusters as u32)
+                .filter(|&cluster| sizes[cluster as usize] == 0)
+                .collect(),
+            sizes,
+        }
     }
 
     pub fn are_filled(&self) -> bool {

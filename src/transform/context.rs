@@ -43,18 +43,29 @@ impl Context {
     /// once a sentence however many steps ask, and that search counts towards the reported coverage.
     #[inline]
     pub fn clusters(&mut self, lookup: &Lookup, sentence: &Sentence) -> Result<&[Option<u32>]> {
-        let known = self.found.iter().position(|found| found.lookup == lookup.id);
+        let known = self
+            .found
+            .iter()
+            .position(|found| found.lookup == lookup.id);
         let index = known.unwrap_or(self.found.len());
         if known.is_none() {
             let coverage = Coverage::default();
-            self.found.push(Found { lookup: lookup.id, sentence: None, clusters: Vec::new(), coverage });
+            self.found.push(Found {
+                lookup: lookup.id,
+                sentence: None,
+                clusters: Vec::new(),
+                coverage,
+            });
         }
         let found = &mut self.found[index];
         if found.sentence != Some(sentence.serial()) {
             found.sentence = None;
             found.clusters.clear();
             let tokens = lookup.find_all(sentence, &mut self.room, &mut found.clusters)?;
-            found.coverage += Coverage { tokens, known: found.clusters.iter().flatten().count() as u64 };
+            found.coverage += Coverage {
+                tokens,
+                known: found.clusters.iter().flatten().count() as u64,
+            };
             found.sentence = Some(sentence.serial());
         }
         Ok(&found.clusters)

@@ -35,31 +35,46 @@ impl Options {
     /// Each feature's name, and its value for each cluster.
     fn features(&self, table: &Table) -> Result<Vec<(String, Vec<String>)>> {
         let is_kmeans = table.provenance().method == Method::Kmeans;
-        let by_default = self.bits.is_empty() && self.clusters.is_empty() && table.has_paths() && !is_kmeans;
+        let by_default =
+            self.bits.is_empty() && self.clusters.is_empty() && table.has_paths() && !is_kmeans;
         let lengths = if by_default { &[4][..] } else { &self.bits };
         let (stem, mut features) = (&self.name, Vec::new());
         for &bits in lengths {
-            let name = if lengths.len() == 1 { format!("{stem}S") } else { format!("{stem}S{bits}") };
+            let name = if lengths.len() == 1 {
+                format!("{stem}S")
+            } else {
+                format!("{stem}S{bits}")
+            };
             features.push((name, table.labels_at(Granularity::Bits(bits))?));
         }
         for &clusters in &self.clusters {
-            features.push((format!("{stem}K{clusters}"), table.labels_at(Granularity::Clusters(clusters))?));
+            features.push((
+                format!("{stem}K{clusters}"),
+                table.labels_at(Granularity::Clusters(clusters))?,
+            ));
         }
         if self.full && is_kmeans {
-            features
-                .push((format!("{stem}WV"), (1..=table.cluster_count()).map(|n| n.to_string()).collect()));
+            features.push((
+                format!("{stem}WV"),
+                (1..=table.cluster_count()).map(|n| n.to_string()).collect(),
+            ));
         } else if self.full {
             features.push((format!("{stem}F"), table.labels_at(Granularity::Full)?));
         }
         if features.is_empty() {
-            return Err(invalid!("there is nothing to write; give bits=, clusters= or full=true"));
+            return Err(invalid!(
+                "there is nothing to write; give bits=, clusters= or full=true"
+            ));
         } else if !self.names.is_empty() && self.names.len() != features.len() {
             return Err(invalid!(
                 "names= must give one for each of: {}",
                 listing(features.iter().map(|f| &f.0))
             ));
         }
-        features.iter_mut().zip(&self.names).for_each(|((name, _), own)| name.clone_from(own));
+        features
+            .iter_mut()
+            .zip(&self.names)
+            .for_each(|((name, _), own)| name.clone_from(own));
         // Flat classes have no prefix, so one left by an earlier run would belong to another table.
         if !table.has_paths() && !is_kmeans && self.names.is_empty() {
             features.push((format!("{stem}S"), Vec::new()));
@@ -91,7 +106,12 @@ impl Feats {
                 features.insert(&name, values.get(cluster).map(String::as_str));
             }
         }
-        Ok(Self { lookup, column, by_cluster, unknown })
+        Ok(Self {
+            lookup,
+            column,
+            by_cluster,
+            unknown,
+        })
     }
 }
 

@@ -7,7 +7,10 @@ const USUAL_MARKERS: [&str; 2] = ["PUNCT", "UNK"];
 
 /// Puts each token's cluster behind its XPOS, in place of any that an earlier run put there.
 pub(super) fn join(sentence: &mut Sentence, clusters: &[Option<&Value>], joiner: char) {
-    let clusters: Vec<&str> = clusters.iter().map(|cluster| cluster.map_or("", Value::as_str)).collect();
+    let clusters: Vec<&str> = clusters
+        .iter()
+        .map(|cluster| cluster.map_or("", Value::as_str))
+        .collect();
     let is_second_run = has_clusters(sentence, &clusters, joiner);
     let mut joined = String::new();
     for (token, &cluster) in clusters.iter().enumerate() {
@@ -31,7 +34,9 @@ fn has_clusters(sentence: &Sentence, clusters: &[&str], joiner: char) -> bool {
     let mut is_proved = false;
     let mut are_all_unchanged = true;
     for (token, &cluster) in clusters.iter().enumerate() {
-        let Some(tag) = sentence.get(token, Column::Xpos) else { return false };
+        let Some(tag) = sentence.get(token, Column::Xpos) else {
+            return false;
+        };
         let last = tag.rsplit(joiner).next().unwrap_or(tag);
         if last != cluster && !is_number(last) && !USUAL_MARKERS.contains(&last) {
             return false;
@@ -43,9 +48,13 @@ fn has_clusters(sentence: &Sentence, clusters: &[&str], joiner: char) -> bool {
 }
 
 fn is_also_a_feature(sentence: &Sentence, token: usize, tag: &str) -> bool {
-    let mut items = sentence.original(token, Column::Misc).unwrap_or_default().split('|');
+    let mut items = sentence
+        .original(token, Column::Misc)
+        .unwrap_or_default()
+        .split('|');
     items.any(|item| {
-        item.split_once('=').is_some_and(|(name, value)| name.starts_with("Cluster") && value == tag)
+        item.split_once('=')
+            .is_some_and(|(name, value)| name.starts_with("Cluster") && value == tag)
     })
 }
 

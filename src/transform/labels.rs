@@ -17,7 +17,12 @@ pub struct Labels {
     #[arg(long, default_value = "keep")]
     functions: Functions,
     /// Categories that have a dash of their own
-    #[arg(long, value_name = "LABEL,...", value_delimiter = ',', default_value = "R-SIMPX,P-SIMPX,EN-ADD")]
+    #[arg(
+        long,
+        value_name = "LABEL,...",
+        value_delimiter = ',',
+        default_value = "R-SIMPX,P-SIMPX,EN-ADD"
+    )]
     categories: Vec<String>,
 }
 
@@ -30,7 +35,13 @@ impl Labels {
     }
 
     /// Writes a label's new category and function.
-    fn rewrite(&self, mut label: Label<'_>, joined: bool, category: &mut String, function: &mut String) {
+    fn rewrite(
+        &self,
+        mut label: Label<'_>,
+        joined: bool,
+        category: &mut String,
+        function: &mut String,
+    ) {
         category.clear();
         function.clear();
         // A joined category ends at its first dash, unless it is a name such as `-LRB-`.
@@ -40,8 +51,10 @@ impl Labels {
         } else {
             category.extend(label.category.chars().filter(|&c| c != '-'))
         }
-        let tails =
-            self.categories.iter().filter(|whole| whole.as_bytes().get(label.category.len()) == Some(&b'-'));
+        let tails = self
+            .categories
+            .iter()
+            .filter(|whole| whole.as_bytes().get(label.category.len()) == Some(&b'-'));
         let tails = tails.filter_map(|whole| whole.strip_prefix(label.category));
         for tail in tails.filter(|_| joined) {
             if let Some(rest) = label.function.strip_prefix(tail)
@@ -69,10 +82,23 @@ impl Transform for Labels {
         }
         let (mut category, mut function) = (String::new(), String::new());
         for node in sentence.node_range() {
-            let Some(label) = sentence.label(node) else { continue };
+            let Some(label) = sentence.label(node) else {
+                continue;
+            };
             if !label.function.is_empty() || label.category.contains('-') {
-                self.rewrite(label, sentence.has_joined_labels(), &mut category, &mut function);
-                sentence.set_label(node, Label { category: &category, function: &function });
+                self.rewrite(
+                    label,
+                    sentence.has_joined_labels(),
+                    &mut category,
+                    &mut function,
+                );
+                sentence.set_label(
+                    node,
+                    Label {
+                        category: &category,
+                        function: &function,
+                    },
+                );
             }
         }
         Ok(())

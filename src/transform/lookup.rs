@@ -72,7 +72,12 @@ impl Lookup {
             }
             Arc::new((words, clusters))
         });
-        Self { id: NEXT_ID.fetch_add(1, Relaxed), name: name.into(), table, bare_words }
+        Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            name: name.into(),
+            table,
+            bare_words,
+        }
     }
 
     /// What the user called the table.
@@ -92,7 +97,15 @@ impl Lookup {
 
     /// Two look-ups with the same version give the same answers.
     pub fn version(&self) -> String {
-        format!("{}{}", self.table.version(), if self.has_fallback() { " with fall-back" } else { "" })
+        format!(
+            "{}{}",
+            self.table.version(),
+            if self.has_fallback() {
+                " with fall-back"
+            } else {
+                ""
+            }
+        )
     }
 
     /// Fills `out` with each token's cluster, and returns how many tokens have a key.
@@ -102,7 +115,15 @@ impl Lookup {
         room: &mut Room,
         out: &mut Vec<Option<u32>>,
     ) -> Result<u64> {
-        let (finder, key, Room { spelling, buffer, waiting }) = (self.table.finder(), self.table.key(), room);
+        let (
+            finder,
+            key,
+            Room {
+                spelling,
+                buffer,
+                waiting,
+            },
+        ) = (self.table.finder(), self.table.key(), room);
         let (block, is_tree, mut keyed) = (sentence.block(), sentence.is_tree(), 0);
         let lowercases = key.lowercase && key.spells_as_written();
         out.resize(sentence.len(), None);
@@ -127,15 +148,21 @@ impl Lookup {
                     finder.prefetch(&query);
                     waiting.push((query, token));
                 } else {
-                    let found = if lowercases { None } else { finder.answer(&query, word) };
-                    out[token] = found.or_else(|| self.second_try(&finder, sentence, token, buffer));
+                    let found = if lowercases {
+                        None
+                    } else {
+                        finder.answer(&query, word)
+                    };
+                    out[token] =
+                        found.or_else(|| self.second_try(&finder, sentence, token, buffer));
                 }
             },
         )?;
         let ascii_is_final = !(self.has_fallback() || key.placeholders);
         // A bracket's other spelling begins with one of these signs.
-        let is_final =
-            |query: &Query| ascii_is_final && query.is_ascii() && !matches!(query.first_byte(), b'-' | b'*');
+        let is_final = |query: &Query| {
+            ascii_is_final && query.is_ascii() && !matches!(query.first_byte(), b'-' | b'*')
+        };
         for (query, token) in waiting {
             out[*token] = match finder.answer(query, "") {
                 None if !is_final(query) => self.second_try(&finder, sentence, *token, buffer),
@@ -156,17 +183,21 @@ impl Lookup {
     ) -> Option<u32> {
         let find = |word: &str| finder.cluster(word);
         let find_spelled = |unescapes, key: &mut String| {
-            self.table.key().write_spelled(sentence, token, unescapes, key);
+            self.table
+                .key()
+                .write_spelled(sentence, token, unescapes, key);
             find(key)
         };
         // A corpus may have had either spelling of a bracket. The format's own comes first.
         let own = sentence.is_tree();
         let other_spelling = || {
-            may_be_escaped(sentence.original_form(token)).then(|| find_spelled(!own, &mut String::new()))?
+            may_be_escaped(sentence.original_form(token))
+                .then(|| find_spelled(!own, &mut String::new()))?
         };
         find_spelled(own, key).or_else(other_spelling).or_else(|| {
             let (bare_words, clusters) = self.bare_words.as_deref()?;
-            let find = |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
+            let find =
+                |bare: &str| find(bare).or_else(|| Some(clusters[bare_words.get(bare)? as usize]));
             let bare = self.table.key().bare_word(sentence, token);
             find(&bare).or_else(|| {
                 let mut lowered = String::new();
@@ -186,24 +217,41 @@ mod tests {
     use proptest::prelude::*;
 
     fn keys() -> impl Strategy<Value = Key> {
-        let units = prop::sample::select(vec![Unit::Form, Unit::Lemma, Unit::LemmaSuffix, Unit::FormTag]);
-        (units, any::<[bool; 3]>()).prop_map(|(unit, [lowercase, placeholders, drop_punctuation])| Key {
-            unit,
-            lowercase,
-            placeholders,
-            drop_punctuation,
-            ..Key::default()
-        })
+        let units = prop::sample::select(vec![
+            Unit::Form,
+            Unit::Lemma,
+            Unit::LemmaSuffix,
+            Unit::FormTag,
+        ]);
+        (units, any::<[bool; 3]>()).prop_map(
+            |(unit, [lowercase, placeholders, drop_punctuation])| Key {
+                unit,
+                lowercase,
+                placeholders,
+                drop_punctuation,
+                ..Key::default()
+            },
+        )
     }
 
     fn sentences() -> impl Strategy<Value = Sentence> {
-        prop::collection::vec(["([aA]bcdefghij)?([aAéÉ1_,]|E\u{301}){1,2}"; 2], 1..30).prop_map(|tokens| {
-            let [forms, lemmas] =
-                [0, 1].map(|place| tokens.iter().map(|token| &*token[place]).collect::<Vec<_>>());
-            let tags = vec!["X"; tokens.len()];
-            let columns = [(Column::Form, &forms[..]), (Column::Lemma, &lemmas), (Column::Upos, &tags)];
-            Sentence::from_columns(&columns).unwrap()
-        })
+        prop::collection::vec(["([aA]bcdefghij)?([aAéÉ1_,]|E\u{301}){1,2}"; 2], 1..30).prop_map(
+            |tokens| {
+                let [forms, lemmas] = [0, 1].map(|place| {
+                    tokens
+                        .iter()
+                        .map(|token| &*token[place])
+                        .collect::<Vec<_>>()
+                });
+                let tags = vec!["X"; tokens.len()];
+                let columns = [
+                    (Column::Form, &forms[..]),
+                    (Column::Lemma, &lemmas),
+                    (Column::Upos, &tags),
+                ];
+                Sentence::from_columns(&columns).unwrap()
+            },
+        )
     }
 
     proptest! {

@@ -23,12 +23,16 @@ impl FromStr for Step {
 
     fn from_str(text: &str) -> Result<Self> {
         // To a shell's lexer, `#` would begin a comment.
-        let words =
-            shlex::split(&text.replace(" #", " \\#")).ok_or_else(|| invalid!("a quote is not closed"))?;
+        let words = shlex::split(&text.replace(" #", " \\#"))
+            .ok_or_else(|| invalid!("a quote is not closed"))?;
         let mut words = words.into_iter();
-        let name =
-            words.next().ok_or_else(|| invalid!("expected a step's name; `wordkin steps` lists them"))?;
-        Ok(Self { name, settings: Settings::from_words(words)? })
+        let name = words
+            .next()
+            .ok_or_else(|| invalid!("expected a step's name; `wordkin steps` lists them"))?;
+        Ok(Self {
+            name,
+            settings: Settings::from_words(words)?,
+        })
     }
 }
 
@@ -78,7 +82,13 @@ impl Registry {
             setup.finish_step(name, settings.resolve::<Options>()?);
             Ok(Box::new(step))
         });
-        self.0.insert(name, Plugin { build, describe: settings::describe::<Options> });
+        self.0.insert(
+            name,
+            Plugin {
+                build,
+                describe: settings::describe::<Options>,
+            },
+        );
         self
     }
 
@@ -101,7 +111,13 @@ impl Registry {
         Step { name, settings }: &Step,
         setup: &mut Setup<'_>,
     ) -> Result<Box<dyn Transform>> {
-        let unknown = || invalid!("unknown step `{name}`; the steps are: {}", listing(self.0.keys()));
-        (self.0.get(name.as_str()).ok_or_else(unknown)?.build)(settings, setup).at(format!("step {name}"))
+        let unknown = || {
+            invalid!(
+                "unknown step `{name}`; the steps are: {}",
+                listing(self.0.keys())
+            )
+        };
+        (self.0.get(name.as_str()).ok_or_else(unknown)?.build)(settings, setup)
+            .at(format!("step {name}"))
     }
 }

@@ -81,7 +81,11 @@ impl<'a> Setup<'a> {
         }
         let behaviour = self.behaviour.take().unwrap_or_else(|| json!(options));
         let contents: Vec<String> = opened.into_iter().map(|(_, content)| content).collect();
-        self.effects.step_digests.push(digest([json!([name, behaviour, contents]).to_string().as_bytes()]));
+        self.effects
+            .step_digests
+            .push(digest([json!([name, behaviour, contents])
+                .to_string()
+                .as_bytes()]));
     }
 
     /// Says what decides the step's output, besides its tables and files. The pipeline's version follows that.
@@ -93,8 +97,10 @@ impl<'a> Setup<'a> {
 
     /// Opens a table for [`Context::clusters`](super::Context::clusters), and declares what its key reads.
     pub fn lookup(&mut self, name: &str, fallback: bool) -> Result<Lookup> {
-        let known =
-            self.lookups().iter().find(|known| known.name() == name && known.has_fallback() == fallback);
+        let known = self
+            .lookups()
+            .iter()
+            .find(|known| known.name() == name && known.has_fallback() == fallback);
         let lookup = match known {
             Some(known) => known.clone(),
             None => {
@@ -116,7 +122,8 @@ impl<'a> Setup<'a> {
     /// Reads a file that an option names, relative to any configuration. It counts towards the pipeline's version.
     pub fn read_file(&mut self, path: &Path) -> Result<String> {
         let text = Source::new(self.tables.file(path)?, Encoding::default()).read_to_string()?;
-        self.opened.push((path.display().to_string(), digest([text.trim().as_bytes()])));
+        self.opened
+            .push((path.display().to_string(), digest([text.trim().as_bytes()])));
         Ok(text)
     }
 
@@ -134,7 +141,9 @@ impl<'a> Setup<'a> {
     pub fn writes(&mut self, column: Column) -> Result<()> {
         match self.effects.writes.insert(column) {
             true => Ok(()),
-            false => Err(invalid!("an earlier step also writes {column}; keep one of the two")),
+            false => Err(invalid!(
+                "an earlier step also writes {column}; keep one of the two"
+            )),
         }
     }
 
@@ -146,7 +155,9 @@ impl<'a> Setup<'a> {
     /// For a step that tags with clusters: what joins each to the real tag, if the target parser wants both.
     pub fn tag_joiner(&mut self) -> Option<char> {
         self.effects.tag_joiner = self.tag_joiner;
-        self.effects.reads.extend(self.tag_joiner.map(|_| Column::Xpos));
+        self.effects
+            .reads
+            .extend(self.tag_joiner.map(|_| Column::Xpos));
         self.tag_joiner
     }
 
@@ -160,10 +171,23 @@ impl<'a> Setup<'a> {
 
     /// Declares a feature that the step sets. It is an error if the name is taken.
     pub fn writes_feature(&mut self, name: &str, column: Column) -> Result<()> {
-        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-.:[]".contains(c)) {
-            return Err(invalid!("`{name}` cannot name a feature; use letters and digits"));
-        } else if self.effects.features.iter().any(|other| other.eq_ignore_ascii_case(name)) {
-            return Err(invalid!("the feature {name} is written twice; give one step another name="));
+        if name.is_empty()
+            || !name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-.:[]".contains(c))
+        {
+            return Err(invalid!(
+                "`{name}` cannot name a feature; use letters and digits"
+            ));
+        } else if self
+            .effects
+            .features
+            .iter()
+            .any(|other| other.eq_ignore_ascii_case(name))
+        {
+            return Err(invalid!(
+                "the feature {name} is written twice; give one step another name="
+            ));
         }
         self.effects.features.push(name.to_owned());
         self.effects.reads.insert(column);

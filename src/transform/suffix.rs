@@ -32,7 +32,11 @@ impl Suffix {
         if rule.uses_lemma() {
             setup.reads(Column::Lemma);
         }
-        Ok(Self { rule, feature: Feature::named(&name), column })
+        Ok(Self {
+            rule,
+            feature: Feature::named(&name),
+            column,
+        })
     }
 }
 

@@ -38,11 +38,16 @@ impl Tags {
         let (lookup, by_cluster) = options.labels.open(setup)?;
         setup.writes(Column::Xpos)?;
         let is_cluster = |tag: &str| by_cluster.iter().any(|label| label.as_str() == tag);
-        let unknown = options.unknown.unwrap_or_else(|| if is_cluster("0") { "UNK" } else { "0" }.to_owned());
-        if let Some(tag) =
-            [&unknown, &options.punct].into_iter().find(|tag| tag.is_empty() || is_cluster(tag))
+        let unknown = options
+            .unknown
+            .unwrap_or_else(|| if is_cluster("0") { "UNK" } else { "0" }.to_owned());
+        if let Some(tag) = [&unknown, &options.punct]
+            .into_iter()
+            .find(|tag| tag.is_empty() || is_cluster(tag))
         {
-            return Err(invalid!("`{tag}` is empty or the label of a cluster; choose another marker"));
+            return Err(invalid!(
+                "`{tag}` is empty or the label of a cluster; choose another marker"
+            ));
         }
         let punctuation = (!options.cluster_punct).then(|| Value::from(options.punct));
         let Options { functions, .. } = options;
@@ -63,11 +68,18 @@ impl Transform for Tags {
         let clusters = context.clusters(&self.lookup, sentence)?;
         let tags = unless_punctuation(
             sentence,
-            |token| Some(clusters[token].map_or(&self.unknown, |cluster| &self.by_cluster[cluster as usize])),
+            |token| {
+                Some(
+                    clusters[token]
+                        .map_or(&self.unknown, |cluster| &self.by_cluster[cluster as usize]),
+                )
+            },
             |tag| self.punctuation.as_ref().or(tag),
         );
         if self.functions == Functions::Drop {
-            sentence.tokens().for_each(|token| sentence.drop_function(token));
+            sentence
+                .tokens()
+                .for_each(|token| sentence.drop_function(token));
         }
         match self.joiner {
             Some(joiner) => joined_tags::join(sentence, &tags, joiner),

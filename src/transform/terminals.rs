@@ -33,7 +33,12 @@ impl Terminals {
         setup.writes(Column::Form)?;
         let unknown = (!options.keep_unknown).then(|| Value::from(options.unknown));
         setup.decided_by((&by_cluster, &unknown, options.cluster_punct));
-        Ok(Self { lookup, by_cluster, unknown, cluster_punct: options.cluster_punct })
+        Ok(Self {
+            lookup,
+            by_cluster,
+            unknown,
+            cluster_punct: options.cluster_punct,
+        })
     }
 }
 
@@ -43,7 +48,9 @@ impl Transform for Terminals {
         let words = unless_punctuation(
             sentence,
             |token| {
-                clusters[token].map(|cluster| &self.by_cluster[cluster as usize]).or(self.unknown.as_ref())
+                clusters[token]
+                    .map(|cluster| &self.by_cluster[cluster as usize])
+                    .or(self.unknown.as_ref())
             },
             |word| word.filter(|_| self.cluster_punct),
         );

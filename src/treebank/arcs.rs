@@ -13,7 +13,9 @@ pub fn write_with_arcs(sentence: &mut Sentence, arcs: &[(usize, String)], out: &
     for (token, (head, label)) in arcs.iter().enumerate() {
         sentence.set_arc(token, *head, label);
     }
-    write_without_other_arcs(sentence, out, |sentence, out| write_with_arc_columns(sentence, arcs, out));
+    write_without_other_arcs(sentence, out, |sentence, out| {
+        write_with_arc_columns(sentence, arcs, out)
+    });
 }
 
 fn write_without_other_arcs(
@@ -37,11 +39,15 @@ pub fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out
     let mut token = 0;
     for (line, as_read) in edited.lines().zip(sentence.as_read().lines()) {
         out.push_str(line.trim_end_matches(' '));
-        let arc = arcs.get(token).filter(|_| as_read == sentence.row_from(token, 0));
+        let arc = arcs
+            .get(token)
+            .filter(|_| as_read == sentence.row_from(token, 0));
         token += usize::from(arc.is_some());
         for column in &missing {
             match (arc, column) {
-                (Some((head, _)), Column::Head) => out.extend(["\t", itoa::Buffer::new().format(*head)]),
+                (Some((head, _)), Column::Head) => {
+                    out.extend(["\t", itoa::Buffer::new().format(*head)])
+                }
                 (Some((_, label)), _) => out.extend(["\t", label]),
                 _ if declares_columns(line.as_bytes()) => out.extend([" ", column.name()]),
                 _ if line.starts_with('#') => {}
@@ -54,19 +60,30 @@ pub fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out
 }
 
 fn missing_columns(sentence: &Sentence) -> Vec<Column> {
-    let is_missing = |column: &Column| sentence.layout().syntax == Syntax::Tabs && !sentence.has(*column);
-    [Column::Head, Column::Deprel].into_iter().filter(is_missing).collect()
+    let is_missing =
+        |column: &Column| sentence.layout().syntax == Syntax::Tabs && !sentence.has(*column);
+    [Column::Head, Column::Deprel]
+        .into_iter()
+        .filter(is_missing)
+        .collect()
 }
 
 /// Empty nodes such as `5.1` belong to the enhanced graph alone. `start` is where the sentence begins in `out`.
 fn drop_empty_nodes(sentence: &Sentence, start: usize, out: &mut String) {
     let layout = sentence.layout();
-    let has_only_words = sentence.skeleton().cells.len() == sentence.len() * usize::from(layout.width);
-    let Some(id) = layout.id.filter(|_| !has_only_words) else { return };
+    let has_only_words =
+        sentence.skeleton().cells.len() == sentence.len() * usize::from(layout.width);
+    let Some(id) = layout.id.filter(|_| !has_only_words) else {
+        return;
+    };
     let is_empty_node = |line: &&str| {
         let id = line.split('\t').nth(id.into()).unwrap_or_default();
         id.starts_with(|c: char| c.is_ascii_digit()) && id.contains('.')
     };
     let written = out.split_off(start);
-    out.extend(written.split_inclusive('\n').filter(|line| !is_empty_node(line)));
+    out.extend(
+        written
+            .split_inclusive('\n')
+            .filter(|line| !is_empty_node(line)),
+    );
 }

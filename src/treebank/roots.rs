@@ -7,12 +7,19 @@ use crate::sentence::Sentence;
 pub fn join_roots(arcs: &mut [(usize, String)], sentence: &Sentence) {
     let sizes = subtree_sizes(arcs);
     let is_punctuation = |token| is_punctuation_at(sentence, token);
-    let roots: Vec<usize> = (0..arcs.len()).filter(|&token| arcs[token].0 == 0).collect();
-    let Some(&kept) = roots.iter().rev().max_by_key(|&&root| (sizes[root], !is_punctuation(root))) else {
+    let roots: Vec<usize> = (0..arcs.len())
+        .filter(|&token| arcs[token].0 == 0)
+        .collect();
+    let Some(&kept) = roots
+        .iter()
+        .rev()
+        .max_by_key(|&&root| (sizes[root], !is_punctuation(root)))
+    else {
         return;
     };
     for &root in roots.iter().filter(|&&root| root != kept) {
-        let is_root_label = arcs[root].1.eq_ignore_ascii_case("root") || arcs[root].1 == arcs[kept].1;
+        let is_root_label =
+            arcs[root].1.eq_ignore_ascii_case("root") || arcs[root].1 == arcs[kept].1;
         if is_root_label {
             arcs[root].1 = if is_punctuation(root) { "punct" } else { "dep" }.to_owned();
         }
@@ -28,7 +35,9 @@ fn subtree_sizes(arcs: &[(usize, String)]) -> Vec<usize> {
         open_children[head] += 1;
     }
     let mut sizes = vec![1; arcs.len()];
-    let mut finished: Vec<usize> = (0..arcs.len()).filter(|&token| open_children[token] == 0).collect();
+    let mut finished: Vec<usize> = (0..arcs.len())
+        .filter(|&token| open_children[token] == 0)
+        .collect();
     while let Some(token) = finished.pop() {
         let Some(head) = head_of(token) else { continue };
         sizes[head] += sizes[token];

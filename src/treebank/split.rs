@@ -48,16 +48,26 @@ impl Split {
         while reader.next_sentence()?.is_some() {}
         let sentences = reader.count();
         let parts = self.parts(sentences).at(self.treebank.as_path())?;
-        let extension = content_extension(&self.treebank).unwrap_or_else(|| reader.format().to_string());
-        let paths: Vec<PathBuf> =
-            parts.iter().map(|part| self.output.join(&part.name).with_extension(&extension)).collect();
+        let extension =
+            content_extension(&self.treebank).unwrap_or_else(|| reader.format().to_string());
+        let paths: Vec<PathBuf> = parts
+            .iter()
+            .map(|part| self.output.join(&part.name).with_extension(&extension))
+            .collect();
         std::fs::create_dir_all(&self.output).at(self.output.as_path())?;
         let is_part = |path: &PathBuf| {
             path.file_stem()
                 .and_then(|stem| stem.to_str())
-                .is_some_and(|stem| stem == "test" || (stem.starts_with("fold") && stem.ends_with("-test")))
+                .is_some_and(|stem| {
+                    stem == "test" || (stem.starts_with("fold") && stem.ends_with("-test"))
+                })
         };
-        let present = self.output.read_dir().at(self.output.as_path())?.flatten().map(|entry| entry.path());
+        let present = self
+            .output
+            .read_dir()
+            .at(self.output.as_path())?
+            .flatten()
+            .map(|entry| entry.path());
         if let Some(stale) = present
             .filter(|path| path.extension() == paths[0].extension() && is_part(path))
             .find(|path| !paths.contains(path))
@@ -66,8 +76,10 @@ impl Split {
         }
         let mut files = Files::reading([&self.treebank])?.forcing(self.force);
         files.keep_as_private_as(&self.treebank)?;
-        let mut outputs =
-            paths.iter().map(|path| files.create_unnamed(path, &[])).collect::<Result<Vec<_>>>()?;
+        let mut outputs = paths
+            .iter()
+            .map(|path| files.create_unnamed(path, &[]))
+            .collect::<Result<Vec<_>>>()?;
 
         let (mut reader, mut text) = (Reader::open(&self.treebank, &self.read)?, String::new());
         loop {
@@ -76,8 +88,12 @@ impl Split {
                 reader.current().write(&mut text);
             }
             if found && reader.count() == 1 {
-                let header: String = text.drain(..header_length(&text, reader.format())).collect();
-                outputs.iter_mut().try_for_each(|output| output.write(&header))?;
+                let header: String = text
+                    .drain(..header_length(&text, reader.format()))
+                    .collect();
+                outputs
+                    .iter_mut()
+                    .try_for_each(|output| output.write(&header))?;
             }
             if !text.is_empty() && !text.ends_with('\n') {
                 text.push('\n');
@@ -87,7 +103,9 @@ impl Split {
                 .iter()
                 .zip(&mut outputs)
                 .filter(|(part, _)| part.range.contains(&index) && !part.gap.contains(&index));
-            takers.into_iter().try_for_each(|(_, output)| output.write(&text))?;
+            takers
+                .into_iter()
+                .try_for_each(|(_, output)| output.write(&text))?;
             text.clear();
             if !found {
                 break;
@@ -95,7 +113,8 @@ impl Split {
         }
         if reader.count() != sentences {
             return Err(
-                invalid!("the file changed while it was read; split it again").at(self.treebank.as_path())
+                invalid!("the file changed while it was read; split it again")
+                    .at(self.treebank.as_path()),
             );
         }
         Output::commit_all(outputs)?;
@@ -104,7 +123,11 @@ impl Split {
 
     fn parts(&self, sentences: u64) -> Result<Vec<Part>> {
         let kept = sentences - (sentences as f64 * self.held_out).round() as u64;
-        let mut parts = vec![Part { name: "train".into(), range: 0..kept, gap: 0..0 }];
+        let mut parts = vec![Part {
+            name: "train".into(),
+            range: 0..kept,
+            gap: 0..0,
+        }];
         parts.extend((self.held_out > 0.0).then(|| Part {
             name: "test".into(),
             range: kept..sentences,
@@ -112,8 +135,16 @@ impl Split {
         }));
         for fold in (1..=self.folds).filter(|_| self.folds > 1) {
             let own = kept * (fold - 1) / self.folds..kept * fold / self.folds;
-            parts.push(Part { name: format!("fold{fold}-train"), range: 0..kept, gap: own.clone() });
-            parts.push(Part { name: format!("fold{fold}-test"), range: own, gap: 0..0 });
+            parts.push(Part {
+                name: format!("fold{fold}-train"),
+                range: 0..kept,
+                gap: own.clone(),
+            });
+            parts.push(Part {
+                name: format!("fold{fold}-test"),
+                range: own,
+                gap: 0..0,
+            });
         }
         match parts.iter().find(|part| part.len() == 0) {
             Some(Part { name, .. }) => Err(invalid!(

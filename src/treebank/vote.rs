@@ -89,12 +89,18 @@ impl Vote {
                         .current()
                         .arc(token, Origin::Parser)
                         .map_err(|error| error.at(reader.place()))?;
-                    ballots.push(Ballot { head, label, weight: voter.weight_for(sentence, token) });
+                    ballots.push(Ballot {
+                        head,
+                        label,
+                        weight: voter.weight_for(sentence, token),
+                    });
                 }
             }
             let winners = self.count(&ballots.chunks(voters.len()).collect::<Vec<_>>());
             let sentence = files.leader.current_mut();
-            winners.into_iter().for_each(|(token, head, label)| sentence.set_arc(token, head, &label));
+            winners
+                .into_iter()
+                .for_each(|(token, head, label)| sentence.set_arc(token, head, &label));
             write_parsed(sentence, &mut text);
             output.write(text.drain(..))?;
         }
@@ -102,13 +108,19 @@ impl Vote {
     }
 
     fn voters(&self) -> Result<Vec<Voter>> {
-        let weigh =
-            |share: f64, index: usize| (share * FULL_VOTE) as i64 + (self.parses.len() - index) as i64;
-        let Some((gold, parses)) =
-            self.held_out.split_first().filter(|_| self.weights != Some(Weights::Equal))
+        let weigh = |share: f64, index: usize| {
+            (share * FULL_VOTE) as i64 + (self.parses.len() - index) as i64
+        };
+        let Some((gold, parses)) = self
+            .held_out
+            .split_first()
+            .filter(|_| self.weights != Some(Weights::Equal))
         else {
             return Ok((0..self.parses.len())
-                .map(|index| Voter { weight: weigh(1.0, index), ..Voter::default() })
+                .map(|index| Voter {
+                    weight: weigh(1.0, index),
+                    ..Voter::default()
+                })
                 .collect());
         };
         if parses.len() != self.parses.len() {
@@ -117,15 +129,23 @@ impl Vote {
                 self.parses.len()
             ));
         }
-        let scores = DependencyScoring { read: self.read.clone(), ..DependencyScoring::default() }
-            .score(gold, parses)
-            .at("--held-out".to_owned())?;
+        let scores = DependencyScoring {
+            read: self.read.clone(),
+            ..DependencyScoring::default()
+        }
+        .score(gold, parses)
+        .at("--held-out".to_owned())?;
         let voter = |(index, scores): (usize, crate::eval::deps::Scores)| {
             let weight = |tally: &Tally| weigh(tally.las() / 100.0, index);
-            let by_tag = scores.by_tag.iter().filter(|_| self.weights == Some(Weights::Tag));
+            let by_tag = scores
+                .by_tag
+                .iter()
+                .filter(|_| self.weights == Some(Weights::Tag));
             Voter {
                 weight: weight(&scores.overall),
-                by_tag: by_tag.map(|(tag, tally)| (tag.clone(), weight(tally))).collect(),
+                by_tag: by_tag
+                    .map(|(tag, tally)| (tag.clone(), weight(tally)))
+                    .collect(),
             }
         };
         Ok(scores.into_iter().enumerate().map(voter).collect())
@@ -135,31 +155,53 @@ impl Vote {
     fn count(&self, words: &[&[Ballot<'_>]]) -> Vec<(usize, usize, String)> {
         let support = |ballots: &[Ballot<'_>], own: &Ballot<'_>| {
             let agrees = |other: &&Ballot<'_>| {
-                other.head == own.head && (self.labels != LabelVote::Pair || other.label == own.label)
+                other.head == own.head
+                    && (self.labels != LabelVote::Pair || other.label == own.label)
             };
-            ballots.iter().filter(agrees).map(|ballot| ballot.weight).sum::<i64>()
+            ballots
+                .iter()
+                .filter(agrees)
+                .map(|ballot| ballot.weight)
+                .sum::<i64>()
         };
         let favourite = |ballots: &&[Ballot<'_>]| {
-            ballots.iter().rev().max_by_key(|own| support(ballots, own)).map_or(0, |own| own.head)
+            ballots
+                .iter()
+                .rev()
+                .max_by_key(|own| support(ballots, own))
+                .map_or(0, |own| own.head)
         };
         let mut heads: Vec<usize> = [0].into_iter().chain(words.iter().map(favourite)).collect();
         if !is_tree(&heads) {
             let arcs_of = |(ballots, dependent): (&&[Ballot<'_>], usize)| {
                 ballots
                     .iter()
-                    .map(|own| Arc { head: own.head, dependent, weight: support(ballots, own) })
+                    .map(|own| Arc {
+                        head: own.head,
+                        dependent,
+                        weight: support(ballots, own),
+                    })
                     .collect::<Vec<_>>()
             };
             heads = best_heads(
                 heads.len(),
-                &completed(words.iter().zip(1..).flat_map(arcs_of).collect(), words.len()),
+                &completed(
+                    words.iter().zip(1..).flat_map(arcs_of).collect(),
+                    words.len(),
+                ),
             );
         }
         let winner = |(token, (ballots, &head)): (usize, (&&[Ballot<'_>], &usize))| {
             let label = self.label(ballots, head, words);
-            ((head, label) != (ballots[0].head, ballots[0].label)).then(|| (token, head, label.to_owned()))
+            ((head, label) != (ballots[0].head, ballots[0].label))
+                .then(|| (token, head, label.to_owned()))
         };
-        words.iter().zip(&heads[1..]).enumerate().filter_map(winner).collect()
+        words
+            .iter()
+            .zip(&heads[1..])
+            .enumerate()
+            .filter_map(winner)
+            .collect()
     }
 
     fn label<'a>(&self, ballots: &[Ballot<'a>], head: usize, words: &[&[Ballot<'a>]]) -> &'a str {
@@ -172,23 +214,44 @@ impl Vote {
                     .map(|other| other.weight)
                     .sum()
             };
-            let strength =
-                |own: &&Ballot<'a>| if self.labels == LabelVote::First { own.weight } else { agreeing(own) };
-            ballots.iter().rev().filter(may_vote).max_by_key(strength).map(|ballot| ballot.label)
+            let strength = |own: &&Ballot<'a>| {
+                if self.labels == LabelVote::First {
+                    own.weight
+                } else {
+                    agreeing(own)
+                }
+            };
+            ballots
+                .iter()
+                .rev()
+                .filter(may_vote)
+                .max_by_key(strength)
+                .map(|ballot| ballot.label)
         };
         // A root's label does not suit another arc, nor the other way round.
         let suits = |ballot: &&Ballot<'a>| (ballot.head == 0) == (head == 0);
-        let chosen = (self.labels != LabelVote::All).then(|| best(&|ballot| ballot.head == head)).flatten();
-        chosen.or_else(|| best(&suits)).unwrap_or_else(|| match head {
-            0 => words.iter().copied().flatten().find(suits).map_or("root", |ballot| ballot.label),
-            _ => "dep",
-        })
+        let chosen = (self.labels != LabelVote::All)
+            .then(|| best(&|ballot| ballot.head == head))
+            .flatten();
+        chosen
+            .or_else(|| best(&suits))
+            .unwrap_or_else(|| match head {
+                0 => words
+                    .iter()
+                    .copied()
+                    .flatten()
+                    .find(suits)
+                    .map_or("root", |ballot| ballot.label),
+                _ => "dep",
+            })
     }
 }
 
 impl Voter {
     fn weight_for(&self, sentence: &Sentence, token: usize) -> i64 {
-        let by_tag = (!self.by_tag.is_empty()).then(|| self.by_tag.get(sentence.coarse_tag(token))).flatten();
+        let by_tag = (!self.by_tag.is_empty())
+            .then(|| self.by_tag.get(sentence.coarse_tag(token)))
+            .flatten();
         by_tag.copied().unwrap_or(self.weight)
     }
 }
@@ -199,12 +262,16 @@ fn completed(mut arcs: Vec<Arc>, words: usize) -> Vec<Arc> {
     roots.sort_by_key(|arc| (-arc.weight, arc.dependent));
     roots.dedup_by_key(|arc| arc.dependent);
     for dependent in 1..=words {
-        let heads = roots.iter().take(MOST_ROOTS).map(|root| root.dependent).chain([
-            dependent - 1,
-            words.min(dependent + 1),
-            0,
-        ]);
-        arcs.extend(heads.map(|head| Arc { head, dependent, weight: 0 }));
+        let heads = roots
+            .iter()
+            .take(MOST_ROOTS)
+            .map(|root| root.dependent)
+            .chain([dependent - 1, words.min(dependent + 1), 0]);
+        arcs.extend(heads.map(|head| Arc {
+            head,
+            dependent,
+            weight: 0,
+        }));
     }
     arcs
 }

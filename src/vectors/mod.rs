@@ -41,30 +41,49 @@ impl Vectors {
             return Self { words, ..self };
         }
         let mut rows = Matrix::zeros(0, self.dimensions);
-        sources.into_iter().for_each(|source| rows.push_row(self.rows.row(source)));
-        Self { words, rows, ..self }
+        sources
+            .into_iter()
+            .for_each(|source| rows.push_row(self.rows.row(source)));
+        Self {
+            words,
+            rows,
+            ..self
+        }
     }
 
     /// Scales every vector to length 1. One of zeros stays as it is.
     pub fn normalise(&mut self) {
         let stride = self.rows.stride();
-        self.rows.values_mut().par_chunks_mut(stride).with_min_len(1024).for_each(normalise);
+        self.rows
+            .values_mut()
+            .par_chunks_mut(stride)
+            .with_min_len(1024)
+            .for_each(normalise);
     }
 
     /// The words with the greatest dot product with `word`, which is the cosine after [`Vectors::normalise`].
     pub fn nearest(&self, word: &str, count: usize) -> Option<Vec<(&str, f32)>> {
         let word = nfc(word);
         let own = self.words.iter().position(|other| other == word)?;
-        let others = (0..self.words.len()).into_par_iter().with_min_len(1024).filter(|&other| other != own);
-        let mut scored: Vec<(f32, usize)> =
-            others.map(|other| (dot(self.rows.row(own), self.rows.row(other)), other)).collect();
+        let others = (0..self.words.len())
+            .into_par_iter()
+            .with_min_len(1024)
+            .filter(|&other| other != own);
+        let mut scored: Vec<(f32, usize)> = others
+            .map(|other| (dot(self.rows.row(own), self.rows.row(other)), other))
+            .collect();
         let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         if count < scored.len() {
             scored.select_nth_unstable_by(count, order);
             scored.truncate(count);
         }
         scored.sort_unstable_by(order);
-        Some(scored.into_iter().map(|(cosine, other)| (self.words.get(other), cosine)).collect())
+        Some(
+            scored
+                .into_iter()
+                .map(|(cosine, other)| (self.words.get(other), cosine))
+                .collect(),
+        )
     }
 
     /// A digest of the words and vectors.

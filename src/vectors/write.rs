@@ -18,7 +18,11 @@ pub enum VectorFormat {
 impl VectorFormat {
     /// Binary for `.bin`, and otherwise text.
     pub fn for_path(path: &Path) -> Self {
-        if content_extension(path).as_deref() == Some("bin") { Self::Binary } else { Self::Text }
+        if content_extension(path).as_deref() == Some("bin") {
+            Self::Binary
+        } else {
+            Self::Text
+        }
     }
 }
 
@@ -32,9 +36,10 @@ impl Vectors {
             for row in first..self.words.len().min(first + ROWS_AT_ONCE) {
                 bytes.extend(as_field(self.words.get(row)).as_bytes());
                 match format {
-                    VectorFormat::Text => {
-                        self.vector(row).iter().for_each(|&value| push_decimal(value, bytes))
-                    }
+                    VectorFormat::Text => self
+                        .vector(row)
+                        .iter()
+                        .for_each(|&value| push_decimal(value, bytes)),
                     VectorFormat::Binary => [b" ", bytemuck::cast_slice(self.vector(row))]
                         .iter()
                         .for_each(|part| bytes.extend(*part)),
@@ -50,7 +55,10 @@ impl Vectors {
 
 /// As ` {:.6}` would, at a tenth of its cost.
 fn push_decimal(value: f32, out: &mut Vec<u8>) {
-    let (millionths, mut digits) = ((f64::from(value.abs()) * 1e6 + 0.5) as u64, itoa::Buffer::new());
+    let (millionths, mut digits) = (
+        (f64::from(value.abs()) * 1e6 + 0.5) as u64,
+        itoa::Buffer::new(),
+    );
     out.extend(&b" -"[..1 + usize::from(value < 0.0)]);
     out.extend(digits.format(millionths / 1_000_000).as_bytes());
     let point = out.len();

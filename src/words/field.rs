@@ -3,14 +3,22 @@
 use std::borrow::Cow;
 
 /// What C and Java take for blanks, with their escapes. Percent signs would not do, since corpora are full of `%20`.
-const BLANKS: [(char, &str); 6] =
-    [(' ', r"\x20"), ('\t', r"\x09"), ('\n', r"\x0a"), ('\x0b', r"\x0b"), ('\x0c', r"\x0c"), ('\r', r"\x0d")];
+const BLANKS: [(char, &str); 6] = [
+    (' ', r"\x20"),
+    ('\t', r"\x09"),
+    ('\n', r"\x0a"),
+    ('\x0b', r"\x0b"),
+    ('\x0c', r"\x0c"),
+    ('\r', r"\x0d"),
+];
 const ESCAPE_LENGTH: usize = 4;
 
 /// The character that the escape at the start of this text stands for.
 fn escaped_at(text: &str) -> Option<char> {
     let mut escapes = BLANKS.into_iter().chain([('<', r"\x3c"), ('\\', r"\x5cx")]);
-    escapes.find(|(_, escape)| text.starts_with(escape)).map(|(plain, _)| plain)
+    escapes
+        .find(|(_, escape)| text.starts_with(escape))
+        .map(|(plain, _)| plain)
 }
 
 /// Writes blanks as `\x20` and the like. A backslash stays as it is, unless it would be read as such an escape.
@@ -46,7 +54,11 @@ pub(crate) fn from_field(field: &str) -> Cow<'_, str> {
     while let Some(character) = rest.chars().next() {
         let escaped = escaped_at(rest);
         word.push(escaped.unwrap_or(character));
-        rest = &rest[if escaped.is_some() { ESCAPE_LENGTH } else { character.len_utf8() }..];
+        rest = &rest[if escaped.is_some() {
+            ESCAPE_LENGTH
+        } else {
+            character.len_utf8()
+        }..];
     }
     word.into()
 }
@@ -54,7 +66,9 @@ pub(crate) fn from_field(field: &str) -> Cow<'_, str> {
 /// A word of word2vec's, which cuts long ones at a fixed byte. A character that was cut becomes U+FFFD.
 pub(crate) fn from_cut_bytes(bytes: &[u8]) -> Option<Cow<'_, str>> {
     const SHORTEST_CUT: usize = 40;
-    let Err(error) = std::str::from_utf8(bytes) else { return Some(String::from_utf8_lossy(bytes)) };
+    let Err(error) = std::str::from_utf8(bytes) else {
+        return Some(String::from_utf8_lossy(bytes));
+    };
     let (whole, rest) = bytes.split_at(error.valid_up_to());
     // The `é` of a Latin-1 `café` looks like the start of a character too.
     let is_latin1 = whole.is_ascii() && whole.len() < SHORTEST_CUT && matches!(rest, [0xc4..=0xff]);

@@ -45,13 +45,19 @@ impl Query {
     /// The same with ASCII letters in lower case. It is of use only if it is whole.
     #[inline(always)]
     pub fn lowercase_within(word: &str, text: &str) -> Self {
-        Self::of(word, opening(word, text).map(|byte| byte.to_ascii_lowercase()))
+        Self::of(
+            word,
+            opening(word, text).map(|byte| byte.to_ascii_lowercase()),
+        )
     }
 
     #[inline(always)]
     fn of(word: &str, opening: [u8; 16]) -> Self {
         let bytes = u128::from_le_bytes(opening) & MASKS[word.len().min(INLINE_BYTES)];
-        let (head, neck) = (bytes as u64, (bytes >> 64) as u32 | (word.len().min(254) as u32 + 1) << 24);
+        let (head, neck) = (
+            bytes as u64,
+            (bytes >> 64) as u32 | (word.len().min(254) as u32 + 1) << 24,
+        );
         let hash = match word.len() {
             ..=INLINE_BYTES => {
                 let product = u128::from(head ^ 0x243f_6a88_85a3_08d3)
@@ -101,7 +107,11 @@ impl Query {
     pub fn find(&self, word: &str, slots: &[Slot], words: WordsView<'_>) -> Result<u32, usize> {
         let mut place = self.home(slots);
         for _ in 0..slots.len() {
-            let Slot { head, neck, word: index } = slots[place];
+            let Slot {
+                head,
+                neck,
+                word: index,
+            } = slots[place];
             if (head == self.head) & (neck == self.neck)
                 && (self.is_whole() || words.bytes(index as usize) == word.as_bytes())
             {
@@ -109,13 +119,21 @@ impl Query {
             } else if neck == 0 {
                 break;
             }
-            place = if place + 1 == slots.len() { 0 } else { place + 1 };
+            place = if place + 1 == slots.len() {
+                0
+            } else {
+                place + 1
+            };
         }
         Err(place)
     }
 
     fn slot(&self, word: usize) -> Slot {
-        Slot { head: self.head, neck: self.neck, word: word as u32 }
+        Slot {
+            head: self.head,
+            neck: self.neck,
+            word: word as u32,
+        }
     }
 }
 
@@ -154,7 +172,9 @@ pub(crate) struct WordSet {
 
 impl WordSet {
     pub fn get(&self, word: &str) -> Option<u32> {
-        Query::new(word).find(word, &self.slots, self.words.view()).ok()
+        Query::new(word)
+            .find(word, &self.slots, self.words.view())
+            .ok()
     }
 
     /// The word's number, which is the old length for a new word.
@@ -222,7 +242,9 @@ impl WordStream {
         for (query, place) in self.waiting.drain(..) {
             numbers[place] = query
                 .find("", &self.set.slots, self.set.words.view())
-                .unwrap_or_else(|vacancy| self.set.insert(query.word(&mut [0; 16]), vacancy, query));
+                .unwrap_or_else(|vacancy| {
+                    self.set.insert(query.word(&mut [0; 16]), vacancy, query)
+                });
         }
         &self.set.words
     }

@@ -43,7 +43,10 @@ impl Words {
 
     #[inline]
     pub(crate) fn view(&self) -> WordsView<'_> {
-        WordsView { text: self.text.as_bytes(), ends: &self.ends }
+        WordsView {
+            text: self.text.as_bytes(),
+            ends: &self.ends,
+        }
     }
 }
 

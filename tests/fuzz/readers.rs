@@ -17,7 +17,8 @@ use wordkin::vectors::Vectors;
 const CONLLU: &[u8] = b"# c\n1-2\tab\t_\t_\t_\t_\t_\t_\t_\t_\n1\ta\ta\tX\tY\tA=1|Z=2\t0\troot\t_\t_\n\
     2\tdogs\tdog\t_\t_\t_\t1\tobj\t_\t_\n2.1\tc\t_\t_\t_\t_\t_\t_\t_\t_\n\n1\td\t_\t_\t_\t_\t0\troot\t_\t_\n\n";
 const BRACKETS: &[u8] = b"%% c\n( (S-1 (NP-SBJ *pro*) (N-X dog)\n ($( () (F f(x) y)))\n(())\n";
-const EXPORT: &[u8] = b"#FORMAT 3\n#BOS 1\na A -- HD 500\n, $, -- -- 0\nb B -- X 501\nc C -- Y 500\n\
+const EXPORT: &[u8] =
+    b"#FORMAT 3\n#BOS 1\na A -- HD 500\n, $, -- -- 0\nb B -- X 501\nc C -- Y 500\n\
     #500 P -- Z 501\n#501 S -- -- 0\n#EOS 1\n";
 
 /// It panics at a fault, and otherwise says whether the bytes were accepted.
@@ -68,7 +69,11 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         let [paths, table] = ["t.paths", "t.kin"].map(|name| folder.path().join(name));
         std::fs::write(&paths, "01\tdog\n10\ta\n").unwrap();
-        let key = Key { lowercase: true, placeholders: true, ..Key::default() };
+        let key = Key {
+            lowercase: true,
+            placeholders: true,
+            ..Key::default()
+        };
         let mut output = Files::default().create(Some(&table)).unwrap();
         Table::import(&Source::new(paths, Default::default()), None, key)
             .unwrap()
@@ -76,20 +81,46 @@ impl Bench {
             .unwrap();
         output.commit().unwrap();
         let pipeline = |steps: &[&str], target| {
-            let step =
-                |step: &&str| step.replace("TABLE", &format!("table={}", table.display())).parse().unwrap();
-            let plan = Plan { target, untagged: false, steps: steps.iter().map(step).collect() };
-            Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables().unwrap()).unwrap()
+            let step = |step: &&str| {
+                step.replace("TABLE", &format!("table={}", table.display()))
+                    .parse()
+                    .unwrap()
+            };
+            let plan = Plan {
+                target,
+                untagged: false,
+                steps: steps.iter().map(step).collect(),
+            };
+            Pipeline::new(
+                &plan,
+                &Registry::builtin(),
+                &mut Config::default().tables().unwrap(),
+            )
+            .unwrap()
         };
-        let (tags, feats) = ("tags TABLE functions=drop", ["feats TABLE", "suffix rule=last"]);
+        let (tags, feats) = (
+            "tags TABLE functions=drop",
+            ["feats TABLE", "suffix rule=last"],
+        );
         let others = [
             (pipeline(&[tags, "terminals TABLE"], None), None),
-            (pipeline(&[tags, "labels"], Some(Target::Berkeley)), Some(Format::Brackets)),
+            (
+                pipeline(&[tags, "labels"], Some(Target::Berkeley)),
+                Some(Format::Brackets),
+            ),
             (pipeline(&feats, Some(Target::Malt)), Some(Format::Conllx)),
-            (pipeline(&feats, Some(Target::Mate)), Some(Format::Conll2009)),
+            (
+                pipeline(&feats, Some(Target::Mate)),
+                Some(Format::Conll2009),
+            ),
             (pipeline(&feats, Some(Target::Udpipe)), Some(Format::Conllu)),
         ];
-        Self { plain: pipeline(&[], None), featured: pipeline(&feats, None), others, folder }
+        Self {
+            plain: pipeline(&[], None),
+            featured: pipeline(&feats, None),
+            others,
+            folder,
+        }
     }
 
     fn file(&self, bytes: &[u8]) -> PathBuf {
@@ -107,7 +138,10 @@ impl Bench {
         for (pipeline, written) in &self.others {
             if let Ok(output) = pipeline.annotate(&text, Some(format)) {
                 self.plain
-                    .annotate(&output, written.or(Some(format)).filter(|_| !output.is_empty()))
+                    .annotate(
+                        &output,
+                        written.or(Some(format)).filter(|_| !output.is_empty()),
+                    )
                     .unwrap();
             }
         }
@@ -131,25 +165,40 @@ impl Bench {
             read: Default::default(),
         };
         let _ = vote.run(&mut discard());
-        scores.map(|scores| assert_eq!(scores[0].overall.scores()[1], 100.0)).is_ok()
+        scores
+            .map(|scores| assert_eq!(scores[0].overall.scores()[1], 100.0))
+            .is_ok()
     }
 
     fn use_as_trees(&self, bytes: &[u8]) -> bool {
         let parses = [self.restored(bytes)];
         let scores = TreeScoring::default().score(&parses[0], &parses);
-        scores.map(|scores| assert_eq!(scores[0].brackets.correct, scores[0].brackets.gold)).is_ok()
+        scores
+            .map(|scores| assert_eq!(scores[0].brackets.correct, scores[0].brackets.gold))
+            .is_ok()
     }
 
     /// The file, after `restore` has read it as both its inputs.
     fn restored(&self, bytes: &[u8]) -> PathBuf {
         let (parsed, read) = (self.file(bytes), Default::default());
-        let restore = Restore { original: parsed.clone(), parsed, single_root: true, any_words: false, read };
+        let restore = Restore {
+            original: parsed.clone(),
+            parsed,
+            single_root: true,
+            any_words: false,
+            read,
+        };
         let _ = restore.run(&mut discard());
         restore.parsed
     }
 
     fn import(&self, bytes: &[u8]) -> bool {
-        Table::import(&Source::new(self.file(bytes), Default::default()), None, Default::default()).is_ok()
+        Table::import(
+            &Source::new(self.file(bytes), Default::default()),
+            None,
+            Default::default(),
+        )
+        .is_ok()
     }
 
     fn read_vectors(&self, bytes: &[u8]) -> bool {
@@ -157,26 +206,41 @@ impl Bench {
     }
 
     fn use_forged_table(&self, bytes: &[u8]) -> bool {
-        let Ok(table) = Table::open(&self.file(&resealed(bytes))) else { return false };
+        let Ok(table) = Table::open(&self.file(&resealed(bytes))) else {
+            return false;
+        };
         let mut clusters = table.entries().filter_map(|entry| table.cluster(entry.key));
         assert!(clusters.all(|cluster| (cluster as usize) < table.cluster_count()));
-        for granularity in [Granularity::Full, Granularity::Bits(2), Granularity::Clusters(3)] {
-            let _ = table.cut(granularity).and_then(|cut| cut.export(ExportFormat::Paths, &mut discard()));
+        for granularity in [
+            Granularity::Full,
+            Granularity::Bits(2),
+            Granularity::Clusters(3),
+        ] {
+            let _ = table
+                .cut(granularity)
+                .and_then(|cut| cut.export(ExportFormat::Paths, &mut discard()));
         }
         true
     }
 
     fn use_forged_counts(&self, bytes: &[u8]) -> bool {
         let corpus = format!("corpus={}", self.file(&resealed(bytes)).display());
-        [["method=brown", "seed=1"], ["method=exchange", "passes=3"]].iter().all(|[method, option]| {
-            let words = [method, option, corpus.as_str(), "clusters=3"].map(String::from);
-            Recipe::try_from(wordkin::Settings::from_words(words).unwrap()).unwrap().build().is_ok()
-        })
+        [["method=brown", "seed=1"], ["method=exchange", "passes=3"]]
+            .iter()
+            .all(|[method, option]| {
+                let words = [method, option, corpus.as_str(), "clusters=3"].map(String::from);
+                Recipe::try_from(wordkin::Settings::from_words(words).unwrap())
+                    .unwrap()
+                    .build()
+                    .is_ok()
+            })
     }
 }
 
 fn discard() -> Output {
-    Files::default().create(Some(Path::new("/dev/null"))).unwrap()
+    Files::default()
+        .create(Some(Path::new("/dev/null")))
+        .unwrap()
 }
 
 /// Gives damaged bytes a right checksum, as only a forger would.

@@ -10,9 +10,9 @@ static BENCH: LazyLock<Bench> = LazyLock::new(Bench::new);
 
 /// The first byte picks the reader.
 fn check(input: &[u8]) -> bool {
-    input
-        .split_first()
-        .is_some_and(|(&choice, bytes)| READERS[usize::from(choice) % READERS.len()].1(&BENCH, bytes))
+    input.split_first().is_some_and(|(&choice, bytes)| {
+        READERS[usize::from(choice) % READERS.len()].1(&BENCH, bytes)
+    })
 }
 
 #[cfg(fuzzing)]
@@ -30,6 +30,13 @@ libfuzzer_sys::fuzz_target!(
 #[cfg(not(fuzzing))]
 fn main() {
     for path in std::env::args().skip(1) {
-        println!("{path}: {}", if check(&std::fs::read(&path).unwrap()) { "accepted" } else { "refused" });
+        println!(
+            "{path}: {}",
+            if check(&std::fs::read(&path).unwrap()) {
+                "accepted"
+            } else {
+                "refused"
+            }
+        );
     }
 }

@@ -5,14 +5,25 @@ use crate::support::{Folder, PAPER_PATHS, column, conll, example};
 #[test]
 fn the_papers_example_gets_the_papers_features() {
     let folder = Folder::with_table(PAPER_PATHS, "--key lemma+suffix");
-    let found = folder
-        .apply(conll("1 Donostiara Donostia\n2 gauean gau"), "--step 'feats table=t.kin' --step suffix");
-    assert_eq!(
-        column(&found, 5),
-        ["ClusterF=10100|ClusterS=1010|Suffix=ra", "ClusterF=111111|ClusterS=1111|Suffix=ean"]
+    let found = folder.apply(
+        conll("1 Donostiara Donostia\n2 gauean gau"),
+        "--step 'feats table=t.kin' --step suffix",
     );
     assert_eq!(
-        column(&folder.apply(conll("1 haientzako haiek"), "--step 'suffix rule=length column=misc'"), 9),
+        column(&found, 5),
+        [
+            "ClusterF=10100|ClusterS=1010|Suffix=ra",
+            "ClusterF=111111|ClusterS=1111|Suffix=ean"
+        ]
+    );
+    assert_eq!(
+        column(
+            &folder.apply(
+                conll("1 haientzako haiek"),
+                "--step 'suffix rule=length column=misc'"
+            ),
+            9
+        ),
         ["Suffix=tzako"]
     );
 }
@@ -20,22 +31,40 @@ fn the_papers_example_gets_the_papers_features() {
 #[test]
 fn feats_writes_prefixes_cuts_and_own_names() {
     let folder = Folder::new();
-    folder.write("c.txt", example("corpus.txt")).ok("build brown c.txt -k 12 -o t.kin");
+    folder
+        .write("c.txt", example("corpus.txt"))
+        .ok("build brown c.txt -k 12 -o t.kin");
     let label = |flags: &str| {
         let paths = folder.ok(&format!("export t.kin {flags}"));
-        paths.lines().find(|line| line.contains("\tdog\t")).unwrap().split('\t').next().unwrap().to_owned()
+        paths
+            .lines()
+            .find(|line| line.contains("\tdog\t"))
+            .unwrap()
+            .split('\t')
+            .next()
+            .unwrap()
+            .to_owned()
     };
     let (full, cut) = (label(""), label("--clusters 3"));
     let feats = |steps: &str| column(&folder.apply(conll("1 dog"), steps), 5)[0].to_owned();
     assert_eq!(
         feats("--step 'feats table=t.kin bits=2,1 clusters=3'"),
-        format!("ClusterF={full}|ClusterK3={cut}|ClusterS1={}|ClusterS2={}", &full[..1], &full[..2])
+        format!(
+            "ClusterF={full}|ClusterK3={cut}|ClusterS1={}|ClusterS2={}",
+            &full[..1],
+            &full[..2]
+        )
     );
-    let two_steps =
-        "--step 'feats table=t.kin clusters=3 names=B,A' --step 'feats table=t.kin name=C bits=1 full=false'";
-    assert_eq!(feats(two_steps), format!("A={full}|B={cut}|CS={}", &full[..1]));
+    let two_steps = "--step 'feats table=t.kin clusters=3 names=B,A' --step 'feats table=t.kin name=C bits=1 full=false'";
+    assert_eq!(
+        feats(two_steps),
+        format!("A={full}|B={cut}|CS={}", &full[..1])
+    );
     let distinct: std::collections::BTreeSet<String> =
-        column(&folder.ok("export t.kin --clusters 5"), 0).into_iter().map(String::from).collect();
+        column(&folder.ok("export t.kin --clusters 5"), 0)
+            .into_iter()
+            .map(String::from)
+            .collect();
     assert_eq!(distinct.len(), 5);
 }
 
@@ -43,17 +72,41 @@ fn feats_writes_prefixes_cuts_and_own_names() {
 fn a_wrong_step_or_option_lists_the_right_ones() {
     let folder = Folder::with_table(PAPER_PATHS, "");
     for (steps, parts) in [
-        ("--step faets", &["faets", "feats, labels, script, suffix, tags, terminals"][..]),
-        ("--step 'feats tabel=t.kin'", &["tabel", "table, fallback, bits"]),
+        (
+            "--step faets",
+            &["faets", "feats, labels, script, suffix, tags, terminals"][..],
+        ),
+        (
+            "--step 'feats tabel=t.kin'",
+            &["tabel", "table, fallback, bits"],
+        ),
         ("--step feats", &["`table` is missing"]),
-        ("--step 'feats table=t.kin bits=x'", &["`bits` cannot be `x`"]),
+        (
+            "--step 'feats table=t.kin bits=x'",
+            &["`bits` cannot be `x`"],
+        ),
         ("--step 'feats table=t.kin column=deps'", &["feats, misc"]),
-        ("--step 'feats table=t.kin clusters=2'", &["imported", "bits="]),
-        ("--step 'feats table=t.kin' --step 'feats table=t.kin'", &["ClusterS is written twice"]),
-        ("--step 'tags table=t.kin' --step 'tags table=t.kin'", &["also writes XPOS"]),
+        (
+            "--step 'feats table=t.kin clusters=2'",
+            &["imported", "bits="],
+        ),
+        (
+            "--step 'feats table=t.kin' --step 'feats table=t.kin'",
+            &["ClusterS is written twice"],
+        ),
+        (
+            "--step 'tags table=t.kin' --step 'tags table=t.kin'",
+            &["also writes XPOS"],
+        ),
         ("--step 'suffix name=a|b'", &["cannot name a feature"]),
-        ("--step 'feats table=t.paths'", &["t.paths: this is not a wordkin table", "import"]),
-        ("--step 'feats table=t.kin' --for berkeley", &["FEATS", "berkeley"]),
+        (
+            "--step 'feats table=t.paths'",
+            &["t.paths: this is not a wordkin table", "import"],
+        ),
+        (
+            "--step 'feats table=t.kin' --for berkeley",
+            &["FEATS", "berkeley"],
+        ),
     ] {
         folder.fails(&format!("apply {steps}"), parts);
     }
@@ -62,13 +115,22 @@ fn a_wrong_step_or_option_lists_the_right_ones() {
 
 #[test]
 fn the_fallback_drops_morphology_and_then_case() {
-    let folder =
-        Folder::with_table("00\tder_nom\t9\n01\tder_dat\t5\n10\thund\t3\n", "--morph infl+case+gend");
-    let input =
-        conll("1 dem der DET _ Case=Dat\n2 den der DET _ Case=Acc\n3 Hund Hund NOUN _ Case=Acc\n4 x x X");
-    assert_eq!(column(&folder.apply(&input, "--step 'tags table=t.kin'"), 4), ["01", "0", "0", "0"]);
+    let folder = Folder::with_table(
+        "00\tder_nom\t9\n01\tder_dat\t5\n10\thund\t3\n",
+        "--morph infl+case+gend",
+    );
+    let input = conll(
+        "1 dem der DET _ Case=Dat\n2 den der DET _ Case=Acc\n3 Hund Hund NOUN _ Case=Acc\n4 x x X",
+    );
     assert_eq!(
-        column(&folder.apply(&input, "--step 'tags table=t.kin fallback=true'"), 4),
+        column(&folder.apply(&input, "--step 'tags table=t.kin'"), 4),
+        ["01", "0", "0", "0"]
+    );
+    assert_eq!(
+        column(
+            &folder.apply(&input, "--step 'tags table=t.kin fallback=true'"),
+            4
+        ),
         ["01", "00", "10", "0"]
     );
 }
@@ -86,9 +148,19 @@ fn every_key_finds_all_that_it_was_trained_on() {
         "--morph Number@NOUN,PRON --morph Tense@VERB",
     ] {
         folder.ok(&format!("build brown a.conllu -k 4 {key} -o t.kin"));
-        assert!(folder.both("apply a.conllu --step 'feats table=t.kin'").1.contains(" 100.0% "), "{key}");
+        assert!(
+            folder
+                .both("apply a.conllu --step 'feats table=t.kin'")
+                .1
+                .contains(" 100.0% "),
+            "{key}"
+        );
     }
-    assert!(folder.ok("inspect t.kin bird").contains("key    bird_plur\n"));
+    assert!(
+        folder
+            .ok("inspect t.kin bird")
+            .contains("key    bird_plur\n")
+    );
 }
 
 #[test]
@@ -112,8 +184,15 @@ fn running_text_is_tokenised_for_apply_and_for_a_corpus() {
         folder.apply("Dogs bark, loudly. Cats\ndon't!", "--tokenize"),
         "Dogs bark , loudly .\nCats don't !\n"
     );
-    assert!(folder.both("count input --tokenize -o c").1.starts_with("8 tokens"));
-    assert!(folder.apply("Dogs bark. ".repeat(30_000), "--tokenize") == "Dogs bark .\n".repeat(30_000));
+    assert!(
+        folder
+            .both("count input --tokenize -o c")
+            .1
+            .starts_with("8 tokens")
+    );
+    assert!(
+        folder.apply("Dogs bark. ".repeat(30_000), "--tokenize") == "Dogs bark .\n".repeat(30_000)
+    );
 }
 
 #[test]
@@ -122,7 +201,9 @@ fn a_recipe_builds_a_missing_table_once_and_a_changed_one_is_an_error() {
     std::fs::create_dir(folder.path("sub")).unwrap();
     let config = "[tables.t]\npath = 't.kin'\nbuild = { method = 'exchange', corpus = ['c.txt'], clusters = 6, min_count = 2 }\n\
                   [pipelines.p]\nsteps = [{ use = 'tags', table = 't', unknown = '0010x' }]\n";
-    folder.write("sub/w.toml", config).write("sub/c.txt", example("corpus.txt"));
+    folder
+        .write("sub/w.toml", config)
+        .write("sub/c.txt", example("corpus.txt"));
     let first = folder.apply(conll("1 dog\n2 zebra"), "-c sub/w.toml");
     assert_eq!(column(&first, 4)[1], "0010x");
     folder.ok("build exchange sub/c.txt -k 6 --min-count 2 -o same.kin");
@@ -132,15 +213,25 @@ fn a_recipe_builds_a_missing_table_once_and_a_changed_one_is_an_error() {
     for (from, to, parts) in [
         ("= 6", "= 7", &["has clusters 6", "says 7", "retrain"][..]),
         ("= 6", "= 6, lowercase = true", &["--lowercase"]),
-        ("= 6", "= 6, clustres = 1", &["w.toml:3:", "clustres", "clusters"]),
+        (
+            "= 6",
+            "= 6, clustres = 1",
+            &["w.toml:3:", "clustres", "clusters"],
+        ),
         ("'t.kin'", "“t.kin”", &["w.toml:2:", "straight quotes"]),
         ("table = 't'", "table = 'u'", &["`u`", "the tables are: t"]),
         ("steps", "step", &["w.toml:5:", "`step`"]),
     ] {
-        folder.write("sub/w.toml", config.replace(from, to)).fails("apply input -c sub/w.toml", parts);
+        folder
+            .write("sub/w.toml", config.replace(from, to))
+            .fails("apply input -c sub/w.toml", parts);
     }
-    folder
-        .write("sub/w.toml", config)
-        .fails("apply input -c sub/w.toml --pipeline q", &["the pipelines are: p"]);
-    folder.fails("apply input -c sub/w.toml --expect-version 0", &["not the one asked for"]);
+    folder.write("sub/w.toml", config).fails(
+        "apply input -c sub/w.toml --pipeline q",
+        &["the pipelines are: p"],
+    );
+    folder.fails(
+        "apply input -c sub/w.toml --expect-version 0",
+        &["not the one asked for"],
+    );
 }

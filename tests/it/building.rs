@@ -6,15 +6,23 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The words of each cluster.
 pub fn clusters(folder: &Folder, table: &str) -> BTreeSet<BTreeSet<String>> {
     let mut members: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for line in folder.ok(&format!("export {table} --format classes")).lines() {
+    for line in folder
+        .ok(&format!("export {table} --format classes"))
+        .lines()
+    {
         let (word, class) = line.split_once('\t').unwrap();
-        members.entry(class.to_owned()).or_default().insert(word.to_owned());
+        members
+            .entry(class.to_owned())
+            .or_default()
+            .insert(word.to_owned());
     }
     members.into_values().collect()
 }
 
 pub fn has_one_kind_each(clusters: &BTreeSet<BTreeSet<String>>) -> bool {
-    clusters.iter().all(|words| words.first().unwrap()[..1] == words.last().unwrap()[..1])
+    clusters
+        .iter()
+        .all(|words| words.first().unwrap()[..1] == words.last().unwrap()[..1])
 }
 
 fn ngrams(text: &str) -> BTreeMap<String, u64> {
@@ -27,16 +35,21 @@ fn ngrams(text: &str) -> BTreeMap<String, u64> {
 #[test]
 fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
     let lines = patterned_corpus(30_000, 300);
-    let files = [lines.replace("d1\n", "an-uncommonly-long-word\n"), lines.replace('\n', " ") + "\n\nlast\n"];
+    let files = [
+        lines.replace("d1\n", "an-uncommonly-long-word\n"),
+        lines.replace('\n', " ") + "\n\nlast\n",
+    ];
     let folder = Folder::new();
     folder.write("a", &files[0]).write("b", &files[1]);
     for stream in [false, true] {
         let mut expected: BTreeMap<String, u64> = BTreeMap::new();
         let sequences = files.iter().flat_map(|file| match stream {
             true => vec![file.clone()],
-            false => {
-                file.lines().filter(|line| !line.is_empty()).map(|line| format!("<s> {line} </s>")).collect()
-            }
+            false => file
+                .lines()
+                .filter(|line| !line.is_empty())
+                .map(|line| format!("<s> {line} </s>"))
+                .collect(),
         });
         for sequence in sequences {
             let words: Vec<&str> = sequence.split_whitespace().collect();
@@ -48,8 +61,10 @@ fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
             grams.for_each(|gram| *expected.entry(gram).or_default() += 1);
         }
         assert!(
-            ngrams(&folder.ok(&format!("count a b --to-ngrams {}", if stream { "--stream" } else { "" })))
-                == expected
+            ngrams(&folder.ok(&format!(
+                "count a b --to-ngrams {}",
+                if stream { "--stream" } else { "" }
+            ))) == expected
         );
     }
 }
@@ -58,11 +73,16 @@ fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
 fn odd_tokens_are_ordinary_words_and_survive_ngram_text() {
     let folder = Folder::new();
     folder
-        .write("a", "costs $ 5 </s>\na\u{a0}b c\u{2028}d \\x20 cafe\u{301} café\n")
+        .write(
+            "a",
+            "costs $ 5 </s>\na\u{a0}b c\u{2028}d \\x20 cafe\u{301} café\n",
+        )
         .ok("count a -o a.counts");
     let text = folder.ok("count a.counts --to-ngrams");
-    let words: Vec<(String, u64)> =
-        ngrams(&text).into_iter().filter(|(gram, _)| !gram.contains(' ')).collect();
+    let words: Vec<(String, u64)> = ngrams(&text)
+        .into_iter()
+        .filter(|(gram, _)| !gram.contains(' '))
+        .collect();
     let expected = [
         ("$", 1),
         ("5", 1),
@@ -73,27 +93,43 @@ fn odd_tokens_are_ordinary_words_and_survive_ngram_text() {
         ("costs", 1),
         ("c\u{2028}d", 1),
     ];
-    assert_eq!(words, expected.map(|(word, count)| (word.to_owned(), count)));
-    folder.write("a.ngrams", text).ok("count a.ngrams --from-ngrams -o b.counts");
+    assert_eq!(
+        words,
+        expected.map(|(word, count)| (word.to_owned(), count))
+    );
+    folder
+        .write("a.ngrams", text)
+        .ok("count a.ngrams --from-ngrams -o b.counts");
     assert_eq!(folder.bytes("a.counts"), folder.bytes("b.counts"));
 }
 
 #[test]
 fn a_treebank_gives_its_tokens_whatever_its_name() {
     let folder = Folder::new();
-    folder.write("a.txt", example("treebank.conllu")).write("b.txt", example("trees.ptb"));
+    folder
+        .write("a.txt", example("treebank.conllu"))
+        .write("b.txt", example("trees.ptb"));
     let counts = folder.ok("count a.txt --to-ngrams");
     assert_eq!(counts, folder.ok("count b.txt --to-ngrams"));
     assert!(counts.starts_with(".\t5\nthe\t4\n"));
-    assert_eq!(ngrams(&folder.ok("count a.txt --key lemma+suffix --to-ngrams"))["bird ##s"], 1);
-    assert_eq!(ngrams(&folder.ok("count a.txt --drop-punctuation --to-ngrams"))["birds </s>"], 1);
+    assert_eq!(
+        ngrams(&folder.ok("count a.txt --key lemma+suffix --to-ngrams"))["bird ##s"],
+        1
+    );
+    assert_eq!(
+        ngrams(&folder.ok("count a.txt --drop-punctuation --to-ngrams"))["birds </s>"],
+        1
+    );
 }
 
 #[test]
 fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
     let (folder, text) = (Folder::new(), patterned_corpus(2000, 80));
     let (first, second) = text.split_at(text[..9000].rfind('\n').unwrap() + 1);
-    folder.write("all", &text).write("1", first).write("2", second);
+    folder
+        .write("all", &text)
+        .write("1", first)
+        .write("2", second);
     for command in [
         "all -o all.counts",
         "1 -o 1.counts",
@@ -112,18 +148,34 @@ fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
             == folder.run("build brown all --lowercase -k 9 -o -").stdout
     );
     folder.ok("count 2 -o cased.counts");
-    folder.fails("count 1.counts cased.counts -o out", &["cased.counts", "--lowercase"]);
-    folder.fails("build brown cased.counts --key lemma -o out", &["--key lemma"]);
-    folder.fails("build brown cased.counts --stream -o out", &["without --stream"]);
+    folder.fails(
+        "count 1.counts cased.counts -o out",
+        &["cased.counts", "--lowercase"],
+    );
+    folder.fails(
+        "build brown cased.counts --key lemma -o out",
+        &["--key lemma"],
+    );
+    folder.fails(
+        "build brown cased.counts --stream -o out",
+        &["without --stream"],
+    );
 }
 
 #[test]
 fn counts_are_exact_past_32_bits_and_limited_at_48() {
     let folder = Folder::new();
-    folder.write("n", "a b\t4294967295\nb a 3000000001\na b c\t5\n").ok("count n --from-ngrams -o n.counts");
+    folder
+        .write("n", "a b\t4294967295\nb a 3000000001\na b c\t5\n")
+        .ok("count n --from-ngrams -o n.counts");
     let doubled = ngrams(&folder.ok("count n.counts n.counts --to-ngrams"));
-    assert_eq!((doubled["a b"], doubled["b a"], doubled["a"]), (8_589_934_590, 6_000_000_002, 8_589_934_590));
-    folder.write("n", "a b\t999999999999999999\n").fails("count n --from-ngrams -o out", &["n:1:", "2^48"]);
+    assert_eq!(
+        (doubled["a b"], doubled["b a"], doubled["a"]),
+        (8_589_934_590, 6_000_000_002, 8_589_934_590)
+    );
+    folder
+        .write("n", "a b\t999999999999999999\n")
+        .fails("count n --from-ngrams -o out", &["n:1:", "2^48"]);
 }
 
 #[test]
@@ -135,7 +187,11 @@ fn each_method_finds_the_word_classes_with_the_same_bytes_on_any_threads() {
         let found = clusters(&folder, "t.kin --clusters 4");
         assert!(found.len() == 4 && has_one_kind_each(&found), "{method}");
         let [one, many] = [1, 5].map(|threads| {
-            folder.run(&format!("build {method} c -k 90 --min-count 2 --threads {threads} -o -")).stdout
+            folder
+                .run(&format!(
+                    "build {method} c -k 90 --min-count 2 --threads {threads} -o -"
+                ))
+                .stdout
         });
         assert!(!one.is_empty() && one == many, "{method}");
     }
@@ -145,7 +201,10 @@ fn each_method_finds_the_word_classes_with_the_same_bytes_on_any_threads() {
 fn every_instruction_set_gives_the_same_brown_table_and_annotation() {
     let folder = Folder::new();
     folder
-        .write("c", patterned_corpus(20_000, 500) + example("corpus.txt").as_str())
+        .write(
+            "c",
+            patterned_corpus(20_000, 500) + example("corpus.txt").as_str(),
+        )
         .ok("build brown c -k 90 -o t.kin");
     folder
         .write("a.conllu", example("treebank.conllu").repeat(9))
@@ -155,21 +214,38 @@ fn every_instruction_set_gives_the_same_brown_table_and_annotation() {
         "apply a.conllu --step 'feats table=t.kin' --step suffix",
         "apply a.ptb --step 'tags table=t.kin'",
     ] {
-        let [baseline, avx2, best] = ["baseline", "avx2", "best"]
-            .map(|level| folder.command(job).env("WORDKIN_SIMD", level).output().unwrap().stdout);
-        assert!(!best.is_empty() && baseline == best && avx2 == best, "{job}");
+        let [baseline, avx2, best] = ["baseline", "avx2", "best"].map(|level| {
+            folder
+                .command(job)
+                .env("WORDKIN_SIMD", level)
+                .output()
+                .unwrap()
+                .stdout
+        });
+        assert!(
+            !best.is_empty() && baseline == best && avx2 == best,
+            "{job}"
+        );
     }
 }
 
 #[test]
 fn tiny_corpora_give_usable_tables_or_clear_errors() {
     let folder = Folder::new();
-    folder.write("empty", " \n").write("one", "word\n").write("three", "a b c a\n");
+    folder
+        .write("empty", " \n")
+        .write("one", "word\n")
+        .write("three", "a b c a\n");
     for method in ["brown", "exchange", "kmeans --min-count 1"] {
         folder.fails(&format!("build {method} empty -o t.kin"), &["no words"]);
         folder.ok(&format!("build {method} one -o t.kin"));
         assert_eq!(folder.ok("export t.kin --format classes"), "word\t1\n");
-        assert!(folder.both(&format!("build {method} three -o t.kin")).1.contains("has 3 clusters"));
+        assert!(
+            folder
+                .both(&format!("build {method} three -o t.kin"))
+                .1
+                .contains("has 3 clusters")
+        );
         assert_eq!(clusters(&folder, "t.kin").len(), 3);
     }
     folder.fails("count empty -o c", &["no words"]);
@@ -177,21 +253,34 @@ fn tiny_corpora_give_usable_tables_or_clear_errors() {
     folder
         .write("grams", folder.ok("count three --to-ngrams"))
         .fails("build brown grams -o u.kin", &["--from-ngrams"]);
-    folder
-        .write("tagged", example("treebank.conllu"))
-        .fails("build brown tagged --morph Number@NOUNS -o u.kin", &["attaches nothing"]);
-    folder.fails("build brown three --min-count 9 -o u.kin", &["lower --min-count to 2"]);
-    folder.fails("build exchange missing -k 3000000 -o u.kin", &["memory", "lower -k"]);
+    folder.write("tagged", example("treebank.conllu")).fails(
+        "build brown tagged --morph Number@NOUNS -o u.kin",
+        &["attaches nothing"],
+    );
+    folder.fails(
+        "build brown three --min-count 9 -o u.kin",
+        &["lower --min-count to 2"],
+    );
+    folder.fails(
+        "build exchange missing -k 3000000 -o u.kin",
+        &["memory", "lower -k"],
+    );
 }
 
 /// One distinct word a line, in the place of the `*`.
 fn framed_words(frame: &str, words: usize) -> String {
-    (0..words).map(|word| frame.replace('*', &format!("w{word}")) + "\n").collect()
+    (0..words)
+        .map(|word| frame.replace('*', &format!("w{word}")) + "\n")
+        .collect()
 }
 
 /// The length of the longest bit-string.
 fn depth(folder: &Folder, table: &str) -> usize {
-    column(&folder.ok(&format!("export {table} --format paths")), 0).into_iter().map(str::len).max().unwrap()
+    column(&folder.ok(&format!("export {table} --format paths")), 0)
+        .into_iter()
+        .map(str::len)
+        .max()
+        .unwrap()
 }
 
 #[test]
@@ -220,9 +309,18 @@ fn ties_are_broken_alike_on_any_threads_and_instruction_set() {
             let [baseline, avx2, best] =
                 [("baseline", 1), ("avx2", 2), ("best", 5)].map(|(level, threads)| {
                     let job = format!("build brown c -k 150 {flags} --threads {threads} -o -");
-                    folder.command(&job).env("WORDKIN_SIMD", level).output().unwrap().stdout
+                    folder
+                        .command(&job)
+                        .env("WORDKIN_SIMD", level)
+                        .output()
+                        .unwrap()
+                        .stdout
                 });
-            assert!(!best.is_empty() && baseline == best && avx2 == best, "{} {flags}", &corpus[..20]);
+            assert!(
+                !best.is_empty() && baseline == best && avx2 == best,
+                "{} {flags}",
+                &corpus[..20]
+            );
         }
     }
 }
@@ -231,7 +329,10 @@ fn ties_are_broken_alike_on_any_threads_and_instruction_set() {
 fn more_clusters_than_the_machine_can_hold_are_refused() {
     let folder = Folder::new();
     folder.write("list", framed_words("*", 500_000));
-    folder.fails("build exchange list -k 500000 -o t.kin", &["this machine has", "lower -k"]);
+    folder.fails(
+        "build exchange list -k 500000 -o t.kin",
+        &["this machine has", "lower -k"],
+    );
 }
 
 #[test]
@@ -245,7 +346,10 @@ fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
         for (job, remedy) in [
             ("build brown list -k 6000", "lower -k"),
             ("build exchange list -k 6000", "lower -k"),
-            ("build kmeans list --min-count 1 --dim 4 -k 15000 --hierarchy", "lower -k"),
+            (
+                "build kmeans list --min-count 1 --dim 4 -k 15000 --hierarchy",
+                "lower -k",
+            ),
             ("embed list --min-count 1 --dim 10000", "lower --dim"),
         ] {
             folder.fails(&limited(job), &[&format!("ulimit {limit}"), remedy]);
@@ -261,36 +365,67 @@ fn a_job_near_a_ulimit_is_refused_or_run_but_never_aborted() {
     folder.write("list", framed_words("*", 2000));
     let codes = (400_000..=1_000_000).step_by(75_000).map(|limit| {
         folder.ulimit = Some(format!("-v {limit}"));
-        folder.run("build exchange list -k 2000 --passes 0 --threads 2 -o out").status.code()
+        folder
+            .run("build exchange list -k 2000 --passes 0 --threads 2 -o out")
+            .status
+            .code()
     });
-    assert_eq!(BTreeSet::from_iter(codes), BTreeSet::from([Some(0), Some(1)]));
+    assert_eq!(
+        BTreeSet::from_iter(codes),
+        BTreeSet::from([Some(0), Some(1)])
+    );
 }
 
 #[test]
 fn memory_is_needed_only_for_the_clusters_that_the_words_can_fill() {
     let folder = Folder::new();
-    folder.write("three", "a b c a\n").ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");
+    folder
+        .write("three", "a b c a\n")
+        .ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");
     assert_eq!(clusters(&folder, "t.kin").len(), 3);
 }
 
 #[test]
 fn exchange_logs_keeps_and_continues_its_passes() {
     let folder = Folder::new();
-    folder.write("c", example("corpus.txt")).ok("build brown c -k 8 -o brown.kin");
-    let ami =
-        |table: &str| folder.json(&format!("eval clusters {table} --corpus c"))["ami"].as_f64().unwrap();
+    folder
+        .write("c", example("corpus.txt"))
+        .ok("build brown c -k 8 -o brown.kin");
+    let ami = |table: &str| {
+        folder.json(&format!("eval clusters {table} --corpus c"))["ami"]
+            .as_f64()
+            .unwrap()
+    };
     folder.ok("build exchange c -k 8 --init brown.kin --greedy --passes 0 -o same.kin");
-    assert_eq!(clusters(&folder, "same.kin"), clusters(&folder, "brown.kin"));
+    assert_eq!(
+        clusters(&folder, "same.kin"),
+        clusters(&folder, "brown.kin")
+    );
     folder.fails("build exchange c -k 7 --init brown.kin -o out", &["-k 8"]);
     folder.ok("build exchange c -k 8 --greedy --log log --keep-passes kept -o t.kin");
-    folder.fails("build exchange c -k 4 --keep-passes kept -o u.kin", &["earlier run"]);
+    folder.fails(
+        "build exchange c -k 4 --keep-passes kept -o u.kin",
+        &["earlier run"],
+    );
     let log = folder.read("log");
-    let logged: Vec<f64> = column(&log, 1)[1..].iter().map(|ami| ami.parse().unwrap()).collect();
+    let logged: Vec<f64> = column(&log, 1)[1..]
+        .iter()
+        .map(|ami| ami.parse().unwrap())
+        .collect();
     assert!(logged.is_sorted() && column(&log, 2).last() == Some(&"0"));
-    assert_eq!(clusters(&folder, &format!("kept/pass-{:03}.kin", logged.len())), clusters(&folder, "t.kin"));
+    assert_eq!(
+        clusters(&folder, &format!("kept/pass-{:03}.kin", logged.len())),
+        clusters(&folder, "t.kin")
+    );
     assert!((ami("t.kin") - logged[logged.len() - 1]).abs() < 0.01);
     folder.ok("build exchange c -k 8 --stochastic 0.5 --passes 9 --log log -o t.kin");
-    assert!(column(&folder.read("log"), 2)[1..].iter().filter(|moves| **moves != "0").count() == 9);
+    assert!(
+        column(&folder.read("log"), 2)[1..]
+            .iter()
+            .filter(|moves| **moves != "0")
+            .count()
+            == 9
+    );
     assert!(
         folder.run("build exchange c -k 20 --seed 2 -o -").stdout
             != folder.run("build exchange c -k 20 -o -").stdout
@@ -300,21 +435,32 @@ fn exchange_logs_keeps_and_continues_its_passes() {
 #[test]
 fn n_grams_that_cannot_give_what_is_asked_are_refused() {
     let folder = Folder::new();
-    folder.write("words", "a\t3\nb\t2\n").ok("count words --from-ngrams -o words.counts");
-    folder.fails("build brown words.counts -o t.kin", &["no bigrams"]);
-    folder.write("long", "a b c\t5\n").fails("count long --from-ngrams -o out", &["none of two"]);
     folder
-        .write("commas", "a ,\t5\n")
-        .fails("count commas --from-ngrams --drop-punctuation -o out", &["commas:1:", "`,`"]);
+        .write("words", "a\t3\nb\t2\n")
+        .ok("count words --from-ngrams -o words.counts");
+    folder.fails("build brown words.counts -o t.kin", &["no bigrams"]);
+    folder
+        .write("long", "a b c\t5\n")
+        .fails("count long --from-ngrams -o out", &["none of two"]);
+    folder.write("commas", "a ,\t5\n").fails(
+        "count commas --from-ngrams --drop-punctuation -o out",
+        &["commas:1:", "`,`"],
+    );
 }
 
 #[test]
 fn a_recipe_keeps_the_clusters_of_its_start_and_writes_beside_its_configuration() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("in")).unwrap();
-    folder.write("in/c", patterned_corpus(200, 9)).ok("build brown in/c -k 5 -o in/start.kin");
-    let build = "{ method = 'exchange', corpus = 'c', init = 'start.kin', stochastic = true, log = 'log' }";
-    folder.write("in/w.toml", format!("tables.t = {{ path = 't.kin', build = {build} }}"));
+    folder
+        .write("in/c", patterned_corpus(200, 9))
+        .ok("build brown in/c -k 5 -o in/start.kin");
+    let build =
+        "{ method = 'exchange', corpus = 'c', init = 'start.kin', stochastic = true, log = 'log' }";
+    folder.write(
+        "in/w.toml",
+        format!("tables.t = {{ path = 't.kin', build = {build} }}"),
+    );
     (0..2).for_each(|_| drop(folder.ok("serve -c in/w.toml --check")));
     assert!(clusters(&folder, "in/t.kin").len() == 5 && folder.read("in/log").starts_with("pass"));
     folder.fails("build exchange in/c --log same -o same", &["its own name"]);
@@ -323,9 +469,12 @@ fn a_recipe_keeps_the_clusters_of_its_start_and_writes_beside_its_configuration(
         (br#"tables.t.path = "a\c""#, "write /"),
         (br#"tables.t.path = "a\new""#, "write /"),
     ] {
-        folder.write("bad.toml", config).fails("serve -c bad.toml --check", &[advice]);
+        folder
+            .write("bad.toml", config)
+            .fails("serve -c bad.toml --check", &[advice]);
     }
-    folder
-        .write("classes", "a 1\nb 2\n")
-        .fails("build kmeans --vectors classes -o k.kin", &["wordkin import"]);
+    folder.write("classes", "a 1\nb 2\n").fails(
+        "build kmeans --vectors classes -o k.kin",
+        &["wordkin import"],
+    );
 }

@@ -5,7 +5,10 @@ use crate::support::{Folder, column, conll, conll_of_width};
 const FEATS: &str = "--step 'feats table=t.kin'";
 
 fn folder(flags: &str) -> Folder {
-    Folder::with_table("01\tdog\t5\n10110\t10 000\t4\n110\t#tag\t3\n111\t_\t2\n001\tcafé\t1\n", flags)
+    Folder::with_table(
+        "01\tdog\t5\n10110\t10 000\t4\n110\t#tag\t3\n111\t_\t2\n001\tcafé\t1\n",
+        flags,
+    )
 }
 
 #[test]
@@ -15,16 +18,31 @@ fn all_but_the_features_stays_as_it_was() {
         .replace("|bare", "|bare|ClusterF=01|ClusterS=01")
         .replace("\n\n1 dog", "\n\n1 dog _ _ _ ClusterF=01|ClusterS=01");
     let folder = folder("");
-    let (found, messages) = folder.write("a.conllu", conll(input)).both(&format!("apply a.conllu {FEATS}"));
+    let (found, messages) = folder
+        .write("a.conllu", conll(input))
+        .both(&format!("apply a.conllu {FEATS}"));
     assert_eq!(found, conll(&expected));
-    assert!(messages.ends_with("2 sentences, 3 tokens; coverage of t.kin: 66.7% (2 of 3)\n"), "{messages}");
+    assert!(
+        messages.ends_with("2 sentences, 3 tokens; coverage of t.kin: 66.7% (2 of 3)\n"),
+        "{messages}"
+    );
 }
 
 #[test]
 fn odd_forms_are_one_token_each_and_accents_match_without_being_rewritten() {
-    let found = folder("")
-        .apply(conll("1 10~000\n2 #tag\n3 _\n4 cafe\u{301}"), "--step 'feats table=t.kin full=false'");
-    assert_eq!(column(&found, 5), ["ClusterS=1011", "ClusterS=110", "ClusterS=111", "ClusterS=001"]);
+    let found = folder("").apply(
+        conll("1 10~000\n2 #tag\n3 _\n4 cafe\u{301}"),
+        "--step 'feats table=t.kin full=false'",
+    );
+    assert_eq!(
+        column(&found, 5),
+        [
+            "ClusterS=1011",
+            "ClusterS=110",
+            "ClusterS=111",
+            "ClusterS=001"
+        ]
+    );
     assert_eq!(column(&found, 1)[3], "cafe\u{301}");
 }
 
@@ -42,7 +60,10 @@ fn a_second_run_changes_nothing_and_another_table_replaces_or_removes_values() {
 
 #[test]
 fn a_suffix_cannot_break_its_column() {
-    let found = Folder::new().apply(conll("1 abc|d=e,f~g abc\n2 abc- abc\n3 abcs _"), "--step suffix");
+    let found = Folder::new().apply(
+        conll("1 abc|d=e,f~g abc\n2 abc- abc\n3 abcs _"),
+        "--step suffix",
+    );
     assert_eq!(column(&found, 5), ["Suffix=%7Cd%3De%2Cf%20g", "_", "_"]);
 }
 
@@ -50,14 +71,22 @@ fn a_suffix_cannot_break_its_column() {
 fn a_missing_lemma_falls_to_the_form_but_a_sentence_without_any_is_an_error() {
     let folder = folder("--key lemma");
     assert_eq!(
-        column(&folder.apply(conll("1 dogs dog\n2 dog _\n\n1 dog"), FEATS), 5),
+        column(
+            &folder.apply(conll("1 dogs dog\n2 dog _\n\n1 dog"), FEATS),
+            5
+        ),
         ["ClusterF=01|ClusterS=01"; 3]
     );
     folder.write("a.conllu", conll("1 dog dog\n\n1 dog\n2 dog"));
-    for command in
-        [&format!("apply a.conllu {FEATS}"), "apply a.conllu --step suffix", "count a.conllu --key lemma"]
-    {
-        folder.fails(&format!("{command} -o out"), &["a.conllu:3:", "no LEMMA", "--annotations"]);
+    for command in [
+        &format!("apply a.conllu {FEATS}"),
+        "apply a.conllu --step suffix",
+        "count a.conllu --key lemma",
+    ] {
+        folder.fails(
+            &format!("{command} -o out"),
+            &["a.conllu:3:", "no LEMMA", "--annotations"],
+        );
     }
 }
 
@@ -65,10 +94,16 @@ fn a_missing_lemma_falls_to_the_form_but_a_sentence_without_any_is_an_error() {
 fn a_bad_row_is_named_with_its_cause() {
     let folder = Folder::new();
     for (row, cause) in [
-        ("2\ta\t_\t_\t_\t_\t_\t_\t_", "expected 10 tab-separated columns, and found 9"),
+        (
+            "2\ta\t_\t_\t_\t_\t_\t_\t_",
+            "expected 10 tab-separated columns, and found 9",
+        ),
         ("2\ta\t_\t_\t_\t_\t_\t_\t_\t_\t", "tab at the end"),
         ("2 a _ _ _ _ _ _ _ _", "not spaces"),
-        ("1\ta\t_\t_\t_\t_\t_\t_\t_\t_", "blank line between sentences"),
+        (
+            "1\ta\t_\t_\t_\t_\t_\t_\t_\t_",
+            "blank line between sentences",
+        ),
         ("x\ta\t_\t_\t_\t_\t_\t_\t_\t_", "ID 2"),
         ("2\t\t_\t_\t_\t_\t_\t_\t_\t_", "FORM is empty"),
     ] {
@@ -81,8 +116,9 @@ fn a_bad_row_is_named_with_its_cause() {
 #[test]
 fn conll_2009_gets_features_in_both_columns_and_keeps_its_arguments() {
     let input = conll_of_width("1 dogs cat dog N N A=1 Z=2 0 0 root root Y dog.01 A0 _", 14);
-    let expected =
-        input.replace("A=1", "A=1|ClusterF=01|ClusterS=01").replace("Z=2", "ClusterF=01|ClusterS=01|Z=2");
+    let expected = input
+        .replace("A=1", "A=1|ClusterF=01|ClusterS=01")
+        .replace("Z=2", "ClusterF=01|ClusterS=01|Z=2");
     assert_eq!(folder("--key lemma").apply(input, FEATS), expected);
 }
 
@@ -92,34 +128,57 @@ fn conll_2009_uses_gold_columns_only_for_a_sentence_without_predicted_ones() {
     let gold_only = folder.apply(conll_of_width("1 dogs dog _ N _ A=1 _ 0 _ root", 14), FEATS);
     assert_eq!(
         gold_only,
-        conll_of_width(&format!("1 dogs dog _ N _ A=1|{features} A=1|{features} 0 _ root"), 14)
+        conll_of_width(
+            &format!("1 dogs dog _ N _ A=1|{features} A=1|{features} 0 _ root"),
+            14
+        )
     );
     assert_eq!(folder.apply(&gold_only, FEATS), gold_only);
-    let emptied = folder.apply(conll_of_width("1 a a a N N Suffix=x A=1 0 0 root root", 14), "--step suffix");
+    let emptied = folder.apply(
+        conll_of_width("1 a a a N N Suffix=x A=1 0 0 root root", 14),
+        "--step suffix",
+    );
     assert_eq!(folder.apply(&emptied, "--step suffix"), emptied);
-    let predicted = conll_of_width("1 x dog _ N N A=1 _ 0 _ root\n2 y y y N N A=1 B=2 1 _ dep", 14);
+    let predicted = conll_of_width(
+        "1 x dog _ N N A=1 _ 0 _ root\n2 y y y N N A=1 B=2 1 _ dep",
+        14,
+    );
     let for_mate = folder.apply(predicted, &format!("{FEATS} --for mate"));
-    assert_eq!([column(&for_mate, 6), column(&for_mate, 7)], [["A=1", "A=1"], ["_", "B=2"]]);
+    assert_eq!(
+        [column(&for_mate, 6), column(&for_mate, 7)],
+        [["A=1", "A=1"], ["_", "B=2"]]
+    );
 }
 
 #[test]
 fn conllu_plus_follows_its_header_across_blocks_and_may_have_no_id() {
-    let (header, rows) = ("# global.columns = FORM NER FEATS\n", "#tag\tO\t_\n\n".repeat(30_000));
+    let (header, rows) = (
+        "# global.columns = FORM NER FEATS\n",
+        "#tag\tO\t_\n\n".repeat(30_000),
+    );
     let folder = folder("");
     let found = folder.apply(format!("{header}{rows}"), FEATS);
     assert!(found == format!("{header}{}", rows.replace('_', "ClusterF=110|ClusterS=110")));
     folder
-        .write("a", format!("{header}a\tO\t_\n\n# global.columns = FEATS NER FORM\n"))
+        .write(
+            "a",
+            format!("{header}a\tO\t_\n\n# global.columns = FEATS NER FORM\n"),
+        )
         .fails("apply a", &["a:4:", "differs"]);
-    folder.write("b.conllup", "a\tb\n").fails("apply b.conllup", &["global.columns"]);
+    folder
+        .write("b.conllup", "a\tb\n")
+        .fails("apply b.conllup", &["global.columns"]);
 }
 
 #[test]
 fn a_column_that_the_format_lacks_is_an_error_and_not_a_loss() {
     let folder = folder("");
+    folder.write("a.conllx", conll("1 dog")).fails(
+        "apply a.conllx --step 'feats table=t.kin column=misc'",
+        &["MISC", "conllx"],
+    );
     folder
-        .write("a.conllx", conll("1 dog"))
-        .fails("apply a.conllx --step 'feats table=t.kin column=misc'", &["MISC", "conllx"]);
-    folder.write("a.txt", "dog\n").fails(&format!("apply a.txt {FEATS}"), &["FEATS", "--for"]);
+        .write("a.txt", "dog\n")
+        .fails(&format!("apply a.txt {FEATS}"), &["FEATS", "--for"]);
     folder.fails("apply a.conllx a.txt", &["a.txt:1:", "first input"]);
 }

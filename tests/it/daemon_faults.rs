@@ -26,7 +26,13 @@ struct OpenStream(Sender<AnnotateRequest>, Streaming<AnnotateResponse>);
 impl OpenStream {
     async fn new(client: &mut Client) -> Result<Self, tonic::Status> {
         let (sender, receiver) = channel(1);
-        Ok(Self(sender, client.annotate_stream(ReceiverStream::new(receiver)).await?.into_inner()))
+        Ok(Self(
+            sender,
+            client
+                .annotate_stream(ReceiverStream::new(receiver))
+                .await?
+                .into_inner(),
+        ))
     }
 
     async fn ask(&mut self) -> AnnotateResponse {
@@ -37,7 +43,9 @@ impl OpenStream {
 
 /// Waits for something that must happen, however busy the machine is.
 async fn in_time<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(Duration::from_secs(120), future).await.expect("it never happened")
+    tokio::time::timeout(Duration::from_secs(120), future)
+        .await
+        .expect("it never happened")
 }
 
 /// Waits for a condition that must come about.
@@ -53,9 +61,19 @@ async fn eventually(mut condition: impl FnMut() -> bool) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn streams_keep_their_version_through_reloads_and_overwritten_tables() {
-    let memory = Soak { streams: 256, calls_per_stream: 2, requests_per_call: 20, reloads: 10 }.run().await;
+    let memory = Soak {
+        streams: 256,
+        calls_per_stream: 2,
+        requests_per_call: 20,
+        reloads: 10,
+    }
+    .run()
+    .await;
     println!("resident megabytes: {memory:.0?}");
-    assert!(memory.iter().all(|&megabytes| megabytes < 256.0), "{memory:?}");
+    assert!(
+        memory.iter().all(|&megabytes| megabytes < 256.0),
+        "{memory:?}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -68,18 +86,36 @@ async fn a_failed_reload_says_why_and_a_good_one_changes_only_new_calls() {
     std::fs::remove_file(folder.path("t.kin")).unwrap();
     let refusal = client.reload(ReloadRequest {}).await.unwrap_err();
     assert!(refusal.code() == Code::FailedPrecondition && refusal.message().contains("t.kin"));
-    assert_eq!(client.annotate(request(["gau"])).await.unwrap().into_inner(), before);
+    assert_eq!(
+        client
+            .annotate(request(["gau"]))
+            .await
+            .unwrap()
+            .into_inner(),
+        before
+    );
 
     folder.write("new", "0\tgau\n").ok("import new -o t.kin");
     daemon.signal(Signal::HUP);
     daemon.wait_for("reloaded");
-    let after = client.annotate(request(["gau"])).await.unwrap().into_inner();
+    let after = client
+        .annotate(request(["gau"]))
+        .await
+        .unwrap()
+        .into_inner();
     assert!(
-        outcome(&after.results[0]).unwrap() == ["ClusterF=0|ClusterS=0"] && after.version != before.version
+        outcome(&after.results[0]).unwrap() == ["ClusterF=0|ClusterS=0"]
+            && after.version != before.version
     );
     assert_eq!(stream.ask().await, before);
-    let insisting = AnnotateRequest { version: before.version, ..request(["gau"]) };
-    assert_eq!(client.annotate(insisting).await.unwrap_err().code(), Code::FailedPrecondition);
+    let insisting = AnnotateRequest {
+        version: before.version,
+        ..request(["gau"])
+    };
+    assert_eq!(
+        client.annotate(insisting).await.unwrap_err().code(),
+        Code::FailedPrecondition
+    );
 }
 
 #[tokio::test]
@@ -89,7 +125,11 @@ async fn each_limit_is_refused_with_resource_exhausted() {
         "--max-message-mib 2 --max-in-flight-mib 1 --max-streams 1 --max-sentence-words 2",
     );
     let mut client = daemon.client().await;
-    let reply = client.annotate(request(["a b c", "a b"])).await.unwrap().into_inner();
+    let reply = client
+        .annotate(request(["a b c", "a b"]))
+        .await
+        .unwrap()
+        .into_inner();
     assert!(
         outcome(&reply.results[0]).unwrap_err().code == Code::ResourceExhausted as i32
             && outcome(&reply.results[1]).is_ok()
@@ -97,37 +137,72 @@ async fn each_limit_is_refused_with_resource_exhausted() {
     for (kilobytes, flag) in [(700, "--max-in-flight-mib"), (1500, "--max-message-mib")] {
         let large = request(["x".repeat(kilobytes << 10)]);
         let unary = client.annotate(large.clone()).await.unwrap_err();
-        let streamed =
-            client.annotate_stream(iter([large])).await.unwrap().into_inner().message().await.unwrap_err();
+        let streamed = client
+            .annotate_stream(iter([large]))
+            .await
+            .unwrap()
+            .into_inner()
+            .message()
+            .await
+            .unwrap_err();
         assert!(
             [unary, streamed]
                 .iter()
-                .all(|status| status.code() == Code::ResourceExhausted && status.message().contains(flag))
+                .all(|status| status.code() == Code::ResourceExhausted
+                    && status.message().contains(flag))
         );
     }
     let _only = OpenStream::new(&mut client).await.unwrap();
-    assert_eq!(OpenStream::new(&mut client).await.err().unwrap().code(), Code::ResourceExhausted);
+    assert_eq!(
+        OpenStream::new(&mut client).await.err().unwrap().code(),
+        Code::ResourceExhausted
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_client_that_stops_reading_is_held_back_alone_and_one_that_leaves_is_forgotten() {
     let daemon = Daemon::start(&folder(), "--metrics 127.0.0.1:0 --max-in-flight-mib 1");
     // The flooding client has a runtime of its own, since only ending that closes its connection.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .unwrap();
     let address = format!("http://{}", daemon.address);
-    let (mut client, sent) =
-        (runtime.spawn(Client::connect(address)).await.unwrap().unwrap(), Arc::new(AtomicUsize::new(0)));
+    let (mut client, sent) = (
+        runtime
+            .spawn(Client::connect(address))
+            .await
+            .unwrap()
+            .unwrap(),
+        Arc::new(AtomicUsize::new(0)),
+    );
     let (bulk, counter) = (request(["gau gaur noa"; 1000]), sent.clone());
-    let flood = std::iter::repeat_n(bulk.clone(), 5000).inspect(move |_| _ = counter.fetch_add(1, Relaxed));
+    let flood =
+        std::iter::repeat_n(bulk.clone(), 5000).inspect(move |_| _ = counter.fetch_add(1, Relaxed));
     let unread = client.annotate_stream(iter(flood)).await.unwrap();
     let mut history = Vec::new();
     eventually(|| {
-        (history.push(sent.load(Relaxed)), history.last_chunk().is_some_and(|[a, .., b]: &[usize; 5]| a == b))
+        (
+            history.push(sent.load(Relaxed)),
+            history
+                .last_chunk()
+                .is_some_and(|[a, .., b]: &[usize; 5]| a == b),
+        )
             .1
     })
     .await;
     assert!(sent.load(Relaxed) < 200, "{history:?}");
-    assert_eq!(client.annotate(bulk).await.unwrap().into_inner().results.len(), 1000);
+    assert_eq!(
+        client
+            .annotate(bulk)
+            .await
+            .unwrap()
+            .into_inner()
+            .results
+            .len(),
+        1000
+    );
     runtime.shutdown_background();
     drop(unread);
     eventually(|| daemon.metrics().contains("wordkin_open_calls 0")).await;
@@ -136,9 +211,18 @@ async fn a_client_that_stops_reading_is_held_back_alone_and_one_that_leaves_is_f
 #[tokio::test(flavor = "multi_thread")]
 async fn sigterm_turns_health_off_serves_open_streams_and_exits_whatever_clients_do() {
     let mut daemon = Daemon::start(&folder(), "--drain-seconds 3");
-    let (mut client, mut health) = (daemon.client().await, HealthClient::new(daemon.channel().await));
-    let mut status =
-        async || health.check(HealthCheckRequest::default()).await.unwrap().into_inner().status();
+    let (mut client, mut health) = (
+        daemon.client().await,
+        HealthClient::new(daemon.channel().await),
+    );
+    let mut status = async || {
+        health
+            .check(HealthCheckRequest::default())
+            .await
+            .unwrap()
+            .into_inner()
+            .status()
+    };
     assert_eq!(status().await, ServingStatus::Serving);
     let mut never_closed = OpenStream::new(&mut client).await.unwrap();
     let _silent = std::net::TcpStream::connect(&daemon.address).unwrap();
@@ -146,6 +230,9 @@ async fn sigterm_turns_health_off_serves_open_streams_and_exits_whatever_clients
     daemon.wait_for("draining");
     assert_eq!(status().await, ServingStatus::NotServing);
     assert_eq!(never_closed.ask().await.results.len(), 1);
-    assert_eq!(client.annotate(request(["gau"])).await.unwrap_err().code(), Code::Unavailable);
+    assert_eq!(
+        client.annotate(request(["gau"])).await.unwrap_err().code(),
+        Code::Unavailable
+    );
     assert!(daemon.wait().success());
 }

@@ -8,8 +8,12 @@ use std::process::Stdio;
 
 fn resaved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let crlf = text.replace('\n', "\r\n");
-    let utf16 =
-        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{crlf}").encode_utf16().flat_map(bytes).collect();
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{crlf}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect()
+    };
     vec![
         ("CRLF", crlf.clone().into()),
         ("CR", text.replace('\n', "\r").into()),
@@ -17,7 +21,10 @@ fn resaved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-16LE", utf16(u16::to_le_bytes)),
         ("UTF-16BE", utf16(u16::to_be_bytes)),
         ("no final newline", text.trim_end().into()),
-        ("blank lines", format!("\n \n{}\n\t\n", text.replace("\n\n", "\n \t\n\n\n")).into()),
+        (
+            "blank lines",
+            format!("\n \n{}\n\t\n", text.replace("\n\n", "\n \t\n\n\n")).into(),
+        ),
     ]
 }
 
@@ -31,19 +38,40 @@ fn every_reader_gives_the_clean_files_result() {
     folder.ok("build brown c.txt -k 8 -o t.kin");
     let config = "[pipelines.p]\nsteps = [{ use = 'feats', table = 't.kin' }]\n";
     for (text, command) in [
-        (example("treebank.conllu"), "apply file --step 'feats table=t.kin'"),
+        (
+            example("treebank.conllu"),
+            "apply file --step 'feats table=t.kin'",
+        ),
         (example("trees.ptb"), "apply file --step 'tags table=t.kin'"),
-        (example("corpus.txt"), "apply file --step 'terminals table=t.kin'"),
+        (
+            example("corpus.txt"),
+            "apply file --step 'terminals table=t.kin'",
+        ),
         (example("corpus.txt"), "count file --to-ngrams"),
-        ("#BOS 1\ndog\tNN\t--\t--\t0\n#EOS 1\n".to_owned(), "apply file --step 'tags table=t.kin'"),
-        ("# global.columns = FORM FEATS\ndog\t_\n\n".to_owned(), "apply file --step 'feats table=t.kin'"),
+        (
+            "#BOS 1\ndog\tNN\t--\t--\t0\n#EOS 1\n".to_owned(),
+            "apply file --step 'tags table=t.kin'",
+        ),
+        (
+            "# global.columns = FORM FEATS\ndog\t_\n\n".to_owned(),
+            "apply file --step 'feats table=t.kin'",
+        ),
         (folder.ok("export t.kin"), "import file -o -"),
-        (folder.ok("count c.txt --to-ngrams"), "count file --from-ngrams --to-ngrams"),
+        (
+            folder.ok("count c.txt --to-ngrams"),
+            "count file --from-ngrams --to-ngrams",
+        ),
         ("2 2\ndog 1 0\ncat 0.5 0.5\n".to_owned(), "inspect file dog"),
         ("dog 1 0\ncat 0.5 0.5\n".to_owned(), "inspect file dog"),
         (config.to_owned(), "apply t.conllu -c file"),
-        (example("scripts/shape.rhai"), "apply t.conllu --step 'script file=file'"),
-        ("LABELED 1\nDELETE_LABEL S\n".to_owned(), "eval trees t.ptb t.ptb --params file --json"),
+        (
+            example("scripts/shape.rhai"),
+            "apply t.conllu --step 'script file=file'",
+        ),
+        (
+            "LABELED 1\nDELETE_LABEL S\n".to_owned(),
+            "eval trees t.ptb t.ptb --params file --json",
+        ),
     ] {
         let clean = folder.write("file", &text).run(command);
         assert!(clean.status.success(), "{command}");
@@ -83,7 +111,9 @@ fn compressed_files_joined_streams_and_standard_input_are_read_and_cut_files_ref
             .unwrap();
         assert_eq!(piped.stdout, text.repeat(2).as_bytes());
         for length in [packed.len() / 2, packed.len() - 1] {
-            folder.write("cut", &packed[..length]).fails("build brown cut -o t.kin", &["cut: ", "cut off"]);
+            folder
+                .write("cut", &packed[..length])
+                .fails("build brown cut -o t.kin", &["cut: ", "cut off"]);
         }
     }
 }
@@ -94,8 +124,13 @@ fn other_encodings_are_named_and_then_read() {
     folder
         .write("l1.txt", b"one\ntwo\nse\xf1or\n")
         .fails("apply l1.txt -o out", &["l1.txt:3:", "--encoding"]);
-    assert_eq!(folder.ok("apply l1.txt --encoding iso-8859-1"), "one\ntwo\nseñor\n");
-    folder.write("16.txt", b"a\0 \0b\0\n\0").fails("apply 16.txt", &["16.txt:1:", "utf-16le"]);
+    assert_eq!(
+        folder.ok("apply l1.txt --encoding iso-8859-1"),
+        "one\ntwo\nseñor\n"
+    );
+    folder
+        .write("16.txt", b"a\0 \0b\0\n\0")
+        .fails("apply 16.txt", &["16.txt:1:", "utf-16le"]);
     assert_eq!(folder.ok("apply 16.txt --encoding utf-16le"), "a b\n");
 }
 
@@ -103,15 +138,23 @@ fn other_encodings_are_named_and_then_read() {
 fn files_joined_with_their_byte_order_marks_are_read() {
     let folder = Folder::new();
     for text in [example("treebank.conllu"), example("corpus.txt")] {
-        assert_eq!(folder.apply(format!("\u{feff}{text}").repeat(2), ""), text.repeat(2));
+        assert_eq!(
+            folder.apply(format!("\u{feff}{text}").repeat(2), ""),
+            text.repeat(2)
+        );
     }
 }
 
 #[test]
 fn an_error_deep_in_a_large_file_names_its_line_and_keeps_the_old_output() {
     let (folder, good) = (Folder::new(), example("treebank.conllu").repeat(400));
-    folder.write("big.conllu", format!("{good}1\tbroken\n\n{good}")).write("out", "old");
-    folder.fails("apply big.conllu -o out", &[&format!("big.conllu:{}:", good.lines().count() + 1)]);
+    folder
+        .write("big.conllu", format!("{good}1\tbroken\n\n{good}"))
+        .write("out", "old");
+    folder.fails(
+        "apply big.conllu -o out",
+        &[&format!("big.conllu:{}:", good.lines().count() + 1)],
+    );
     assert_eq!(folder.read("out"), "old");
 }
 
@@ -135,8 +178,19 @@ fn no_verb_writes_over_its_input() {
     ] {
         folder.fails(command, &["also an input"]);
     }
-    let appending = std::fs::File::options().append(true).open(folder.path("a.conllu")).unwrap();
-    assert!(!folder.command("apply a.conllu").stdout(appending).output().unwrap().status.success());
+    let appending = std::fs::File::options()
+        .append(true)
+        .open(folder.path("a.conllu"))
+        .unwrap();
+    assert!(
+        !folder
+            .command("apply a.conllu")
+            .stdout(appending)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     assert_eq!(folder.read("a.conllu"), example("treebank.conllu"));
 }
 
@@ -150,7 +204,11 @@ fn a_replaced_file_keeps_its_mode_and_its_links() {
     folder.ok("apply a.txt -o new");
     let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!(
-        (folder.read("private").as_str(), mode("private"), mode("new")),
+        (
+            folder.read("private").as_str(),
+            mode("private"),
+            mode("new")
+        ),
         ("a b\n", 0o600, mode("a.txt"))
     );
 }
@@ -158,9 +216,13 @@ fn a_replaced_file_keeps_its_mode_and_its_links() {
 #[test]
 fn a_write_that_finds_no_room_fails_and_keeps_the_old_file() {
     let folder = Folder::new();
-    folder.write("a.txt", patterned_corpus(20_000, 50)).write("out", "old");
-    let limited =
-        format!("trap '' XFSZ; ulimit -f 8; exec '{}' apply a.txt -o out", folder.program.display());
+    folder
+        .write("a.txt", patterned_corpus(20_000, 50))
+        .write("out", "old");
+    let limited = format!(
+        "trap '' XFSZ; ulimit -f 8; exec '{}' apply a.txt -o out",
+        folder.program.display()
+    );
     let run = std::process::Command::new("sh")
         .args(["-c", &limited])
         .current_dir(folder.path(""))
@@ -178,23 +240,43 @@ fn a_write_that_finds_no_room_fails_and_keeps_the_old_file() {
 fn a_signal_in_mid_write_keeps_the_old_file() {
     for signal in [Signal::TERM, Signal::KILL] {
         let folder = Folder::new();
-        let mut process =
-            folder.write("out", "old").command("apply -o out").stdin(Stdio::piped()).spawn().unwrap();
+        let mut process = folder
+            .write("out", "old")
+            .command("apply -o out")
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut input = process.stdin.take().unwrap();
-        input.write_all(patterned_corpus(100_000, 50).as_bytes()).unwrap();
+        input
+            .write_all(patterned_corpus(100_000, 50).as_bytes())
+            .unwrap();
         kill_process(Pid::from_child(&process), signal).unwrap();
         assert!(!process.wait().unwrap().success());
         assert_eq!(folder.read("out"), "old");
-        assert_eq!(folder.names().len(), if signal == Signal::KILL { 2 } else { 1 });
+        assert_eq!(
+            folder.names().len(),
+            if signal == Signal::KILL { 2 } else { 1 }
+        );
     }
 }
 
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let folder = Folder::new();
-    let mut command = folder.write("a.txt", patterned_corpus(100_000, 50)).command("apply a.txt");
-    let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    process.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let mut command = folder
+        .write("a.txt", patterned_corpus(100_000, 50))
+        .command("apply a.txt");
+    let mut process = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    process
+        .stdout
+        .take()
+        .unwrap()
+        .read_exact(&mut [0; 10])
+        .unwrap();
     let ended = process.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), ended.stderr), (Some(141), Vec::new()));
 }
@@ -211,8 +293,14 @@ fn every_verbs_help_has_an_example_and_the_binary_gives_completions_and_man_page
         .collect();
     assert!(pages.contains(&"wordkin-build-brown.1".to_owned()));
     for page in pages {
-        let verb = page.trim_start_matches("wordkin").trim_end_matches(".1").replace('-', " ");
-        assert!(folder.ok(&format!("{verb} --help")).contains("Example"), "{verb}");
+        let verb = page
+            .trim_start_matches("wordkin")
+            .trim_end_matches(".1")
+            .replace('-', " ");
+        assert!(
+            folder.ok(&format!("{verb} --help")).contains("Example"),
+            "{verb}"
+        );
     }
     assert!(folder.ok("completions bash").contains("--min-count"));
 }

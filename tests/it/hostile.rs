@@ -47,9 +47,10 @@ fn fuzz(seed: &[u8], mut try_it: impl FnMut(&[u8]) -> bool) {
             match random.random_range(0..8) {
                 0 => bytes.truncate(start),
                 1 => drop(bytes.splice(start..start, bytes[span].to_vec())),
-                2 | 3 => {
-                    bytes[span].iter_mut().take(1).for_each(|byte| *byte ^= 1 << random.random_range(0..8))
-                }
+                2 | 3 => bytes[span]
+                    .iter_mut()
+                    .take(1)
+                    .for_each(|byte| *byte ^= 1 << random.random_range(0..8)),
                 4 => drop(bytes.drain(span)),
                 _ => drop(bytes.splice(
                     span.start..span.end.min(start + 1),
@@ -58,9 +59,9 @@ fn fuzz(seed: &[u8], mut try_it: impl FnMut(&[u8]) -> bool) {
             }
         }
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| try_it(&bytes)));
-        outcomes
-            [usize::from(outcome.unwrap_or_else(|_| panic!("on {:?}", bytes.escape_ascii().to_string())))] +=
-            1;
+        outcomes[usize::from(
+            outcome.unwrap_or_else(|_| panic!("on {:?}", bytes.escape_ascii().to_string())),
+        )] += 1;
     }
     assert!(outcomes[0] > 0 && outcomes[1] > 0, "{outcomes:?}");
 }
@@ -79,9 +80,15 @@ fn a_cut_or_flipped_table_or_count_file_is_always_refused_by_name() {
     let folder = Folder::new();
     type Open = fn(&Path) -> wordkin::Result<()>;
     let opens: [(&[u8], Open); 3] = [
-        (include_bytes!("../fixtures/v1.kin"), |path| Table::open(path).map(drop)),
-        (include_bytes!("../fixtures/v1.kin"), |path| Table::map(path).map(drop)),
-        (include_bytes!("../fixtures/v1.counts"), |path| Counts::open(path).map(drop)),
+        (include_bytes!("../fixtures/v1.kin"), |path| {
+            Table::open(path).map(drop)
+        }),
+        (include_bytes!("../fixtures/v1.kin"), |path| {
+            Table::map(path).map(drop)
+        }),
+        (include_bytes!("../fixtures/v1.counts"), |path| {
+            Counts::open(path).map(drop)
+        }),
     ];
     for (whole, open) in opens {
         open(&folder.write("whole", whole).path("whole")).unwrap();
@@ -116,14 +123,21 @@ fn input_past_a_limit_is_refused_without_being_read_to_its_end() {
             .stderr(std::process::Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut input, megabyte) =
-            (process.stdin.take().unwrap(), filling.repeat((1 << 20) / filling.len()));
-        let pieces = [start].into_iter().chain(std::iter::repeat_n(megabyte.as_str(), 100));
+        let (mut input, megabyte) = (
+            process.stdin.take().unwrap(),
+            filling.repeat((1 << 20) / filling.len()),
+        );
+        let pieces = [start]
+            .into_iter()
+            .chain(std::iter::repeat_n(megabyte.as_str(), 100));
         let taken = pieces
             .take_while(|piece| std::io::Write::write_all(&mut input, piece.as_bytes()).is_ok())
             .count();
         drop(input);
         let message = String::from_utf8(process.wait_with_output().unwrap().stderr).unwrap();
-        assert!(taken < 40 && message.contains("16 MiB"), "{verb}: {taken} {message}");
+        assert!(
+            taken < 40 && message.contains("16 MiB"),
+            "{verb}: {taken} {message}"
+        );
     }
 }

@@ -5,17 +5,37 @@ use crate::support::{Folder, column, conll};
 #[test]
 fn a_rule_for_morphology_that_never_applies_is_an_error() {
     let folder = Folder::new();
-    folder.write("bare.conllu", conll("1 New_York New_York NOUN\n2 sleeps sleep VERB"));
-    folder.write("full.conllu", conll("1 New_York New_York NOUN _ Case=Nom\n2 sleeps sleep VERB _ Person=3"));
-    for verb in ["build brown", "build kmeans --min-count 1", "count", "embed --min-count 1"] {
+    folder.write(
+        "bare.conllu",
+        conll("1 New_York New_York NOUN\n2 sleeps sleep VERB"),
+    );
+    folder.write(
+        "full.conllu",
+        conll("1 New_York New_York NOUN _ Case=Nom\n2 sleeps sleep VERB _ Person=3"),
+    );
+    for verb in [
+        "build brown",
+        "build kmeans --min-count 1",
+        "count",
+        "embed --min-count 1",
+    ] {
         for (arguments, cause) in [
             ("bare.conllu --morph all --morph-tag", "FEATS"),
             ("full.conllu --morph Case@NUON", "NUON"),
-            ("full.conllu --morph Person@VERB --morph Case@NOUN,NUON", "NUON"),
+            (
+                "full.conllu --morph Person@VERB --morph Case@NOUN,NUON",
+                "NUON",
+            ),
             ("full.conllu --morph Case,Gendr", "Gendr"),
-            ("full.conllu --morph Case --morph Person@VERB", "Person@VERB"),
+            (
+                "full.conllu --morph Case --morph Person@VERB",
+                "Person@VERB",
+            ),
         ] {
-            folder.fails(&format!("{verb} {arguments} -o out"), &["never applies", cause]);
+            folder.fails(
+                &format!("{verb} {arguments} -o out"),
+                &["never applies", cause],
+            );
         }
     }
     folder.ok("build brown full.conllu --morph all -o t.kin");
@@ -26,14 +46,20 @@ fn a_rule_for_morphology_that_never_applies_is_an_error() {
 
 #[test]
 fn a_fall_back_never_takes_part_of_a_word_for_its_morphology() {
-    let folder = Folder::with_table("00\tNew_nom\n01\tde_facto\n10\tSan_Marino_gen\n", "--morph Case");
+    let folder = Folder::with_table(
+        "00\tNew_nom\n01\tde_facto\n10\tSan_Marino_gen\n",
+        "--morph Case",
+    );
     let rows = "1 a New_York N\n2 a de N\n3 a San_Marino N\n4 a New N _ Case=Gen\n5 a de_facto N _ Case=Nom";
     let found = folder.apply(conll(rows), "--step 'terminals table=t.kin fallback=true'");
     assert_eq!(column(&found, 1), ["UNK", "UNK", "10", "00", "01"]);
-    assert!(folder.ok("inspect t.kin San_Marino").contains("San_Marino_gen"));
+    assert!(
+        folder
+            .ok("inspect t.kin San_Marino")
+            .contains("San_Marino_gen")
+    );
 
-    let paths =
-        "000\tgo_past\n001\tpast\n01\tad_hoc\n100\ta_aor\n101\tb_aor\n110\tafin_de\n110\tprès_de\n111\tde\n";
+    let paths = "000\tgo_past\n001\tpast\n01\tad_hoc\n100\ta_aor\n101\tb_aor\n110\tafin_de\n110\tprès_de\n111\tde\n";
     let folder = Folder::with_table(paths, "--morph Tense --lowercase");
     let found = folder.apply(
         conll("1 x go V\n2 x ad V\n3 x b V\n4 x afin V"),
@@ -46,25 +72,55 @@ fn a_fall_back_never_takes_part_of_a_word_for_its_morphology() {
 fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_before() {
     let folder = Folder::new();
     folder.write("a.txt", "İçin için I\u{307}çin\n");
-    assert!(folder.ok("count a.txt --lowercase --to-ngrams").starts_with("için\t3\n"));
+    assert!(
+        folder
+            .ok("count a.txt --lowercase --to-ngrams")
+            .starts_with("için\t3\n")
+    );
     folder.ok("build brown a.txt --lowercase -o new.kin");
-    assert_eq!(folder.ok("apply a.txt --step 'terminals table=new.kin'"), "0 0 0\n");
+    assert_eq!(
+        folder.ok("apply a.txt --step 'terminals table=new.kin'"),
+        "0 0 0\n"
+    );
 
     folder.write("old.kin", include_bytes!("../fixtures/v1-dotted-i.kin"));
-    folder.write("old.counts", include_bytes!("../fixtures/v1-dotted-i.counts"));
-    assert_eq!(folder.ok("apply a.txt --step 'terminals table=old.kin'"), "0 1 0\n");
+    folder.write(
+        "old.counts",
+        include_bytes!("../fixtures/v1-dotted-i.counts"),
+    );
+    assert_eq!(
+        folder.ok("apply a.txt --step 'terminals table=old.kin'"),
+        "0 1 0\n"
+    );
     folder.ok("build brown old.counts --lowercase -k 2 -o again.kin");
     assert_eq!(folder.bytes("again.kin"), folder.bytes("old.kin"));
-    assert!(folder.ok("count old.counts a.txt --lowercase --to-ngrams").starts_with("için\t6\n"));
-    assert!(folder.ok("count old.counts old.counts --to-ngrams").starts_with("i\u{307}çin\t4\niçin\t2\n"));
-    let perplexity =
-        |corpus: &str| folder.json(&format!("eval clusters new.kin --corpus {corpus}"))["perplexity"].clone();
+    assert!(
+        folder
+            .ok("count old.counts a.txt --lowercase --to-ngrams")
+            .starts_with("için\t6\n")
+    );
+    assert!(
+        folder
+            .ok("count old.counts old.counts --to-ngrams")
+            .starts_with("i\u{307}çin\t4\niçin\t2\n")
+    );
+    let perplexity = |corpus: &str| {
+        folder.json(&format!("eval clusters new.kin --corpus {corpus}"))["perplexity"].clone()
+    };
     assert_eq!(perplexity("old.counts"), perplexity("a.txt"));
-    folder.write("paths", "1\ti\u{307}çin\n").ok("import paths --lowercase -o imported.kin");
-    assert_eq!(folder.ok("apply a.txt --step 'terminals table=imported.kin'"), "1 1 1\n");
+    folder
+        .write("paths", "1\ti\u{307}çin\n")
+        .ok("import paths --lowercase -o imported.kin");
+    assert_eq!(
+        folder.ok("apply a.txt --step 'terminals table=imported.kin'"),
+        "1 1 1\n"
+    );
     let recipe = "{ method = 'brown', corpus = 'a.txt', clusters = 2, lowercase = true }";
     folder
-        .write("wordkin.toml", format!("tables.t = {{ path = 'old.kin', build = {recipe} }}"))
+        .write(
+            "wordkin.toml",
+            format!("tables.t = {{ path = 'old.kin', build = {recipe} }}"),
+        )
         .ok("serve --check");
 }
 
@@ -72,9 +128,19 @@ fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_bef
 fn web_1t_s_markers_are_the_boundary_and_such_a_word_comes_back() {
     let folder = Folder::new();
     folder.write("web", "<S> the\t5\nthe </S>\t5\n");
-    assert_eq!(folder.ok("count web --from-ngrams --to-ngrams"), "the\t5\n<s> the\t5\nthe </s>\t5\n");
-    let ngrams = folder.write("a.txt", "a <S>\n").ok("count a.txt --to-ngrams");
-    assert_eq!(folder.write("ngrams", &ngrams).ok("count ngrams --from-ngrams --to-ngrams"), ngrams);
+    assert_eq!(
+        folder.ok("count web --from-ngrams --to-ngrams"),
+        "the\t5\n<s> the\t5\nthe </s>\t5\n"
+    );
+    let ngrams = folder
+        .write("a.txt", "a <S>\n")
+        .ok("count a.txt --to-ngrams");
+    assert_eq!(
+        folder
+            .write("ngrams", &ngrams)
+            .ok("count ngrams --from-ngrams --to-ngrams"),
+        ngrams
+    );
 }
 
 #[test]
@@ -82,40 +148,75 @@ fn exported_lines_have_no_blank_inside_a_field_and_import_gives_the_same_words()
     let folder = Folder::with_table("00\thọc sinh\t9\n01\tC:\\x\t8\n1\t \t7\n", "");
     let paths = "00\thọc\\x20sinh\t9\n01\tC:\\x\t8\n1\t\\x20\t7\n";
     assert_eq!(folder.ok("export t.kin"), paths);
-    assert_eq!(folder.ok("export t.kin --format classes"), "học\\x20sinh\t1\nC:\\x\t2\n\\x20\t3\n");
-    assert_eq!(folder.ok("export t.kin --format mate"), "00\thọc sinh\n01\tC:\\x\n1\t\\x20\n");
+    assert_eq!(
+        folder.ok("export t.kin --format classes"),
+        "học\\x20sinh\t1\nC:\\x\t2\n\\x20\t3\n"
+    );
+    assert_eq!(
+        folder.ok("export t.kin --format mate"),
+        "00\thọc sinh\n01\tC:\\x\n1\t\\x20\n"
+    );
     folder.write("paths", paths).ok("import paths -o again.kin");
     assert_eq!(folder.bytes("again.kin"), folder.bytes("t.kin"));
-    folder.write("lost", "0\ta\t9\n1\t\t7\n").fails("import lost -o out", &["lost:2: ", "lacks its word"]);
+    folder
+        .write("lost", "0\ta\t9\n1\t\t7\n")
+        .fails("import lost -o out", &["lost:2: ", "lacks its word"]);
 }
 
 #[test]
 fn counts_ids_and_paths_without_their_zeros_are_not_imported_as_clusters() {
     let folder = Folder::new();
     let list = |number: fn(usize) -> usize| {
-        (1..=60_000).map(|rank| format!("w{rank} {}\n", number(rank))).collect::<String>()
+        (1..=60_000)
+            .map(|rank| format!("w{rank} {}\n", number(rank)))
+            .collect::<String>()
     };
-    let numbers: [fn(usize) -> usize; 3] = [|rank| 1_000_000 / rank, |rank| rank, |rank| rank * 7919 % 9973];
+    let numbers: [fn(usize) -> usize; 3] = [
+        |rank| 1_000_000 / rank,
+        |rank| rank,
+        |rank| rank * 7919 % 9973,
+    ];
     for number in numbers {
-        folder.write("list", list(number)).fails("import list -o out", &["counts or IDs"]);
+        folder
+            .write("list", list(number))
+            .fails("import list -o out", &["counts or IDs"]);
     }
     folder.ok("import list --format classes -o t.kin");
-    folder.write("exported", folder.ok("export t.kin")).ok("import exported -o t.kin");
-    folder.write("list", list(|rank| rank % 1000)).ok("import list -o t.kin");
-    let paths: String = (0..32).map(|leaf| format!("{leaf:b}\tw{leaf}\t1\n")).collect();
-    folder.write("paths", paths).fails("import paths -o out", &["leading zeros"]);
+    folder
+        .write("exported", folder.ok("export t.kin"))
+        .ok("import exported -o t.kin");
+    folder
+        .write("list", list(|rank| rank % 1000))
+        .ok("import list -o t.kin");
+    let paths: String = (0..32)
+        .map(|leaf| format!("{leaf:b}\tw{leaf}\t1\n"))
+        .collect();
+    folder
+        .write("paths", paths)
+        .fails("import paths -o out", &["leading zeros"]);
 }
 
 #[test]
 fn words_that_are_cut_or_blank_are_read_and_latin1_is_not_taken_for_a_cut() {
     let folder = Folder::new();
-    folder.write("classes", b"a 1\n\xd0\xb4\xd0 2\n\xd0\xb4\xd1 3\nz 2\n").ok("import classes -o t.kin");
+    folder
+        .write("classes", b"a 1\n\xd0\xb4\xd0 2\n\xd0\xb4\xd1 3\nz 2\n")
+        .ok("import classes -o t.kin");
     assert_eq!(folder.ok("export t.kin"), "a\t1\nд\u{fffd}\t2\nz\t2\n");
-    folder.write("classes", b"a 1\ncaf\xe9 2\n").fails("import classes -o out", &["--encoding"]);
-    folder.write("v", b"a 1 0\ncaf\xe9 0 1\n").fails("inspect v", &["--encoding"]);
+    folder
+        .write("classes", b"a 1\ncaf\xe9 2\n")
+        .fails("import classes -o out", &["--encoding"]);
+    folder
+        .write("v", b"a 1 0\ncaf\xe9 0 1\n")
+        .fails("inspect v", &["--encoding"]);
     let one = 1f32.to_le_bytes();
-    for vectors in [&b"2 2\n  1 1\na 1 1\n"[..], &[&b"2 2\n  "[..], &one, &one, b"\na ", &one, &one].concat()]
-    {
-        assert_eq!(folder.write("v", vectors).ok("inspect v ' '"), " \n  1.0000  a\n");
+    for vectors in [
+        &b"2 2\n  1 1\na 1 1\n"[..],
+        &[&b"2 2\n  "[..], &one, &one, b"\na ", &one, &one].concat(),
+    ] {
+        assert_eq!(
+            folder.write("v", vectors).ok("inspect v ' '"),
+            " \n  1.0000  a\n"
+        );
     }
 }

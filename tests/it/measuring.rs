@@ -9,21 +9,32 @@ fn near(value: &serde_json::Value, expected: f64) -> bool {
 #[test]
 fn ami_and_perplexity_match_values_worked_out_by_hand() {
     let folder = Folder::with_table("0\ta\n0\tb\n1\tx\n", "");
-    folder.write("c", "a x\nb x\n").write("held", "a x\nnew x\n");
+    folder
+        .write("c", "a x\nb x\n")
+        .write("held", "a x\nnew x\n");
     let measures = folder.json("eval clusters t.kin --corpus c --held-out held");
     // Each class decides the next, so AMI is the entropy of five bigrams: 2, 2 and 1.
-    assert!(near(&measures["ami"], -(0.8 * 0.4f64.log2() + 0.2 * 0.2f64.log2())));
+    assert!(near(
+        &measures["ami"],
+        -(0.8 * 0.4f64.log2() + 0.2 * 0.2f64.log2())
+    ));
     // Only the choice between a and b is open, in two of six predictions.
     assert!(near(&measures["perplexity"], 2f64.powf(1.0 / 3.0)));
     let seen: f64 = (2.0 - 0.75 + 0.75 / 3.0) / 2.0;
-    assert!(near(&measures["held_out"]["perplexity"], (seen.powi(4) * 0.5 / 3.0).powf(-0.2)));
+    assert!(near(
+        &measures["held_out"]["perplexity"],
+        (seen.powi(4) * 0.5 / 3.0).powf(-0.2)
+    ));
     assert!(near(&measures["held_out"]["unseen"], 1.0 / 6.0));
 }
 
 #[test]
 fn purity_and_its_kin_match_values_worked_out_by_hand() {
     let folder = Folder::with_table("00\ta\t20\n00\tb\t5\n00\tc\t5\n01\td\t5\n", "");
-    folder.write("t.conllu", conll("1 a _ N\n2 a _ N\n3 a _ V\n4 b _ N\n5 c _ V\n6 d _ V\n7 d _ V\n8 e _ V"));
+    folder.write(
+        "t.conllu",
+        conll("1 a _ N\n2 a _ N\n3 a _ V\n4 b _ N\n5 c _ V\n6 d _ V\n7 d _ V\n8 e _ V"),
+    );
     let measures = folder.json("eval clusters t.kin --tagged t.conllu --per-cluster");
     let expected = [
         ("purity", 0.75),
@@ -33,18 +44,36 @@ fn purity_and_its_kin_match_values_worked_out_by_hand() {
         ("strict_purity", 0.5),
         ("strict_upper_bound", 0.75),
     ];
-    expected.iter().for_each(|(name, value)| assert!(near(&measures[name], *value), "{name}"));
+    expected
+        .iter()
+        .for_each(|(name, value)| assert!(near(&measures[name], *value), "{name}"));
     let first = &measures["per_cluster"][0];
-    assert!(near(&first["rare"], 2.0 / 3.0) && first["tags"][0][0] == "N" && first["top_words"][0] == "a");
-    assert!(near(&folder.json("eval clusters t.kin --tagged t.conllu --threshold 2")["purity"], 1.0));
-    assert_eq!(folder.json("eval clusters t.kin --tagged t.conllu --bits 1")["clusters"], 1);
-    assert!(folder.ok("eval clusters t.kin --tagged t.conllu").contains("75.00%"));
+    assert!(
+        near(&first["rare"], 2.0 / 3.0)
+            && first["tags"][0][0] == "N"
+            && first["top_words"][0] == "a"
+    );
+    assert!(near(
+        &folder.json("eval clusters t.kin --tagged t.conllu --threshold 2")["purity"],
+        1.0
+    ));
+    assert_eq!(
+        folder.json("eval clusters t.kin --tagged t.conllu --bits 1")["clusters"],
+        1
+    );
+    assert!(
+        folder
+            .ok("eval clusters t.kin --tagged t.conllu")
+            .contains("75.00%")
+    );
 }
 
 #[test]
 fn coverage_falls_with_the_minimum_count_and_lists_the_misses() {
     let folder = Folder::with_table("0\ta\t20\n1\tb\t2\n", "");
-    let coverage = folder.write("t", "a a b c c c d .\n").json("eval coverage t.kin t");
+    let coverage = folder
+        .write("t", "a a b c c c d .\n")
+        .json("eval coverage t.kin t");
     assert!(
         near(&coverage["by_min_count"][0]["tokens"], 3.0 / 7.0)
             && near(&coverage["by_min_count"][1]["types"], 0.25)
@@ -55,7 +84,9 @@ fn coverage_falls_with_the_minimum_count_and_lists_the_misses() {
 #[test]
 fn no_word_can_end_the_reports_data() {
     let folder = Folder::with_table("0\t</script><b>\t2\n1\t<!--\t1\n", "");
-    let page = folder.write("t", "<!-- </script>\n").ok("report t.kin --treebank t");
+    let page = folder
+        .write("t", "<!-- </script>\n")
+        .ok("report t.kin --treebank t");
     assert!(
         page.matches("</script>").count() == 2
             && !page.contains("<!--")

@@ -10,35 +10,51 @@ fn folder() -> Folder {
 #[test]
 fn input_without_tags_is_refused_unless_a_step_gives_them_or_the_parser_has_none() {
     let folder = folder();
-    folder.write("a.txt", "dog cat\n").write("blank.conllu", conll("1 dog\n2 cat\n3 . _ PUNCT"));
+    folder
+        .write("a.txt", "dog cat\n")
+        .write("blank.conllu", conll("1 dog\n2 cat\n3 . _ PUNCT"));
     folder.write("tagged.conllu", conll("1 dog _ NOUN NN\n2 cat _ NOUN NN"));
     folder.write("tag.rhai", "for token in tokens { token.set_xpos(\"X\"); }");
     for target in ["malt", "mate", "udpipe"] {
         let steps = format!("--step 'feats table=t.kin' --for {target}");
         for input in ["a.txt", "blank.conllu"] {
-            folder.fails(&format!("apply {input} {steps} -o out"), &[":1: ", "no tags", "--untagged"]);
+            folder.fails(
+                &format!("apply {input} {steps} -o out"),
+                &[":1: ", "no tags", "--untagged"],
+            );
         }
-        folder.ok(&format!("apply a.txt --step 'script file=tag.rhai' {steps}"));
-        let [trained, parsed] =
-            ["tagged.conllu", "a.txt"].map(|input| folder.ok(&format!("apply {input} {steps} --untagged")));
+        folder.ok(&format!(
+            "apply a.txt --step 'script file=tag.rhai' {steps}"
+        ));
+        let [trained, parsed] = ["tagged.conllu", "a.txt"]
+            .map(|input| folder.ok(&format!("apply {input} {steps} --untagged")));
         assert_eq!(trained, parsed);
     }
     folder.ok("apply a.txt --step 'tags table=t.kin' --for mate");
-    folder.fails("apply a.txt --step 'tags table=t.kin' --for udpipe", &["no tags"]);
+    folder.fails(
+        "apply a.txt --step 'tags table=t.kin' --for udpipe",
+        &["no tags"],
+    );
     folder.fails("apply a.txt --for berkeley --untagged", &["untagged"]);
 
     let daemon = Daemon::start(folder.write("wordkin.toml", "pipelines.p.for = 'malt'"), "");
-    folder.fails(&format!("apply a.txt --server {} -o out", daemon.address), &["no tags"]);
+    folder.fails(
+        &format!("apply a.txt --server {} -o out", daemon.address),
+        &["no tags"],
+    );
 }
 
 #[test]
 fn no_gold_arc_survives_beside_a_parser_s() {
     let folder = folder();
     folder.write("parsed", conll("1 dog _ _ _ _ 2 x\n2 cat _ _ _ _ 0 y"));
-    let enhanced =
-        "# c\n1 dog _ _ _ _ 0 root 0:root M=1\n1.1 is _ _ _ _ _ _ 1:cop\n2 cat _ _ _ _ 1 obj 1.1:obj";
+    let enhanced = "# c\n1 dog _ _ _ _ 0 root 0:root M=1\n1.1 is _ _ _ _ _ _ 1:cop\n2 cat _ _ _ _ 1 obj 1.1:obj";
     for (gold, width, expected) in [
-        (enhanced, 10, "# c\n1 dog _ _ _ _ 2 x _ M=1\n2 cat _ _ _ _ 0 y"),
+        (
+            enhanced,
+            10,
+            "# c\n1 dog _ _ _ _ 2 x _ M=1\n2 cat _ _ _ _ 0 y",
+        ),
         (
             "1 dog _ _ _ _ 0 root 0 root\n2 cat _ _ _ _ 1 obj 1 obj",
             10,
@@ -51,8 +67,14 @@ fn no_gold_arc_survives_beside_a_parser_s() {
         ),
     ] {
         folder.write("gold", conll_of_width(gold, width));
-        assert_eq!(folder.ok("restore parsed --original gold"), conll_of_width(expected, width));
-        assert_eq!(folder.ok("vote gold parsed parsed"), conll_of_width(expected, width));
+        assert_eq!(
+            folder.ok("restore parsed --original gold"),
+            conll_of_width(expected, width)
+        );
+        assert_eq!(
+            folder.ok("vote gold parsed parsed"),
+            conll_of_width(expected, width)
+        );
     }
 }
 
@@ -63,9 +85,18 @@ fn gold_columns_never_leak_into_a_file_that_has_predictions() {
     let blank = conll_of_width("1 dog dog dog N N Gold=1 _", 14);
     // Far enough in, a sentence is in another block than the predictions that begin the file.
     for input in [blank.clone(), format!("{predicted}{}", blank.repeat(5000))] {
-        for steps in ["--for mate", "--step 'feats table=t.kin'", "--step 'feats table=t.kin' --for mate"] {
+        for steps in [
+            "--for mate",
+            "--step 'feats table=t.kin'",
+            "--step 'feats table=t.kin' --for mate",
+        ] {
             let output = folder.apply(&input, steps);
-            assert!(column(&output, 7).iter().all(|feats| !feats.contains("Gold")), "{steps}");
+            assert!(
+                column(&output, 7)
+                    .iter()
+                    .all(|feats| !feats.contains("Gold")),
+                "{steps}"
+            );
         }
         assert!(!folder.apply(&input, "--for malt").contains("Gold"));
     }
@@ -79,13 +110,30 @@ fn udpipe_gets_a_cluster_behind_every_real_tag_even_a_number_or_a_script_s() {
     assert_eq!(folder.apply(&once, steps), once);
 
     let without_xpos = folder.apply(conll("1 dog _ N\n2 cat _ N"), steps);
-    folder.write("other", "0\tdog\n11\tcat\n").ok("import other -o other.kin");
-    assert_eq!(column(&folder.apply(without_xpos, &steps.replace("t.kin", "other.kin")), 4), ["0", "11"]);
+    folder
+        .write("other", "0\tdog\n11\tcat\n")
+        .ok("import other -o other.kin");
+    assert_eq!(
+        column(
+            &folder.apply(without_xpos, &steps.replace("t.kin", "other.kin")),
+            4
+        ),
+        ["0", "11"]
+    );
 
     folder.write("s.rhai", "0.set_xpos(\"MINE\"); 0.set_misc(\"A=1\");");
-    let (script, input) = ("--step 'script file=s.rhai'", conll("1 dog _ N NN\n2 cat _ N NN"));
-    assert_eq!(column(&folder.apply(&input, &format!("{script} {steps}")), 4), ["MINE~01101", "NN~10"]);
-    folder.fails(&format!("apply input {script} --for mate"), &["MISC", "mate does not read"]);
+    let (script, input) = (
+        "--step 'script file=s.rhai'",
+        conll("1 dog _ N NN\n2 cat _ N NN"),
+    );
+    assert_eq!(
+        column(&folder.apply(&input, &format!("{script} {steps}")), 4),
+        ["MINE~01101", "NN~10"]
+    );
+    folder.fails(
+        &format!("apply input {script} --for mate"),
+        &["MISC", "mate does not read"],
+    );
     folder
         .write("s.rhai", "0.set_upos(\"MINE\");")
         .fails(&format!("apply input {script} --for mate"), &["UPOS"]);
@@ -95,13 +143,20 @@ fn udpipe_gets_a_cluster_behind_every_real_tag_even_a_number_or_a_script_s() {
 fn udpipe_s_options_allow_the_roots_that_the_treebank_has() {
     let folder = folder();
     for (rows, is_free) in [
-        ("1 dog _ N 0 _ 0 root\n2 root _ N 0 _ 1 x\n\n1 cat _ N _ _ 0 root", false),
+        (
+            "1 dog _ N 0 _ 0 root\n2 root _ N 0 _ 1 x\n\n1 cat _ N _ _ 0 root",
+            false,
+        ),
         ("1 dog _ N _ _ 0 ROOT", true),
         ("1 dog _ N _ _ 0 root\n2 cat _ N _ _ 0 root", true),
         ("1 dog _ N _ _ 0 root\n2 cat _ N _ _ 1 root", true),
     ] {
         folder.apply(conll(rows), "--for udpipe -o out");
-        assert_eq!(folder.read("out.options").contains("single_root=0"), is_free, "{rows}");
+        assert_eq!(
+            folder.read("out.options").contains("single_root=0"),
+            is_free,
+            "{rows}"
+        );
     }
 }
 
@@ -116,7 +171,9 @@ fn each_family_of_malt_s_algorithms_has_its_feature_model() {
         ("2planar", "features-2planar", "ActiveStack[0]"),
     ] {
         let model = folder.ok(&format!("companion malt --algorithm {algorithm}"));
-        assert!(model.contains(token) && folder.read(&format!("out.{file}.xml")).starts_with(&model));
+        assert!(
+            model.contains(token) && folder.read(&format!("out.{file}.xml")).starts_with(&model)
+        );
     }
     folder.fails("companion malt --algorithm lazy", &["stacklazy"]);
 }
@@ -124,9 +181,15 @@ fn each_family_of_malt_s_algorithms_has_its_feature_model() {
 #[test]
 fn the_missing_heads_of_mate_s_tagger_become_blanks() {
     let folder = folder();
-    for input in [conll_of_width("1 dog _ dog _ N _ _ -1 -1", 14), conll("1 dog dog N N _ -1")] {
+    for input in [
+        conll_of_width("1 dog _ dog _ N _ _ -1 -1", 14),
+        conll("1 dog dog N N _ -1"),
+    ] {
         for target in ["malt", "udpipe"] {
-            assert_eq!(column(&folder.apply(&input, &format!("--for {target}")), 6), ["_"]);
+            assert_eq!(
+                column(&folder.apply(&input, &format!("--for {target}")), 6),
+                ["_"]
+            );
         }
     }
 }
@@ -134,8 +197,13 @@ fn the_missing_heads_of_mate_s_tagger_become_blanks() {
 #[test]
 fn words_that_look_like_traces_come_back_from_the_berkeley_parser() {
     let folder = folder();
-    folder.write("a.txt", "I *pro* do 0\n").write("parsed", "( (S (N I) (N *pro*) (V do) (NP 0)) )\n");
-    assert_eq!(folder.ok("restore parsed --original a.txt"), "(ROOT (S (N I) (N *pro*) (V do) (NP 0)))\n");
+    folder
+        .write("a.txt", "I *pro* do 0\n")
+        .write("parsed", "( (S (N I) (N *pro*) (V do) (NP 0)) )\n");
+    assert_eq!(
+        folder.ok("restore parsed --original a.txt"),
+        "(ROOT (S (N I) (N *pro*) (V do) (NP 0)))\n"
+    );
 }
 
 #[tokio::test]
@@ -143,7 +211,9 @@ async fn structured_calls_give_the_values_of_the_command_and_describe_what_scrip
     let folder = folder();
     let mate = "pipelines.mate = { for = 'mate', steps = [{ use = 'feats', table = 't.kin' }] }";
     let script = "pipelines.script.steps = [{ use = 'script', file = 's.rhai' }]";
-    folder.write("wordkin.toml", format!("{mate}\n{script}")).write("s.rhai", "0.set_xpos(\"X\");");
+    folder
+        .write("wordkin.toml", format!("{mate}\n{script}"))
+        .write("s.rhai", "0.set_xpos(\"X\");");
     let feats = "A=1|B=1|D=1|E=1|F=1|G=1|H=1|I=1|J=1|K=1";
     let command = folder.apply(conll(&format!("1 dog _ N _ {feats}")), "--pipeline mate");
 
@@ -153,6 +223,10 @@ async fn structured_calls_give_the_values_of_the_command_and_describe_what_scrip
     asked.sentences[0].feats = vec![feats.into()];
     let reply = client.annotate(asked).await.unwrap().into_inner();
     assert_eq!(outcome(&reply.results[0]).unwrap(), column(&command, 7));
-    let described = client.describe(wordkin::server::proto::DescribeRequest {}).await.unwrap().into_inner();
+    let described = client
+        .describe(wordkin::server::proto::DescribeRequest {})
+        .await
+        .unwrap()
+        .into_inner();
     assert_eq!(described.pipelines[1].writes, ["xpos"]);
 }

@@ -2,8 +2,7 @@
 
 use crate::support::{Folder, column, conll, conll_of_width};
 
-const TREEBANK: &str =
-    "# text = dog's\n1-2 dog's\n1 dog dog NOUN NN Case=Nom 0 root _ Kept=1\n2 's 's PART _ _ 1 case\n2.1 x";
+const TREEBANK: &str = "# text = dog's\n1-2 dog's\n1 dog dog NOUN NN Case=Nom 0 root _ Kept=1\n2 's 's PART _ _ 1 case\n2.1 x";
 
 fn folder() -> Folder {
     Folder::with_table("01\tdog\n", "")
@@ -12,12 +11,22 @@ fn folder() -> Folder {
 #[test]
 fn malt_gets_bare_rows_with_a_fine_tag_and_a_feature_model() {
     let folder = folder();
-    folder.apply(conll(TREEBANK), "--step 'feats table=t.kin' --for malt -o out");
-    let rows =
-        "1 dog dog NOUN NN Case=Nom|ClusterF=01|ClusterS=01 0 root _ Kept=1\n2 's 's PART PART _ 1 case";
+    folder.apply(
+        conll(TREEBANK),
+        "--step 'feats table=t.kin' --for malt -o out",
+    );
+    let rows = "1 dog dog NOUN NN Case=Nom|ClusterF=01|ClusterS=01 0 root _ Kept=1\n2 's 's PART PART _ 1 case";
     assert_eq!(folder.read("out"), conll(rows));
-    assert!(folder.read("out.features.xml").starts_with(&folder.ok("companion malt")));
-    assert!(folder.read("out.features.xml").contains(r"Split(InputColumn(FEATS, Stack[0]),\|)"));
+    assert!(
+        folder
+            .read("out.features.xml")
+            .starts_with(&folder.ok("companion malt"))
+    );
+    assert!(
+        folder
+            .read("out.features.xml")
+            .contains(r"Split(InputColumn(FEATS, Stack[0]),\|)")
+    );
     assert_eq!(
         folder.apply("dog cat\n", "--step 'tags table=t.kin' --for malt"),
         conll("1 dog _ _ 01\n2 cat _ _ 0")
@@ -28,13 +37,25 @@ fn malt_gets_bare_rows_with_a_fine_tag_and_a_feature_model() {
 fn mate_gets_both_column_sets_and_at_most_nine_features() {
     let (folder, steps) = (folder(), "--step 'feats table=t.kin' --for mate");
     let feats = "A=1|B=1|ClusterF=01|ClusterS=01|D=1|E=1|F=1|G=1|H=1+I=1+J=1";
-    let found = folder.apply(conll("# c\n1 dog dog N _ A=1|B=1|D=1|E=1|F=1|G=1|H=1|I=1|J=1 0 root"), steps);
-    assert_eq!(found, conll_of_width(&format!("1 dog dog dog N N {feats} {feats} 0 0 root root"), 14));
+    let found = folder.apply(
+        conll("# c\n1 dog dog N _ A=1|B=1|D=1|E=1|F=1|G=1|H=1|I=1|J=1 0 root"),
+        steps,
+    );
+    assert_eq!(
+        found,
+        conll_of_width(
+            &format!("1 dog dog dog N N {feats} {feats} 0 0 root root"),
+            14
+        )
+    );
     let gold_only = conll_of_width("1 dog dog _ N _ A=1 _ 0 _ root _ Y dog.01 A0", 14);
     let feats = "A=1|ClusterF=01|ClusterS=01";
     assert_eq!(
         folder.apply(gold_only, steps),
-        conll_of_width(&format!("1 dog dog dog N N {feats} {feats} 0 0 root root Y dog.01 A0"), 14)
+        conll_of_width(
+            &format!("1 dog dog dog N N {feats} {feats} 0 0 root root Y dog.01 A0"),
+            14
+        )
     );
 }
 
@@ -51,8 +72,10 @@ fn udpipe_gets_the_cluster_joined_to_xpos_and_features_in_misc() {
     assert_eq!(folder.read("out"), once);
     assert_eq!(
         column(
-            &folder
-                .apply(conll("1 dog _ _ 110\n2 dog _ _ N~110\n\n1 dog _ _ N~x").replace("N ", "N~"), steps),
+            &folder.apply(
+                conll("1 dog _ _ 110\n2 dog _ _ N~110\n\n1 dog _ _ N~x").replace("N ", "N~"),
+                steps
+            ),
             4
         ),
         ["01", "N~01", "N~x~01"]
@@ -66,11 +89,19 @@ const TREES: &str = "%% note\n( (S (NP-SBJ-1 (NN dog)) (VP (-NONE- *) (@X^Y>Z (F
 #[test]
 fn berkeley_gets_safe_trees_with_their_companions() {
     let folder = folder();
-    let messages = folder.write("a.psd", TREES).both("apply a.psd --for berkeley -o out").1;
-    let first =
-        "(ROOT (S (NP#SBJ (NN dog)) (VP (%40X%5EY%3EZ (F f-LRB-x-RRB-) ($%28 -LRB-) (NP New%20York)))))\n";
-    assert_eq!(folder.read("out"), format!("{first}(ROOT (VROOT (NN#HD dog) ($. .)))\n"));
-    assert_eq!(folder.read("out.sentences"), "dog f-LRB-x-RRB- -LRB- New%20York\ndog .\n");
+    let messages = folder
+        .write("a.psd", TREES)
+        .both("apply a.psd --for berkeley -o out")
+        .1;
+    let first = "(ROOT (S (NP#SBJ (NN dog)) (VP (%40X%5EY%3EZ (F f-LRB-x-RRB-) ($%28 -LRB-) (NP New%20York)))))\n";
+    assert_eq!(
+        folder.read("out"),
+        format!("{first}(ROOT (VROOT (NN#HD dog) ($. .)))\n")
+    );
+    assert_eq!(
+        folder.read("out.sentences"),
+        "dog f-LRB-x-RRB- -LRB- New%20York\ndog .\n"
+    );
     assert_eq!(
         folder.read("out.tags"),
         "dog\tNN\nf-LRB-x-RRB-\tF\n-LRB-\t$%28\nNew%20York\tNP\n\ndog\tNN#HD\n.\t$.\n\n"
@@ -87,17 +118,27 @@ fn restore_puts_words_tags_and_labels_back_into_trees() {
         .ok("apply a.psd --step 'tags table=t.kin' --step 'terminals table=t.kin' --for berkeley");
     folder.write("parsed", parsed.replace("(ROOT ", "( "));
     let first = "( (S (NP-SBJ (NN dog)) (VP (@X^Y>Z (F f(x)) ($( -LRB-) (NP New York)))))\n( (CODE only))\n";
-    assert_eq!(folder.ok("restore parsed --original a.psd"), format!("{first}(VROOT (NN-HD dog) ($. .))\n"));
-    folder.write("parsed", format!("{}\n(())\n", parsed.lines().next().unwrap()));
-    assert_eq!(folder.ok("restore parsed --original a.psd"), format!("{first}(())\n"));
+    assert_eq!(
+        folder.ok("restore parsed --original a.psd"),
+        format!("{first}(VROOT (NN-HD dog) ($. .))\n")
+    );
+    folder.write(
+        "parsed",
+        format!("{}\n(())\n", parsed.lines().next().unwrap()),
+    );
+    assert_eq!(
+        folder.ok("restore parsed --original a.psd"),
+        format!("{first}(())\n")
+    );
 }
 
 #[test]
 fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
     let folder = folder();
-    folder
-        .write("a.conllu", conll(TREEBANK))
-        .write("parsed", conll("1 01 _ _ 01 _ 0 root\n2 UNK _ _ 0 _ 0 root"));
+    folder.write("a.conllu", conll(TREEBANK)).write(
+        "parsed",
+        conll("1 01 _ _ 01 _ 0 root\n2 UNK _ _ 0 _ 0 root"),
+    );
     let without_empty_node = TREEBANK.replace("\n2.1 x", "");
     assert_eq!(
         folder.ok("restore parsed --original a.conllu"),
@@ -107,23 +148,48 @@ fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
         folder.ok("restore parsed --original a.conllu --single-root"),
         conll(&without_empty_node.replace("case", "dep"))
     );
-    folder.write("mate", conll_of_width("1 dog _ _ _ _ _ _ 0 2 root x\n2 's _ _ _ _ _ _ 1 0 case root", 14));
-    assert_eq!(column(&folder.ok("restore mate --original a.conllu"), 6), ["_", "2", "0"]);
+    folder.write(
+        "mate",
+        conll_of_width(
+            "1 dog _ _ _ _ _ _ 0 2 root x\n2 's _ _ _ _ _ _ 1 0 case root",
+            14,
+        ),
+    );
     assert_eq!(
-        column(&folder.write("a.txt", "dog 's\n").ok("restore parsed --original a.txt"), 1),
+        column(&folder.ok("restore mate --original a.conllu"), 6),
+        ["_", "2", "0"]
+    );
+    assert_eq!(
+        column(
+            &folder
+                .write("a.txt", "dog 's\n")
+                .ok("restore parsed --original a.txt"),
+            1
+        ),
         ["dog", "'s"]
     );
     let plus = "# global.columns = ID FORM NER\n\n# c\n1-2\tdog's\t_\n1\tdog\tB\n2\t's\tO\n\n";
     assert_eq!(
-        folder.write("a.conllup", plus).ok("restore parsed --original a.conllup"),
+        folder
+            .write("a.conllup", plus)
+            .ok("restore parsed --original a.conllup"),
         "# global.columns = ID FORM NER HEAD DEPREL\n\n# c\n1-2\tdog's\t_\t_\t_\n1\tdog\tB\t0\troot\n2\t's\tO\t0\troot\n\n"
     );
     folder.fails("restore - --original -", &["standard input", "only once"]);
     folder
         .write("other", conll("1 cat _ _ _ _ 0 root\n2 's _ _ _ _ 1 x"))
-        .fails("restore other --original a.conllu", &["sentence 1", "`cat`"]);
+        .fails(
+            "restore other --original a.conllu",
+            &["sentence 1", "`cat`"],
+        );
     folder
         .write("cycle", conll("1 dog _ _ _ _ 2 a\n2 UNK _ _ _ _ 1 b"))
-        .fails("restore cycle --original a.conllu --single-root", &["cycle:1:", "a cycle"]);
-    folder.write("empty", "").fails("restore empty --original a.conllu -o out", &["sentence 1 is missing"]);
+        .fails(
+            "restore cycle --original a.conllu --single-root",
+            &["cycle:1:", "a cycle"],
+        );
+    folder.write("empty", "").fails(
+        "restore empty --original a.conllu -o out",
+        &["sentence 1 is missing"],
+    );
 }

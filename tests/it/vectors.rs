@@ -6,9 +6,19 @@ use rand::{RngExt, SeedableRng};
 
 fn binary(header: &str, rows: &[(&[u8], [f32; 2])], ending: &str) -> Vec<u8> {
     let row = |(word, vector): &(&[u8], [f32; 2])| {
-        [word, &b" "[..], &vector.map(f32::to_le_bytes).concat(), ending.as_bytes()].concat()
+        [
+            word,
+            &b" "[..],
+            &vector.map(f32::to_le_bytes).concat(),
+            ending.as_bytes(),
+        ]
+        .concat()
     };
-    [header.as_bytes().to_vec(), rows.iter().flat_map(row).collect()].concat()
+    [
+        header.as_bytes().to_vec(),
+        rows.iter().flat_map(row).collect(),
+    ]
+    .concat()
 }
 
 /// Each line keeps to the words of one topic.
@@ -16,7 +26,13 @@ fn topical_corpus() -> String {
     let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
     let line = |line: usize| {
         (0..10)
-            .map(|_| format!("{}{} ", ["a", "b", "c"][line % 3], random.random_range(0..20)))
+            .map(|_| {
+                format!(
+                    "{}{} ",
+                    ["a", "b", "c"][line % 3],
+                    random.random_range(0..20)
+                )
+            })
             .collect::<String>()
             + "\n"
     };
@@ -25,7 +41,11 @@ fn topical_corpus() -> String {
 
 #[test]
 fn every_form_gives_the_same_neighbours() {
-    let rows: [(&[u8], _); 3] = [(b"a", [1.0, 0.0]), (b"b", [3.0, 4.0]), (b"zero", [0.0, 0.0])];
+    let rows: [(&[u8], _); 3] = [
+        (b"a", [1.0, 0.0]),
+        (b"b", [3.0, 4.0]),
+        (b"zero", [0.0, 0.0]),
+    ];
     let folder = Folder::new();
     for file in [
         binary("3 2\n", &rows, "\n"),
@@ -33,7 +53,10 @@ fn every_form_gives_the_same_neighbours() {
         b"3 2\na 1.0 0.0 \nb 3.0 4.0 \nzero 0 0 \n".to_vec(),
         b"a 1 0\nb 3e0 4\nzero 0 -0\n".to_vec(),
     ] {
-        assert_eq!(folder.write("v", file).ok("inspect v a"), "a\n  0.6000  b\n  0.0000  zero\n");
+        assert_eq!(
+            folder.write("v", file).ok("inspect v a"),
+            "a\n  0.6000  b\n  0.0000  zero\n"
+        );
     }
 }
 
@@ -41,27 +64,49 @@ fn every_form_gives_the_same_neighbours() {
 fn a_word_with_spaces_or_cut_inside_a_character_leaves_later_rows_intact() {
     let folder = Folder::new();
     assert_eq!(
-        folder.write("v", b"a 1 0\n. . . 1 1\ncaf\xc3 0 1\nz -1 0\n").ok("inspect v a"),
+        folder
+            .write("v", b"a 1 0\n. . . 1 1\ncaf\xc3 0 1\nz -1 0\n")
+            .ok("inspect v a"),
         "a\n  0.7071  . . .\n  0.0000  caf\u{fffd}\n  -1.0000  z\n"
     );
     folder.write(
         "v",
-        binary("3 2\n", &[(b"a", [1.0, 0.0]), (b"caf\xc3", [0.0, 1.0]), (b"z", [-1.0, 0.0])], "\n"),
+        binary(
+            "3 2\n",
+            &[
+                (b"a", [1.0, 0.0]),
+                (b"caf\xc3", [0.0, 1.0]),
+                (b"z", [-1.0, 0.0]),
+            ],
+            "\n",
+        ),
     );
-    assert_eq!(folder.ok("inspect v a"), "a\n  0.0000  caf\u{fffd}\n  -1.0000  z\n");
+    assert_eq!(
+        folder.ok("inspect v a"),
+        "a\n  0.0000  caf\u{fffd}\n  -1.0000  z\n"
+    );
 }
 
 #[test]
 fn a_bad_vector_file_is_refused_with_its_cause() {
-    let (folder, whole) = (Folder::new(), binary("2 2\n", &[(b"a", [1.0, 0.0]), (b"b", [0.0, 1.0])], "\n"));
+    let (folder, whole) = (
+        Folder::new(),
+        binary("2 2\n", &[(b"a", [1.0, 0.0]), (b"b", [0.0, 1.0])], "\n"),
+    );
     for (file, parts) in [
         (&b"3 2\na 1 0\n"[..], &["says 3 rows", "has 1"][..]),
         (b"1000000000000 2\na 1 0\n", &["says 1000000000000 rows"]),
         (b"1 1000000000000\na 1 0\n", &["limit"]),
-        (&binary("1000000000000 2\n", &[(b"a", [1.0, 0.0])], ""), &["says 1000000000000 rows"]),
+        (
+            &binary("1000000000000 2\n", &[(b"a", [1.0, 0.0])], ""),
+            &["says 1000000000000 rows"],
+        ),
         (&whole[..whole.len() - 3], &["inside row 2"]),
         (b"a 1 0\nb NaN 0\n", &["v:2:", "NaN"]),
-        (&binary("1 2\n", &[(b"a", [f32::NAN, 0.0])], ""), &["row 1", "NaN"]),
+        (
+            &binary("1 2\n", &[(b"a", [f32::NAN, 0.0])], ""),
+            &["row 1", "NaN"],
+        ),
         (b"a 1 0\nb 1\n", &["v:2:", "2 numbers"]),
         (b"a 1 0\nb 1 2 3\n", &["v:2:", "2 numbers"]),
         (b"a 1 0\nse\xf1or 1 0\n", &["v:2:", "--encoding"]),
@@ -69,15 +114,22 @@ fn a_bad_vector_file_is_refused_with_its_cause() {
         (b"\x80\x04\x95", &["gensim", "save_word2vec_format"]),
         (b"", &["no vectors"]),
     ] {
-        folder.write("v", file).fails("build kmeans --vectors v -k 1 -o t.kin", parts);
+        folder
+            .write("v", file)
+            .fails("build kmeans --vectors v -k 1 -o t.kin", parts);
     }
 }
 
 #[test]
 fn zero_and_identical_vectors_still_fill_every_cluster() {
     let folder = Folder::new();
-    for rows in ["a 0 0\nb 0 0\nc 0 0\nd 0 0\n", "a 1 1\nb 1 1\nc 1 1\nd 0 0\n"] {
-        folder.write("v", rows).ok("build kmeans --vectors v -k 3 --hierarchy -o t.kin");
+    for rows in [
+        "a 0 0\nb 0 0\nc 0 0\nd 0 0\n",
+        "a 1 1\nb 1 1\nc 1 1\nd 0 0\n",
+    ] {
+        folder
+            .write("v", rows)
+            .ok("build kmeans --vectors v -k 3 --hierarchy -o t.kin");
         assert_eq!(clusters(&folder, "t.kin").len(), 3);
         assert!(!folder.ok("inspect v a").contains("NaN"));
     }
@@ -87,12 +139,15 @@ fn zero_and_identical_vectors_still_fill_every_cluster() {
 fn both_models_learn_topics_in_both_file_forms_and_one_thread_repeats_itself() {
     let folder = Folder::new();
     folder.write("c", topical_corpus());
-    for (options, file) in
-        [("--model skipgram --negative 8", "v.bin"), ("--model cbow --negative 3", "v.vec")]
-    {
+    for (options, file) in [
+        ("--model skipgram --negative 8", "v.bin"),
+        ("--model cbow --negative 3", "v.vec"),
+    ] {
         let embed = |more: &str| {
             (
-                folder.ok(&format!("embed c --dim 20 --sample 0 {options} {more} -o {file}")),
+                folder.ok(&format!(
+                    "embed c --dim 20 --sample 0 {options} {more} -o {file}"
+                )),
                 folder.bytes(file),
             )
                 .1
@@ -103,7 +158,11 @@ fn both_models_learn_topics_in_both_file_forms_and_one_thread_repeats_itself() {
         );
         embed("--threads 3");
         let nearest = folder.ok(&format!("inspect {file} b7 -n 19"));
-        assert_eq!(nearest.lines().filter(|line| line.contains("  b")).count(), 19, "{nearest}");
+        assert_eq!(
+            nearest.lines().filter(|line| line.contains("  b")).count(),
+            19,
+            "{nearest}"
+        );
     }
 }
 
@@ -111,19 +170,33 @@ fn both_models_learn_topics_in_both_file_forms_and_one_thread_repeats_itself() {
 fn kmeans_from_a_corpus_gives_cluster_wv_and_on_request_a_tree() {
     let folder = Folder::new();
     let build = "build kmeans c -k 6 --dim 20 --sample 0";
-    folder.write("c", topical_corpus()).ok(&format!("{build} --threads 1 -o flat.kin"));
+    folder
+        .write("c", topical_corpus())
+        .ok(&format!("{build} --threads 1 -o flat.kin"));
     assert!(folder.run(&format!("{build} --threads 3 -o -")).stdout == folder.bytes("flat.kin"));
     let classes = folder.ok("export flat.kin");
-    let class = classes.lines().find_map(|line| line.strip_prefix("b7\t")).unwrap();
+    let class = classes
+        .lines()
+        .find_map(|line| line.strip_prefix("b7\t"))
+        .unwrap();
     assert_eq!(
-        column(&folder.apply(conll("1 b7"), "--step 'feats table=flat.kin'"), 5),
+        column(
+            &folder.apply(conll("1 b7"), "--step 'feats table=flat.kin'"),
+            5
+        ),
         [format!("ClusterWV={class}")]
     );
-    folder.fails("apply input --step 'feats table=flat.kin bits=2'", &["flat classes"]);
+    folder.fails(
+        "apply input --step 'feats table=flat.kin bits=2'",
+        &["flat classes"],
+    );
     folder.ok(&format!("{build} --hierarchy -o tree.kin"));
     assert!(
-        column(&folder.ok("apply input --step 'feats table=tree.kin bits=1'"), 5)[0]
-            .ends_with(&format!("|ClusterWV={class}"))
+        column(
+            &folder.ok("apply input --step 'feats table=tree.kin bits=1'"),
+            5
+        )[0]
+        .ends_with(&format!("|ClusterWV={class}"))
     );
     let three = clusters(&folder, "tree.kin --clusters 3");
     assert!(three.len() == 3 && has_one_kind_each(&three));

@@ -5,8 +5,12 @@ use std::collections::BTreeSet;
 
 fn folder() -> Folder {
     let folder = Folder::with_table("01\tdog\n10\tcat\n", "");
-    folder.write("copy.kin", folder.bytes("t.kin")).write("a", conll("1 dog dog N"));
-    folder.write("other.paths", "00\tdog\n11\tcat\n").ok("import other.paths -o other.kin");
+    folder
+        .write("copy.kin", folder.bytes("t.kin"))
+        .write("a", conll("1 dog dog N"));
+    folder
+        .write("other.paths", "00\tdog\n11\tcat\n")
+        .ok("import other.paths -o other.kin");
     folder.write("s.rhai", "0.set_feature(\"A\", 0.cluster);");
     folder
 }
@@ -19,7 +23,10 @@ fn version(folder: &Folder, arguments: &str) -> String {
 #[test]
 fn ways_of_asking_for_the_same_output_share_a_version_and_no_others_do() {
     let folder = folder();
-    folder.write("c.toml", "tables.t.path = 't.kin'\npipelines.p.steps = [{ table = 't', use = 'feats' }]");
+    folder.write(
+        "c.toml",
+        "tables.t.path = 't.kin'\npipelines.p.steps = [{ table = 't', use = 'feats' }]",
+    );
     let groups: [&[&str]; 11] = [
         &[
             "--step 'feats table=t.kin'",
@@ -32,20 +39,32 @@ fn ways_of_asking_for_the_same_output_share_a_version_and_no_others_do() {
         &["--step 'feats table=other.kin'"],
         &["--step 'feats table=t.kin fallback=true'"],
         &["--step 'feats table=t.kin bits=1'"],
-        &["--step 'feats table=t.kin' --for malt", "-c c.toml --pipeline p --for malt"],
+        &[
+            "--step 'feats table=t.kin' --for malt",
+            "-c c.toml --pipeline p --for malt",
+        ],
         &["--step 'feats table=t.kin' --for malt --untagged"],
         &[
             "--step 'feats table=t.kin' --for udpipe",
             "--step 'feats table=t.kin column=misc' --step 'tags table=./t.kin unknown=0' --for udpipe",
         ],
-        &["--step 'suffix rule=last'", "--step 'suffix rule=last3 name=Suffix'"],
+        &[
+            "--step 'suffix rule=last'",
+            "--step 'suffix rule=last3 name=Suffix'",
+        ],
         &["--step 'suffix rule=last2'"],
-        &["--step 'script file=s.rhai table=t.kin'", "--step 'script table=copy.kin file=./s.rhai'"],
+        &[
+            "--step 'script file=s.rhai table=t.kin'",
+            "--step 'script table=copy.kin file=./s.rhai'",
+        ],
         &["--step 'script file=s.rhai table=other.kin'"],
     ];
     let mut seen = BTreeSet::new();
     for group in groups {
-        let versions: BTreeSet<String> = group.iter().map(|arguments| version(&folder, arguments)).collect();
+        let versions: BTreeSet<String> = group
+            .iter()
+            .map(|arguments| version(&folder, arguments))
+            .collect();
         assert_eq!(versions.len(), 1, "{group:?}");
         assert!(seen.insert(versions), "{group:?}");
     }
@@ -64,17 +83,32 @@ fn a_plugin_s_version_follows_its_options_with_their_defaults() {
 fn the_version_is_kept_in_the_companions_and_agrees_with_the_daemon_s() {
     let folder = folder();
     for target in ["malt", "mate", "udpipe"] {
-        let version = version(&folder, &format!("--step 'feats table=t.kin' --for {target} -o {target}"));
-        assert_eq!(folder.read(&format!("{target}.version")).lines().next(), Some(&*version));
+        let version = version(
+            &folder,
+            &format!("--step 'feats table=t.kin' --for {target} -o {target}"),
+        );
+        assert_eq!(
+            folder.read(&format!("{target}.version")).lines().next(),
+            Some(&*version)
+        );
     }
     let version = &folder.read("malt.version")[..16];
     assert!(folder.read("malt.features.xml").contains(version));
     let pipeline = "pipelines.p = { for = 'malt', steps = [{ use = 'feats', table = 't' }] }";
-    folder.write("wordkin.toml", format!("tables.t.path = 'copy.kin'\n{pipeline}"));
+    folder.write(
+        "wordkin.toml",
+        format!("tables.t.path = 'copy.kin'\n{pipeline}"),
+    );
     let daemon = crate::support::daemon::Daemon::start(&folder, "");
-    folder.ok(&format!("apply a --server {} --expect-version {version} -o served", daemon.address));
+    folder.ok(&format!(
+        "apply a --server {} --expect-version {version} -o served",
+        daemon.address
+    ));
     for extension in ["", ".version", ".features.xml"] {
-        assert_eq!(folder.read(&format!("served{extension}")), folder.read(&format!("malt{extension}")));
+        assert_eq!(
+            folder.read(&format!("served{extension}")),
+            folder.read(&format!("malt{extension}"))
+        );
     }
 }
 

@@ -88,7 +88,11 @@ const CORRELATED: [(&str, Pick); 4] = [
 
 impl Clusters {
     pub fn run(self, json: bool) -> Result<String> {
-        let tables = self.tables.iter().map(|path| Table::open(path)).collect::<Result<Vec<_>>>()?;
+        let tables = self
+            .tables
+            .iter()
+            .map(|path| Table::open(path))
+            .collect::<Result<Vec<_>>>()?;
         let key = tables[0].key();
         let cut = |(table, path): (_, &PathBuf)| {
             Table::key(table)
@@ -96,10 +100,20 @@ impl Clusters {
                 .and_then(|()| table.cut(self.granularity.get()))
                 .at(path.as_path())
         };
-        let cuts = tables.iter().zip(&self.tables).map(cut).collect::<Result<Vec<Cut<'_>>>>()?;
+        let cuts = tables
+            .iter()
+            .zip(&self.tables)
+            .map(cut)
+            .collect::<Result<Vec<Cut<'_>>>>()?;
         let count = |files: &[PathBuf]| {
-            let corpus = Corpus { files: files.to_vec(), read: self.read.clone(), ..Corpus::default() };
-            (!files.is_empty()).then(|| Text::count(&corpus, key, self.stream)).transpose()
+            let corpus = Corpus {
+                files: files.to_vec(),
+                read: self.read.clone(),
+                ..Corpus::default()
+            };
+            (!files.is_empty())
+                .then(|| Text::count(&corpus, key, self.stream))
+                .transpose()
         };
         let (corpus, held_out) = (count(&self.corpus)?, count(&self.held_out)?);
         let lexicon = (!self.tagged.is_empty())
@@ -108,12 +122,16 @@ impl Clusters {
         let describes = self.per_cluster || (corpus.is_none() && lexicon.is_none());
 
         let all = cuts.par_iter().zip(&self.tables).map(|(cut, path)| {
-            let model = corpus.as_ref().map(|text| text.clustered(cut.table(), self.min_count).model(cut));
+            let model = corpus
+                .as_ref()
+                .map(|text| text.clustered(cut.table(), self.min_count).model(cut));
             Ok(Measures {
                 table: path.display().to_string(),
                 clusters: cut.labels().len(),
                 fit: model.as_ref().map(|model| model.own_fit()),
-                held_out: model.zip(held_out.as_ref()).map(|(model, text)| model.fit(text)),
+                held_out: model
+                    .zip(held_out.as_ref())
+                    .map(|(model, text)| model.fit(text)),
                 agreement: lexicon
                     .as_ref()
                     .map(|lexicon| lexicon.agreement(cut, self.threshold))
@@ -132,26 +150,52 @@ impl Clusters {
             return one_or_many(
                 &all,
                 "tables",
-                if correlations.is_empty() { json!({}) } else { json!({ "correlations": correlations }) },
+                if correlations.is_empty() {
+                    json!({})
+                } else {
+                    json!({ "correlations": correlations })
+                },
             );
         }
         let rows = correlations.iter().map(|(name, c)| {
-            vec![(*name).to_owned(), format!("{:.4}", c.pearson), format!("{:.4}", c.spearman)]
+            vec![
+                (*name).to_owned(),
+                format!("{:.4}", c.pearson),
+                format!("{:.4}", c.spearman),
+            ]
         });
-        let mut parts = vec![overview(&all), grid(&["correlation with AMI", "Pearson", "Spearman"], rows)];
-        parts.extend(all.iter().map(|measures| cluster_grid(&measures.per_cluster)));
+        let mut parts = vec![
+            overview(&all),
+            grid(&["correlation with AMI", "Pearson", "Spearman"], rows),
+        ];
+        parts.extend(
+            all.iter()
+                .map(|measures| cluster_grid(&measures.per_cluster)),
+        );
         Ok(parts.concat())
     }
 }
 
 fn correlations(all: &[Measures<'_>]) -> BTreeMap<&'static str, Correlation> {
-    let (ami, agreements): (Vec<f64>, Vec<&Agreement>) =
-        all.iter().filter_map(|m| Some((m.fit.as_ref()?.ami, m.agreement.as_ref()?))).unzip();
+    let (ami, agreements): (Vec<f64>, Vec<&Agreement>) = all
+        .iter()
+        .filter_map(|m| Some((m.fit.as_ref()?.ami, m.agreement.as_ref()?)))
+        .unzip();
     let correlate = |(name, pick): (_, Pick)| {
         let other: Vec<f64> = agreements.iter().copied().map(pick).collect();
-        (name, Correlation { pearson: pearson(&ami, &other), spearman: spearman(&ami, &other) })
+        (
+            name,
+            Correlation {
+                pearson: pearson(&ami, &other),
+                spearman: spearman(&ami, &other),
+            },
+        )
     };
-    CORRELATED.into_iter().filter(|_| ami.len() >= 3).map(correlate).collect()
+    CORRELATED
+        .into_iter()
+        .filter(|_| ami.len() >= 3)
+        .map(correlate)
+        .collect()
 }
 
 /// A measure a line for one table, and a table a line for several.
@@ -191,11 +235,15 @@ fn overview(all: &[Measures<'_>]) -> String {
     if let [only] = all {
         return grid(
             &["measure", &only.table],
-            cells(only).into_iter().map(|(name, value)| vec![name.to_owned(), value]),
+            cells(only)
+                .into_iter()
+                .map(|(name, value)| vec![name.to_owned(), value]),
         );
     }
-    let heading: Vec<&str> =
-        ["table"].into_iter().chain(cells(&all[0]).into_iter().map(|(name, _)| name)).collect();
+    let heading: Vec<&str> = ["table"]
+        .into_iter()
+        .chain(cells(&all[0]).into_iter().map(|(name, _)| name))
+        .collect();
     grid(
         &heading,
         all.iter().map(|measures| {
@@ -210,8 +258,11 @@ fn overview(all: &[Measures<'_>]) -> String {
 fn cluster_grid(clusters: &[ClusterProfile<'_>]) -> String {
     let line = |profile: &ClusterProfile<'_>| {
         let mut cells = row(profile.cluster, &[profile.types], &[]);
-        let (tag, share) =
-            profile.tags.first().map(|&(tag, share)| (tag.to_owned(), percent(share))).unwrap_or_default();
+        let (tag, share) = profile
+            .tags
+            .first()
+            .map(|&(tag, share)| (tag.to_owned(), percent(share)))
+            .unwrap_or_default();
         cells.extend([
             profile.rare.map(percent).unwrap_or_default(),
             tag,
@@ -220,5 +271,15 @@ fn cluster_grid(clusters: &[ClusterProfile<'_>]) -> String {
         ]);
         cells
     };
-    grid(&["cluster", "types", "rare", "majority tag", "share", "top words"], clusters.iter().map(line))
+    grid(
+        &[
+            "cluster",
+            "types",
+            "rare",
+            "majority tag",
+            "share",
+            "top words",
+        ],
+        clusters.iter().map(line),
+    )
 }

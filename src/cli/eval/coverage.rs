@@ -39,10 +39,13 @@ impl Coverage {
         if json {
             return as_json(&report);
         }
-        let rows = report
-            .by_min_count
-            .iter()
-            .map(|row| vec![row.min_count.to_string(), percent(row.tokens), percent(row.types)]);
+        let rows = report.by_min_count.iter().map(|row| {
+            vec![
+                row.min_count.to_string(),
+                percent(row.tokens),
+                percent(row.types),
+            ]
+        });
         Ok(format!(
             "{} tokens of {} types, {} punctuation.\n\n{}{}",
             report.tokens,
@@ -51,7 +54,10 @@ impl Coverage {
             grid(&["minimum count", "tokens", "types"], rows),
             grid(
                 &["not in the table", "tokens"],
-                report.misses.iter().map(|&(word, count)| row(word, &[count], &[]))
+                report
+                    .misses
+                    .iter()
+                    .map(|&(word, count)| row(word, &[count], &[]))
             )
         ))
     }

@@ -43,11 +43,18 @@ fn as_json(results: &impl Serialize) -> Result<String> {
 }
 
 /// One result as it is, or several as a list called `name`, beside whatever `common` has.
-fn one_or_many(results: &[impl Serialize], name: &str, mut common: serde_json::Value) -> Result<String> {
+fn one_or_many(
+    results: &[impl Serialize],
+    name: &str,
+    mut common: serde_json::Value,
+) -> Result<String> {
     match (serde_json::json!(results), common.as_object_mut()) {
-        (serde_json::Value::Array(mut all), Some(common)) if all.len() == 1 => {
-            common.extend(all[0].as_object_mut().map(std::mem::take).unwrap_or_default())
-        }
+        (serde_json::Value::Array(mut all), Some(common)) if all.len() == 1 => common.extend(
+            all[0]
+                .as_object_mut()
+                .map(std::mem::take)
+                .unwrap_or_default(),
+        ),
         (all, _) => common[name] = all,
     }
     as_json(&common)

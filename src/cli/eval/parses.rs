@@ -47,9 +47,12 @@ impl Files {
             scores,
             bootstrap: BTreeMap::new(),
         };
-        let mut systems: Vec<System<'a, Scores>> = self.parsed.iter().zip(scores).map(system).collect();
+        let mut systems: Vec<System<'a, Scores>> =
+            self.parsed.iter().zip(scores).map(system).collect();
         for &(name, by_sentence) in measures.iter().filter(|_| scores.len() > 1) {
-            let comparisons = self.bootstrap.compare(&scores.iter().map(by_sentence).collect::<Vec<_>>());
+            let comparisons = self
+                .bootstrap
+                .compare(&scores.iter().map(by_sentence).collect::<Vec<_>>());
             systems
                 .iter_mut()
                 .zip(comparisons)
@@ -64,26 +67,50 @@ fn comparisons<Scores>(systems: &[System<'_, Scores>]) -> String {
         system.bootstrap.iter().map(
             move |(
                 measure,
-                Comparison { interval: [low, high], difference, difference_interval: [least, most], p },
+                Comparison {
+                    interval: [low, high],
+                    difference,
+                    difference_interval: [least, most],
+                    p,
+                },
             )| {
-                let mut cells =
-                    vec![system.file.clone(), measure.to_uppercase(), format!("{low:.2} to {high:.2}")];
+                let mut cells = vec![
+                    system.file.clone(),
+                    measure.to_uppercase(),
+                    format!("{low:.2} to {high:.2}"),
+                ];
                 cells.extend(
-                    [format!("{difference:+.2}"), format!("{least:+.2} to {most:+.2}"), format!("{p:.4}")]
-                        .into_iter()
-                        .filter(|_| index > 0),
+                    [
+                        format!("{difference:+.2}"),
+                        format!("{least:+.2} to {most:+.2}"),
+                        format!("{p:.4}"),
+                    ]
+                    .into_iter()
+                    .filter(|_| index > 0),
                 );
                 cells
             },
         )
     });
-    grid(&["paired bootstrap", "measure", "95% interval", "gain", "95% interval", "p"], rows)
+    grid(
+        &[
+            "paired bootstrap",
+            "measure",
+            "95% interval",
+            "gain",
+            "95% interval",
+            "p",
+        ],
+        rows,
+    )
 }
 
 fn by_label(noun: &str, labels: &BTreeMap<String, Matches>) -> String {
     grid(
         &[noun, "gold", "found", "precision", "recall", "F1"],
-        labels.iter().map(|(label, m)| row(label, &[m.gold, m.found], &m.scores())),
+        labels
+            .iter()
+            .map(|(label, m)| row(label, &[m.gold, m.found], &m.scores())),
     )
 }
 
@@ -104,7 +131,10 @@ impl Deps {
         let scores = self.scoring.score(&self.files.gold, &self.files.parsed)?;
         let systems = self.files.systems(
             &scores,
-            &[("las", |scores| &scores.sentences[0]), ("uas", |scores| &scores.sentences[1])],
+            &[
+                ("las", |scores| &scores.sentences[0]),
+                ("uas", |scores| &scores.sentences[1]),
+            ],
         );
         let scored = self.scoring.convention.description();
         if json {
@@ -113,13 +143,17 @@ impl Deps {
         let tallies = |noun: &str, rows: Vec<(String, &Tally)>| {
             grid(
                 &[noun, "tokens", "LAS", "UAS", "label"],
-                rows.into_iter().map(|(name, tally)| row(name, &[tally.tokens], &tally.scores())),
+                rows.into_iter()
+                    .map(|(name, tally)| row(name, &[tally.tokens], &tally.scores())),
             )
         };
         let overall = systems.iter().flat_map(|System { file, scores, .. }| {
-            [(file.clone(), &scores.overall)]
-                .into_iter()
-                .chain(scores.by_knowledge.iter().map(|(kind, tally)| (format!("  {kind} words"), tally)))
+            [(file.clone(), &scores.overall)].into_iter().chain(
+                scores
+                    .by_knowledge
+                    .iter()
+                    .map(|(kind, tally)| (format!("  {kind} words"), tally)),
+            )
         });
         let mut parts = vec![
             format!("Scored: {scored}.\n\n"),
@@ -128,7 +162,13 @@ impl Deps {
         ];
         if let [only] = &scores[..] {
             parts.push(by_label("relation", &only.by_relation));
-            parts.push(tallies("tag", only.by_tag.iter().map(|(tag, tally)| (tag.clone(), tally)).collect()));
+            parts.push(tallies(
+                "tag",
+                only.by_tag
+                    .iter()
+                    .map(|(tag, tally)| (tag.clone(), tally))
+                    .collect(),
+            ));
         }
         Ok(parts.concat())
     }
@@ -148,22 +188,44 @@ impl Trees {
     pub fn run(self, json: bool) -> Result<String> {
         let scores = self.scoring.score(&self.files.gold, &self.files.parsed)?;
         let (systems, scored) = (
-            self.files.systems(&scores, &[("f1", |scores| &scores.by_sentence)]),
+            self.files
+                .systems(&scores, &[("f1", |scores| &scores.by_sentence)]),
             self.scoring.description(),
         );
         if json {
             return one_or_many(&systems, "systems", json!({ "scored": scored }));
         }
         let overall = systems.iter().map(|System { file, scores, .. }| {
-            let measures =
-                [&scores.brackets.scores()[..], &[scores.short_sentences.scores()[2], scores.tag_accuracy]]
-                    .concat();
-            row(file, &[scores.sentences, scores.failed, scores.skipped], &measures)
+            let measures = [
+                &scores.brackets.scores()[..],
+                &[scores.short_sentences.scores()[2], scores.tag_accuracy],
+            ]
+            .concat();
+            row(
+                file,
+                &[scores.sentences, scores.failed, scores.skipped],
+                &measures,
+            )
         });
-        let heading =
-            ["system", "sentences", "failed", "skipped", "precision", "recall", "F1", "F1, short", "tags"];
-        let details =
-            if let [only] = &scores[..] { by_label("tag", &only.by_tag) } else { comparisons(&systems) };
-        Ok(format!("Scored: {scored}.\n\n{}{details}", grid(&heading, overall)))
+        let heading = [
+            "system",
+            "sentences",
+            "failed",
+            "skipped",
+            "precision",
+            "recall",
+            "F1",
+            "F1, short",
+            "tags",
+        ];
+        let details = if let [only] = &scores[..] {
+            by_label("tag", &only.by_tag)
+        } else {
+            comparisons(&systems)
+        };
+        Ok(format!(
+            "Scored: {scored}.\n\n{}{details}",
+            grid(&heading, overall)
+        ))
     }
 }

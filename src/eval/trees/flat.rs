@@ -51,7 +51,9 @@ impl Flat {
         let nodes = tree.nodes();
         let mut yields = vec![Vec::new(); nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
-            let NodeKind::Word(token) = node.kind else { continue };
+            let NodeKind::Word(token) = node.kind else {
+                continue;
+            };
             self.push_word(labels.meaning(tree, index));
             let mut ancestor = node.parent as usize;
             while let Some(words) = yields.get_mut(ancestor) {
@@ -59,7 +61,11 @@ impl Flat {
                 ancestor = nodes[ancestor].parent as usize;
             }
         }
-        for (node, words) in yields.into_iter().enumerate().filter(|(_, words)| !words.is_empty()) {
+        for (node, words) in yields
+            .into_iter()
+            .enumerate()
+            .filter(|(_, words)| !words.is_empty())
+        {
             let meaning = labels.meaning(tree, node);
             let is_root = meaning.is_wrapper && words.len() == tree.len();
             if let Some(name) = meaning.bracket.filter(|_| scores_root || !is_root) {
@@ -76,15 +82,25 @@ impl Flat {
             for (token, &is_kept) in self.is_kept.iter().enumerate() {
                 kept_before.push(kept_before[token] + u32::from(is_kept));
             }
-            for Bracket { words: [start, end, _], .. } in &mut self.brackets {
+            for Bracket {
+                words: [start, end, _],
+                ..
+            } in &mut self.brackets
+            {
                 *start = kept_before[*start as usize];
                 *end = kept_before[*end as usize];
             }
             for (bracket, words) in self.brackets.iter_mut().zip(&self.yields) {
                 let kept = words.iter().filter(|&&word| self.is_kept[word as usize]);
-                bracket.words = gaps.describe(kept.map(|&word| kept_before[word as usize]).collect());
+                bracket.words =
+                    gaps.describe(kept.map(|&word| kept_before[word as usize]).collect());
             }
-            self.brackets.retain(|Bracket { words: [start, end, _], .. }| start < end);
+            self.brackets.retain(
+                |Bracket {
+                     words: [start, end, _],
+                     ..
+                 }| start < end,
+            );
         }
         self.brackets.sort_unstable();
     }
@@ -107,7 +123,11 @@ impl Flat {
     }
 
     fn push_bracket(&mut self, start: u32, end: u32, name: u32) {
-        self.brackets.push(Bracket { words: [start, end, 0], order: self.brackets.len() as u32, name });
+        self.brackets.push(Bracket {
+            words: [start, end, 0],
+            order: self.brackets.len() as u32,
+            name,
+        });
     }
 }
 
@@ -118,7 +138,9 @@ impl Gaps {
 
     /// See [`Bracket::words`].
     fn describe(&mut self, words: Vec<u32>) -> [u32; 3] {
-        let (Some(&first), Some(&last)) = (words.first(), words.last()) else { return [0; 3] };
+        let (Some(&first), Some(&last)) = (words.first(), words.last()) else {
+            return [0; 3];
+        };
         if (last + 1 - first) as usize == words.len() {
             return [first, last + 1, 0];
         }

@@ -33,12 +33,22 @@ impl<'a> Labels<'a> {
         let mut names = WordSet::default();
         let numbers = |pair: &[String; 2]| pair.each_ref().map(|name| names.intern(name));
         let equal = parameters.equal_labels.iter().map(numbers).collect();
-        Self { options, parameters, meanings: ByName::default(), names, equal }
+        Self {
+            options,
+            parameters,
+            meanings: ByName::default(),
+            names,
+            equal,
+        }
     }
 
     #[inline]
     pub fn are_equal(&self, first: u32, second: u32) -> bool {
-        first == second || self.equal.iter().any(|&pair| pair == [first, second] || pair == [second, first])
+        first == second
+            || self
+                .equal
+                .iter()
+                .any(|&pair| pair == [first, second] || pair == [second, first])
     }
 
     #[inline(always)]
@@ -53,24 +63,42 @@ impl<'a> Labels<'a> {
 
     #[cold]
     fn interpret(&mut self, written: &str) -> Meaning {
-        let (TreeScoring { evalb, functions, .. }, parameters) = (self.options, self.parameters);
+        let (
+            TreeScoring {
+                evalb, functions, ..
+            },
+            parameters,
+        ) = (self.options, self.parameters);
         let label = Label::split(written);
         // A parser returns the escapes that `--for berkeley` gave it.
         let category = unescape_label(label.category);
-        let with_functions = [&*category].into_iter().chain(label.functions()).collect::<Vec<_>>().join("-");
+        let with_functions = [&*category]
+            .into_iter()
+            .chain(label.functions())
+            .collect::<Vec<_>>()
+            .join("-");
         let (bracket, tag) = match (evalb, functions) {
-            (true, _) => (written.split(['-', '=']).next().unwrap_or_default(), written),
+            (true, _) => (
+                written.split(['-', '=']).next().unwrap_or_default(),
+                written,
+            ),
             (_, true) => (&*with_functions, &*with_functions),
             (_, false) => (&*category, &*category),
         };
         let is_listed = |list: &[String], name: &str| {
-            list.iter().any(|listed| listed == name || (!evalb && *listed == category))
+            list.iter()
+                .any(|listed| listed == name || (!evalb && *listed == category))
         };
-        let equals_deleted =
-            parameters.deleted.iter().any(|deleted| parameters.are_equal_labels(bracket, deleted));
+        let equals_deleted = parameters
+            .deleted
+            .iter()
+            .any(|deleted| parameters.are_equal_labels(bracket, deleted));
         let is_scored = !is_listed(&parameters.deleted, bracket) && !equals_deleted;
         Meaning {
-            bracket: is_scored.then(|| self.names.intern(if parameters.labelled { bracket } else { "" })),
+            bracket: is_scored.then(|| {
+                self.names
+                    .intern(if parameters.labelled { bracket } else { "" })
+            }),
             tag: self.names.intern(tag),
             deletes_word: is_listed(&parameters.deleted, tag),
             adds_length: !is_listed(&parameters.uncounted, tag),

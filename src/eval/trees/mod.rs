@@ -73,9 +73,17 @@ impl TreeScoring {
 
     /// Scores each parse of the gold trees.
     pub fn score(&self, gold: &Path, parses: &[PathBuf]) -> Result<Vec<Scores>> {
-        let parameters = self.params.as_deref().map(Parameters::read).transpose()?.unwrap_or_default();
+        let parameters = self
+            .params
+            .as_deref()
+            .map(Parameters::read)
+            .transpose()?
+            .unwrap_or_default();
         let scores = match self.evalb {
-            true => parses.iter().map(|parsed| self.score_as_evalb(gold, parsed, &parameters)).collect(),
+            true => parses
+                .iter()
+                .map(|parsed| self.score_as_evalb(gold, parsed, &parameters))
+                .collect(),
             false => self.score_in_lockstep(gold, parses, &parameters),
         };
         let scores: Vec<Scores> = scores?;
@@ -91,9 +99,16 @@ impl TreeScoring {
         parses: &[PathBuf],
         parameters: &Parameters,
     ) -> Result<Vec<Scores>> {
-        let rule = if parameters.equal_words.is_empty() { Aligned::Parse } else { Aligned::Length };
+        let rule = if parameters.equal_words.is_empty() {
+            Aligned::Parse
+        } else {
+            Aligned::Length
+        };
         let mut files = Lockstep::open(gold, parses, &self.read)?;
-        let mut scorers: Vec<Scorer<'_>> = parses.iter().map(|_| Scorer::new(self, parameters)).collect();
+        let mut scorers: Vec<Scorer<'_>> = parses
+            .iter()
+            .map(|_| Scorer::new(self, parameters))
+            .collect();
         while files.advance(rule, |_| ())? {
             files.readers().try_for_each(ensure_tree)?;
             for (reader, scorer) in files.followers.iter().zip(&mut scorers) {
@@ -109,22 +124,34 @@ impl TreeScoring {
     /// EVALB pairs trees by their lines, and so takes a blank line for a failed parse.
     ///
     /// Blank lines may also just stand between trees, so they count only if the parses are too few without them.
-    fn score_as_evalb(&self, gold: &Path, parsed: &Path, parameters: &Parameters) -> Result<Scores> {
+    fn score_as_evalb(
+        &self,
+        gold: &Path,
+        parsed: &Path,
+        parameters: &Parameters,
+    ) -> Result<Scores> {
         let open = |path| Reader::open(path, &self.read);
         let mut scorer = Scorer::new(self, parameters);
         if add_in_order(&mut open(gold)?, &mut open(parsed)?, &mut scorer)? {
             return scorer.finish().at(parsed);
         }
-        let too_few =
-            |remedy: &str| invalid!("there are fewer trees than in {}; {remedy}", gold.display()).at(parsed);
+        let too_few = |remedy: &str| {
+            invalid!("there are fewer trees than in {}; {remedy}", gold.display()).at(parsed)
+        };
         if !gold.is_file() || !parsed.is_file() {
-            return Err(too_few("to have blank lines taken for failed parses, save both as files"));
+            return Err(too_few(
+                "to have blank lines taken for failed parses, save both as files",
+            ));
         }
         let mut text = Vec::new();
-        Source::new(parsed, self.read.encoding).open_text()?.read_to_end(&mut text).at(parsed)?;
+        Source::new(parsed, self.read.encoding)
+            .open_text()?
+            .read_to_end(&mut text)
+            .at(parsed)?;
         let lines = count_lines(&text) + u64::from(text.last().is_some_and(|&byte| byte != b'\n'));
         // The parser's lines follow either those of the gold file, or its trees however they are laid out.
-        let line_choices: [fn(&Reader) -> u64; 2] = [|gold| gold.place().line.unwrap_or(0), Reader::count];
+        let line_choices: [fn(&Reader) -> u64; 2] =
+            [|gold| gold.place().line.unwrap_or(0), Reader::count];
         for line_for in line_choices {
             let mut scorer = Scorer::new(self, parameters);
             if add_by_line(&mut open(gold)?, &mut open(parsed)?, line_for, &mut scorer)?
@@ -133,7 +160,9 @@ impl TreeScoring {
                 return scorer.finish().at(parsed);
             }
         }
-        Err(too_few("give a line for each, blank or `(())` if it has no parse"))
+        Err(too_few(
+            "give a line for each, blank or `(())` if it has no parse",
+        ))
     }
 }
 
@@ -183,19 +212,27 @@ fn ensure_tree(reader: &Reader) -> Result<()> {
     if reader.current().is_tree() {
         return Ok(());
     }
-    Err(invalid!("this format has no constituency trees; for dependencies, use `eval deps`")
-        .at(reader.place()))
+    Err(
+        invalid!("this format has no constituency trees; for dependencies, use `eval deps`")
+            .at(reader.place()),
+    )
 }
 
 fn ensure_equal_words(gold: &Sentence, parsed: &Reader, parameters: &Parameters) -> Result<()> {
     let differs = |&(word, other): &(&str, &str)| {
         !is_same_word(word, other) && !parameters.are_equal_words(word, other)
     };
-    let Some((word, other)) = gold.original_forms().zip(parsed.current().original_forms()).find(differs)
+    let Some((word, other)) = gold
+        .original_forms()
+        .zip(parsed.current().original_forms())
+        .find(differs)
     else {
         return Ok(());
     };
     let (word, other) = (excerpt(word), excerpt(other));
-    Err(invalid!("sentence {} has `{other}` for `{word}`, and no EQ_WORD makes them equal", parsed.count()))
-        .at(parsed.place())
+    Err(invalid!(
+        "sentence {} has `{other}` for `{word}`, and no EQ_WORD makes them equal",
+        parsed.count()
+    ))
+    .at(parsed.place())
 }

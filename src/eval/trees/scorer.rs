@@ -44,7 +44,11 @@ impl<'a> Scorer<'a> {
     pub fn add(&mut self, gold: &Sentence, parse: &Sentence) {
         // Brackets cannot show gaps, so trees are compared with theirs only if neither is in brackets.
         let has_gaps = !gold.has_joined_labels() && !parse.has_joined_labels();
-        let read = if has_gaps { Flat::read_with_gaps } else { Flat::read };
+        let read = if has_gaps {
+            Flat::read_with_gaps
+        } else {
+            Flat::read
+        };
         read(&mut self.gold, gold, &mut self.labels, self.is_evalb);
         read(&mut self.found, parse, &mut self.labels, self.is_evalb);
         self.scores.sentences += 1;
@@ -64,16 +68,29 @@ impl<'a> Scorer<'a> {
 
     pub fn finish(self) -> Result<Scores> {
         // EVALB stops at the second error past its limit.
-        if let Some(most) = self.parameters.most_errors.filter(|&most| self.errors > most.saturating_add(1)) {
+        if let Some(most) = self
+            .parameters
+            .most_errors
+            .filter(|&most| self.errors > most.saturating_add(1))
+        {
             return Err(invalid!(
                 "{} sentences differ in their words or in those that are deleted, and EVALB gives no score past \
                  MAX_ERROR {most}; raise that, or leave out --evalb to score every sentence",
                 self.errors
             ));
         }
-        let named = self.labels.names.words().iter().map(str::to_owned).zip(self.by_tag);
+        let named = self
+            .labels
+            .names
+            .words()
+            .iter()
+            .map(str::to_owned)
+            .zip(self.by_tag);
         let by_tag = named.filter(|(_, tag)| tag.gold + tag.found > 0).collect();
-        let mut scores = Scores { by_tag, ..self.scores };
+        let mut scores = Scores {
+            by_tag,
+            ..self.scores
+        };
         let right = scores.by_tag.values().map(|tag| tag.correct).sum();
         let all = scores.by_tag.values().map(|tag| tag.gold).sum();
         scores.tag_accuracy = 100.0 * share(right, all);
@@ -83,7 +100,8 @@ impl<'a> Scorer<'a> {
     /// Both trees lose the same words, so that a wrong tag cannot shift the spans.
     fn delete_by_gold_tags(&mut self, gold: &Sentence) {
         for token in 0..self.found.tags.len() {
-            let is_quote_in_both = is_quote(gold, &self.gold, token) && self.found.tags[token].may_tag_quote;
+            let is_quote_in_both =
+                is_quote(gold, &self.gold, token) && self.found.tags[token].may_tag_quote;
             self.gold.is_kept[token] |= is_quote_in_both && self.found.is_kept[token];
             self.found.is_kept[token] = self.gold.is_kept[token];
         }
@@ -100,7 +118,9 @@ impl<'a> Scorer<'a> {
         let is_same = |(first, second): (usize, usize)| {
             let (word, other) = (gold.form(first), parse.form(second));
             // NEGRA export has `(` where brackets need `-LRB-`.
-            word == other || self.parameters.are_equal_words(word, other) || as_leaf(word) == as_leaf(other)
+            word == other
+                || self.parameters.are_equal_words(word, other)
+                || as_leaf(word) == as_leaf(other)
         };
         let has_same_words = self.gold.kept().count() == self.found.kept().count()
             && self.gold.kept().zip(self.found.kept()).all(is_same);
@@ -114,13 +134,18 @@ impl<'a> Scorer<'a> {
         let found = Places::of(parse, &self.found);
         let (mut gold_start, mut found_start) = (0, 0);
         loop {
-            let (gold_word, found_word) = (expected.next_kept(gold_start), found.next_kept(found_start));
-            let in_parse =
-                found.deleted_quote(found_start).zip(gold_word.filter(|&word| expected.is_quote[word]));
-            let in_gold =
-                expected.deleted_quote(gold_start).zip(found_word.filter(|&word| found.is_quote[word]));
+            let (gold_word, found_word) =
+                (expected.next_kept(gold_start), found.next_kept(found_start));
+            let in_parse = found
+                .deleted_quote(found_start)
+                .zip(gold_word.filter(|&word| expected.is_quote[word]));
+            let in_gold = expected
+                .deleted_quote(gold_start)
+                .zip(found_word.filter(|&word| found.is_quote[word]));
             let put_back = in_parse.map(|(quote, word)| (word, quote)).or(in_gold);
-            let Some((gold_token, found_token)) = put_back.or(gold_word.zip(found_word)) else { return };
+            let Some((gold_token, found_token)) = put_back.or(gold_word.zip(found_word)) else {
+                return;
+            };
             self.gold.is_kept[gold_token] = true;
             self.found.is_kept[found_token] = true;
             gold_start = gold_token + 1;
@@ -131,16 +156,23 @@ impl<'a> Scorer<'a> {
     fn count_brackets(&mut self) {
         let (gold, found) = (self.gold.brackets.len(), self.found.brackets.len());
         let correct = matching(&self.gold.brackets, &mut self.found.brackets, &self.labels);
-        let sentence = Matches { gold: gold as u64, found: found as u64, correct };
+        let sentence = Matches {
+            gold: gold as u64,
+            found: found as u64,
+            correct,
+        };
         self.scores.brackets += sentence;
         if self.gold.tags.iter().filter(|tag| tag.adds_length).count() <= self.parameters.cutoff {
             self.scores.short_sentences += sentence;
         }
-        self.scores.by_sentence.push([2 * correct as u32, (gold + found) as u32]);
+        self.scores
+            .by_sentence
+            .push([2 * correct as u32, (gold + found) as u32]);
     }
 
     fn count_tags(&mut self) {
-        self.by_tag.resize(self.labels.names.words().len(), Matches::default());
+        self.by_tag
+            .resize(self.labels.names.words().len(), Matches::default());
         for (expected, found) in self.gold.kept().zip(self.found.kept()) {
             let (expected, found) = (self.gold.tags[expected].tag, self.found.tags[found].tag);
             let is_correct = self.labels.are_equal(expected, found);
@@ -160,9 +192,19 @@ struct Places {
 
 impl Places {
     fn of(tree: &Sentence, flat: &Flat) -> Self {
-        let is_quote: Vec<bool> = tree.tokens().map(|token| is_quote(tree, flat, token)).collect();
-        let deleted_quotes = tree.tokens().filter(|&token| is_quote[token] && !flat.is_kept[token]).collect();
-        Self { is_quote, kept: flat.kept().collect(), deleted_quotes }
+        let is_quote: Vec<bool> = tree
+            .tokens()
+            .map(|token| is_quote(tree, flat, token))
+            .collect();
+        let deleted_quotes = tree
+            .tokens()
+            .filter(|&token| is_quote[token] && !flat.is_kept[token])
+            .collect();
+        Self {
+            is_quote,
+            kept: flat.kept().collect(),
+            deleted_quotes,
+        }
     }
 
     fn next_kept(&self, start: usize) -> Option<usize> {
@@ -177,7 +219,9 @@ impl Places {
 }
 
 fn first_from(sorted: &[usize], start: usize) -> Option<usize> {
-    sorted.get(sorted.partition_point(|&token| token < start)).copied()
+    sorted
+        .get(sorted.partition_point(|&token| token < start))
+        .copied()
 }
 
 fn is_quote(tree: &Sentence, flat: &Flat, token: usize) -> bool {
@@ -189,11 +233,18 @@ fn matching(gold: &[Bracket], found: &mut [Bracket], labels: &Labels<'_>) -> u64
     let mut unmatched = 0;
     let mut correct = 0;
     for expected in gold {
-        while found.get(unmatched).is_some_and(|bracket| bracket.words < expected.words) {
+        while found
+            .get(unmatched)
+            .is_some_and(|bracket| bracket.words < expected.words)
+        {
             unmatched += 1;
         }
-        let mut same_words = found[unmatched..].iter().take_while(|bracket| bracket.words == expected.words);
-        if let Some(offset) = same_words.position(|bracket| labels.are_equal(bracket.name, expected.name)) {
+        let mut same_words = found[unmatched..]
+            .iter()
+            .take_while(|bracket| bracket.words == expected.words);
+        if let Some(offset) =
+            same_words.position(|bracket| labels.are_equal(bracket.name, expected.name))
+        {
             found[unmatched..=unmatched + offset].rotate_right(1);
             unmatched += 1;
             correct += 1;

@@ -32,7 +32,11 @@ pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {
                 category: finest_tag(|column| sentence.get(token, column)).unwrap_or("_"),
                 function: "",
             };
-            push_label(sentence.preterminal(token).unwrap_or_else(tag), sentence.has_joined_labels(), tags);
+            push_label(
+                sentence.preterminal(token).unwrap_or_else(tag),
+                sentence.has_joined_labels(),
+                tags,
+            );
             tags.push('\n');
         }
         tags.push('\n');
@@ -42,23 +46,36 @@ pub(super) fn write(sentence: &Sentence, out: &mut Rendered) {
 fn write_words(sentence: &Sentence, out: &mut String) {
     for token in sentence.tokens() {
         push_in_tree(out, sentence.form(token));
-        out.push(if token + 1 == sentence.len() { '\n' } else { ' ' });
+        out.push(if token + 1 == sentence.len() {
+            '\n'
+        } else {
+            ' '
+        });
     }
 }
 
 fn write_tree(sentence: &Sentence, out: &mut String) {
     let mut outline = sentence.outline();
     outline.retain(|constituent| {
-        let (node, label) =
-            (sentence.nodes()[constituent.node], sentence.label(constituent.node).unwrap_or_default());
-        let wraps = label.category.is_empty() || (node.parent == NO_PARENT && is_wrapper(label.category));
+        let (node, label) = (
+            sentence.nodes()[constituent.node],
+            sentence.label(constituent.node).unwrap_or_default(),
+        );
+        let wraps =
+            label.category.is_empty() || (node.parent == NO_PARENT && is_wrapper(label.category));
         node.kind != NodeKind::Phrase || !wraps
     });
     // The root must have one child.
-    let has_one_top = outline.first().is_some_and(|top| top.len() == sentence.len());
+    let has_one_top = outline
+        .first()
+        .is_some_and(|top| top.len() == sentence.len());
     out.push_str(if has_one_top { "(ROOT" } else { "(ROOT (VROOT" });
     sentence.write_outline(&outline, out, |node, out| {
-        push_label(sentence.label(node).unwrap_or_default(), sentence.has_joined_labels(), out);
+        push_label(
+            sentence.label(node).unwrap_or_default(),
+            sentence.has_joined_labels(),
+            out,
+        );
         if let Some(token) = sentence.token_of(node) {
             out.push(' ');
             push_in_tree(out, sentence.form(token));
@@ -69,7 +86,8 @@ fn write_tree(sentence: &Sentence, out: &mut String) {
 
 /// Functions go behind `#`, and the numbers that link traces go with the traces.
 fn push_label(label: Label<'_>, is_joined: bool, out: &mut String) {
-    let special = |c: char| matches!(c, '-' | '=' | '^' | '>' | '@' | '(' | ')') || c.is_whitespace();
+    let special =
+        |c: char| matches!(c, '-' | '=' | '^' | '>' | '@' | '(' | ')') || c.is_whitespace();
     push_escaped(out, label.category, special);
     if is_joined {
         for function in label.functions() {

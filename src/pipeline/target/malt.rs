@@ -22,7 +22,9 @@ const FAMILIES: [Family; 4] = [
     Family {
         algorithms: &["nivreeager", "nivrestandard", "planar"],
         extension: "features.xml",
-        tokens: ["Stack[1]", "Stack[0]", "Input[0]", "Input[1]", "Input[2]", "Input[3]"],
+        tokens: [
+            "Stack[1]", "Stack[0]", "Input[0]", "Input[1]", "Input[2]", "Input[3]",
+        ],
         set_aside: &[],
         is_bottom_up: false,
         right_may_be_attached: false,
@@ -30,7 +32,14 @@ const FAMILIES: [Family; 4] = [
     Family {
         algorithms: &["stackproj", "stackeager", "stacklazy"],
         extension: "features-stack.xml",
-        tokens: ["Stack[2]", "Stack[1]", "Stack[0]", "Lookahead[0]", "Lookahead[1]", "Lookahead[2]"],
+        tokens: [
+            "Stack[2]",
+            "Stack[1]",
+            "Stack[0]",
+            "Lookahead[0]",
+            "Lookahead[1]",
+            "Lookahead[2]",
+        ],
         set_aside: &["Input[0]"],
         is_bottom_up: true,
         right_may_be_attached: false,
@@ -38,7 +47,9 @@ const FAMILIES: [Family; 4] = [
     Family {
         algorithms: &["covproj", "covnonproj"],
         extension: "features-covington.xml",
-        tokens: ["Left[1]", "Left[0]", "Right[0]", "Right[1]", "Right[2]", "Right[3]"],
+        tokens: [
+            "Left[1]", "Left[0]", "Right[0]", "Right[1]", "Right[2]", "Right[3]",
+        ],
         set_aside: &["LeftContext[0]", "RightContext[0]"],
         is_bottom_up: false,
         right_may_be_attached: true,
@@ -46,7 +57,14 @@ const FAMILIES: [Family; 4] = [
     Family {
         algorithms: &["2planar"],
         extension: "features-2planar.xml",
-        tokens: ["ActiveStack[1]", "ActiveStack[0]", "Input[0]", "Input[1]", "Input[2]", "Input[3]"],
+        tokens: [
+            "ActiveStack[1]",
+            "ActiveStack[0]",
+            "Input[0]",
+            "Input[1]",
+            "Input[2]",
+            "Input[3]",
+        ],
         set_aside: &["InactiveStack[0]", "InactiveStack[1]"],
         is_bottom_up: false,
         right_may_be_attached: true,
@@ -60,7 +78,9 @@ pub fn feature_models() -> Vec<Companion> {
 
 /// The model for a value of MaltParser's `-a`.
 pub fn feature_model_for(algorithm: &str) -> Result<Companion> {
-    let family = FAMILIES.iter().find(|family| family.algorithms.contains(&algorithm));
+    let family = FAMILIES
+        .iter()
+        .find(|family| family.algorithms.contains(&algorithm));
     family.map(Family::companion).ok_or_else(|| {
         let known = listing(FAMILIES.iter().flat_map(|family| family.algorithms));
         invalid!("MaltParser has no algorithm `{algorithm}`; its algorithms are: {known}")
@@ -75,16 +95,23 @@ impl Family {
             text.extend(["    <feature>", &feature, "</feature>\n"]);
         }
         text.push_str("  </featuremodel>\n</featuremodels>\n");
-        let comment =
-            format!("<!-- For -a {}, and wordkin's pipeline VERSION. -->\n", self.algorithms.join(" or "));
-        Companion { extension: self.extension, text, comment }
+        let comment = format!(
+            "<!-- For -a {}, and wordkin's pipeline VERSION. -->\n",
+            self.algorithms.join(" or ")
+        );
+        Companion {
+            extension: self.extension,
+            text,
+            comment,
+        }
     }
 
     fn features(&self) -> Vec<String> {
         let tag = |token: &str| format!("InputColumn(POSTAG, {token})");
         let relation = |token: &str| format!("OutputColumn(DEPREL, {token})");
         let word = |token: &str| format!("InputColumn(FORM, {token})");
-        let dependents = |token: &str| ["ldep", "rdep"].map(|side| relation(&format!("{side}({token})")));
+        let dependents =
+            |token: &str| ["ldep", "rdep"].map(|side| relation(&format!("{side}({token})")));
         let with_dependents =
             |token: &str| format!("Merge3({}, {})", tag(token), dependents(token).join(", "));
         let with_relation = |token: &str| format!("Merge({}, {})", tag(token), relation(token));
@@ -103,7 +130,10 @@ impl Family {
             features.push(word(&format!("head({left})")));
         }
         features.extend([left, right, next].map(word));
-        features.extend(tags.windows(3).map(|three| format!("Merge3({})", three.join(", "))));
+        features.extend(
+            tags.windows(3)
+                .map(|three| format!("Merge3({})", three.join(", "))),
+        );
         features.push(format!("Merge({}, {})", tag(left), tag(right)));
         if self.is_bottom_up {
             features.push(with_dependents(right));
@@ -116,7 +146,8 @@ impl Family {
             features.extend([relation(right), with_relation(right)]);
         }
         // Read as one symbol, FEATS is too sparse to learn from. At more than two tokens, it lowered LAS.
-        features.extend([left, right].map(|token| format!(r"Split(InputColumn(FEATS, {token}),\|)")));
+        features
+            .extend([left, right].map(|token| format!(r"Split(InputColumn(FEATS, {token}),\|)")));
         features
     }
 }

@@ -50,14 +50,19 @@ impl Companion {
 impl Target {
     /// The feature model, training options or EVALB parameters that suit the parser's defaults.
     pub fn companion(self) -> Option<String> {
-        self.fixed_companions(false).into_iter().next().map(|companion| companion.text)
+        self.fixed_companions(false)
+            .into_iter()
+            .next()
+            .map(|companion| companion.text)
     }
 
     /// MaltParser's feature model for one of its algorithms.
     pub fn companion_for(self, algorithm: &str) -> Result<String> {
         match self {
             Self::Malt => malt::feature_model_for(algorithm).map(|model| model.text),
-            _ => Err(invalid!("only malt has a companion for each algorithm; leave out --algorithm")),
+            _ => Err(invalid!(
+                "only malt has a companion for each algorithm; leave out --algorithm"
+            )),
         }
     }
 
@@ -72,11 +77,19 @@ impl Target {
 
     /// What is added to the output's name for each companion that grows with the data.
     pub(super) fn growing_companions(self) -> &'static [&'static str] {
-        if self == Self::Berkeley { &["sentences", "tags"] } else { &[] }
+        if self == Self::Berkeley {
+            &["sentences", "tags"]
+        } else {
+            &[]
+        }
     }
 
     pub(super) fn feature_column(self) -> FeatureColumn {
-        if self == Self::Udpipe { FeatureColumn::Misc } else { FeatureColumn::Feats }
+        if self == Self::Udpipe {
+            FeatureColumn::Misc
+        } else {
+            FeatureColumn::Feats
+        }
     }
 
     /// Whether what a step writes to this column reaches the parser's input.
@@ -93,9 +106,9 @@ impl Target {
         match (self, column) {
             (Self::Malt, _) => false,
             // CoNLL-2009 has one tag, which is XPOS where there is one.
-            (Self::Mate, Column::Upos) => {
-                sentence.tokens().any(|token| sentence.get(token, Column::Xpos).is_some())
-            }
+            (Self::Mate, Column::Upos) => sentence
+                .tokens()
+                .any(|token| sentence.get(token, Column::Xpos).is_some()),
             _ => !self.keeps(column),
         }
     }
@@ -119,7 +132,10 @@ impl Target {
     pub(super) fn finishing_columns(self) -> [&'static [Column]; 2] {
         match self {
             Self::Malt => [&[Column::Upos, Column::Xpos], &[Column::Xpos]],
-            Self::Mate => [&[Column::Upos, Column::Xpos, Column::Feats], &[Column::Xpos, Column::Feats]],
+            Self::Mate => [
+                &[Column::Upos, Column::Xpos, Column::Feats],
+                &[Column::Xpos, Column::Feats],
+            ],
             Self::Udpipe => [&[Column::Upos, Column::Xpos], &[]],
             Self::Berkeley => [&[], &[Column::Form]],
         }
@@ -133,7 +149,9 @@ impl Target {
                 let old = sentence.get(token, column);
                 let new = match column {
                     Column::Form => old.map(as_leaf),
-                    Column::Feats => old.map(|list| mate::within_limit(list, features).into_owned()),
+                    Column::Feats => {
+                        old.map(|list| mate::within_limit(list, features).into_owned())
+                    }
                     _ => finest_tag(|column| sentence.get(token, column)).map(str::to_owned),
                 };
                 if let Some(new) = new.filter(|new| old != Some(new)) {

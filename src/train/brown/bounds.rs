@@ -42,7 +42,9 @@ impl Pair {
 
     /// Orders pairs by loss, and equal ones by their slots.
     pub fn by_loss(&self, other: &Self) -> Ordering {
-        self.loss.total_cmp(&other.loss).then_with(|| self.ordered_slots().cmp(&other.ordered_slots()))
+        self.loss
+            .total_cmp(&other.loss)
+            .then_with(|| self.ordered_slots().cmp(&other.ordered_slots()))
     }
 }
 
@@ -112,7 +114,11 @@ impl Bounds {
     }
 
     /// The pairs that are under `threshold` even after `refresh` has given them a tight bound, with that bound.
-    pub fn pairs_below(&mut self, threshold: f64, refresh: impl Fn(Pair) -> f64 + Sync) -> &mut Vec<Pair> {
+    pub fn pairs_below(
+        &mut self,
+        threshold: f64,
+        refresh: impl Fn(Pair) -> f64 + Sync,
+    ) -> &mut Vec<Pair> {
         self.stale.clear();
         let is_low = |(floor, slack): (&f64, &f64)| floor - slack < threshold / 2.0;
         if !dispatch!(level(), _ => self.floors.iter().zip(&self.slack).fold(false, |any, row| any | is_low(row)))
@@ -132,13 +138,19 @@ impl Bounds {
         }
 
         let renew = |pair: &mut Pair| pair.loss = refresh(*pair);
-        stale.par_iter_mut().with_min_len(CELLS_PER_THREAD / self.slots + 1).for_each(renew);
+        stale
+            .par_iter_mut()
+            .with_min_len(CELLS_PER_THREAD / self.slots + 1)
+            .for_each(renew);
         for pair in &stale {
             let [a, b] = pair.slots();
             self.set(a, b, pair.loss);
         }
         for row in stale.chunk_by(|x, y| x.slots[0] == y.slots[0]) {
-            let least = row.iter().map(|pair| pair.loss).fold(f64::INFINITY, f64::min);
+            let least = row
+                .iter()
+                .map(|pair| pair.loss)
+                .fold(f64::INFINITY, f64::min);
             self.reach[row[0].slots()[0]] = REACH * (least - threshold).max(0.0);
         }
         stale.retain(|pair| pair.loss < threshold);
@@ -151,15 +163,19 @@ impl Bounds {
         let (row, reach) = (a * self.slots..(a + 1) * self.slots, self.reach[a]);
         let mut low = std::mem::take(&mut self.low);
         let limit = least_half + reach + self.slack[a];
-        self.floors[a] =
-            dispatch!(level(), simd => split_at_limit(simd, &self.halves[row.clone()], limit, &mut low));
-        low.iter().for_each(|&b| prefetch(&self.halves[b * self.slots + a]));
+        self.floors[a] = dispatch!(level(), simd => split_at_limit(simd, &self.halves[row.clone()], limit, &mut low));
+        low.iter()
+            .for_each(|&b| prefetch(&self.halves[b * self.slots + a]));
         for b in low.drain(..) {
-            let bound =
-                self.halves[row.start + b] - self.slack[a] + self.halves[b * self.slots + a] - self.slack[b];
+            let bound = self.halves[row.start + b] - self.slack[a]
+                + self.halves[b * self.slots + a]
+                - self.slack[b];
             let is_stale = bound / 2.0 <= least_half + reach * WORTH_EVENING;
             self.set(a, b, if is_stale { f64::INFINITY } else { bound });
-            stale.extend(is_stale.then_some(Pair { loss: bound, slots: [a as u32, b as u32] }));
+            stale.extend(is_stale.then_some(Pair {
+                loss: bound,
+                slots: [a as u32, b as u32],
+            }));
         }
         self.low = low;
     }

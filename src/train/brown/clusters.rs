@@ -5,7 +5,9 @@
 
 use super::contexts::Contexts;
 use crate::math::Matrix;
-use crate::math::entropy::{add_scaled_and_min, pooled_xlnx_bound, pooling_gain, set_pooling_cost, xlnx};
+use crate::math::entropy::{
+    add_scaled_and_min, pooled_xlnx_bound, pooling_gain, set_pooling_cost, xlnx,
+};
 use crate::train::class_bigrams::{ClassBigrams, screening_error};
 use crate::train::graph::SIDES;
 use crate::train::profile::Profile;
@@ -29,7 +31,8 @@ pub struct Size {
 
 impl Size {
     fn pooling_cost(self, other: Self) -> f64 {
-        let part = |a: Self, b: Self| a.margin as f64 * libm::log1p(b.unigram as f64 / a.unigram as f64);
+        let part =
+            |a: Self, b: Self| a.margin as f64 * libm::log1p(b.unigram as f64 / a.unigram as f64);
         part(self, other) + part(other, self)
     }
 }
@@ -43,7 +46,9 @@ pub struct Incoming {
 impl Incoming {
     /// The sum of `f(n)` over its own counts.
     pub fn entropy(&self) -> f64 {
-        self.profile.cells().fold(xlnx(self.profile.own), |sum, (.., count)| sum + xlnx(count))
+        self.profile
+            .cells()
+            .fold(xlnx(self.profile.own), |sum, (.., count)| sum + xlnx(count))
     }
 
     /// How much the sum of `f(n)` over its counts grows if two of its contexts merge.
@@ -102,21 +107,37 @@ impl Clusters {
     pub fn screen(&self, incoming: &Incoming, losses: &mut [f32]) -> (f32, f32) {
         let Size { margin, unigram } = incoming.size;
         let size = (margin as f32, unigram as f32);
-        set_pooling_cost(losses, size, self.floats.row(MARGINS), self.floats.row(UNIGRAMS));
-        self.bigrams.subtract_growth(&incoming.profile, None, losses);
+        set_pooling_cost(
+            losses,
+            size,
+            self.floats.row(MARGINS),
+            self.floats.row(UNIGRAMS),
+        );
+        self.bigrams
+            .subtract_growth(&incoming.profile, None, losses);
         let least = add_scaled_and_min(losses, 1.0, self.floats.row(VACANT));
-        (least, screening_error(&incoming.profile, margin + 2 * unigram))
+        (
+            least,
+            screening_error(&incoming.profile, margin + 2 * unigram),
+        )
     }
 
     /// The exact loss of merging `incoming` into each of the slots.
-    pub fn losses_into(&self, incoming: &Incoming, slots: &[usize]) -> impl Iterator<Item = (f64, usize)> {
+    pub fn losses_into(
+        &self,
+        incoming: &Incoming,
+        slots: &[usize],
+    ) -> impl Iterator<Item = (f64, usize)> {
         let entropy = incoming.entropy();
         // Tied slots tend to have one size, and the logarithms are most of their cost.
-        slots.chunk_by(|&a, &b| self.sizes[a] == self.sizes[b]).flat_map(move |run| {
-            let pooling_cost = incoming.size.pooling_cost(self.sizes[run[0]]);
-            let growth = move |slot| self.bigrams.growth(&incoming.profile, None, slot);
-            run.iter().map(move |&slot| (pooling_cost - growth(slot) + entropy, slot))
-        })
+        slots
+            .chunk_by(|&a, &b| self.sizes[a] == self.sizes[b])
+            .flat_map(move |run| {
+                let pooling_cost = incoming.size.pooling_cost(self.sizes[run[0]]);
+                let growth = move |slot| self.bigrams.growth(&incoming.profile, None, slot);
+                run.iter()
+                    .map(move |&slot| (pooling_cost - growth(slot) + entropy, slot))
+            })
     }
 
     /// The exact loss of merging two clusters, with `incoming` as one more context.
@@ -124,7 +145,8 @@ impl Clusters {
     /// Swapping the two must not change even the rounding, since their order differs between instruction sets.
     pub fn loss(&self, a: usize, b: usize, incoming: &Incoming) -> f64 {
         let [aa, ab, ba, bb] = self.inner_counts(a, b);
-        let inner_gain = pooling_gain(aa, bb) + pooling_gain(ab, ba) + pooling_gain(aa + bb, ab + ba);
+        let inner_gain =
+            pooling_gain(aa, bb) + pooling_gain(ab, ba) + pooling_gain(aa + bb, ab + ba);
         let mut gain = inner_gain + incoming.gain(a, b);
         for side in SIDES {
             let counts_of_a = self.bigrams.counts_of(side, a);
@@ -145,13 +167,22 @@ impl Clusters {
 
     /// A close lower bound on [`Clusters::loss`].
     pub fn loss_bound(&self, a: usize, b: usize, incoming: &Incoming) -> f64 {
-        let rows = |side| [self.bigrams.with_context(side, a), self.bigrams.with_context(side, b)];
-        let pooled = pooled_xlnx_bound([rows(0), rows(1)], self.sizes[a].margin + self.sizes[b].margin);
+        let rows = |side| {
+            [
+                self.bigrams.with_context(side, a),
+                self.bigrams.with_context(side, b),
+            ]
+        };
+        let pooled = pooled_xlnx_bound(
+            [rows(0), rows(1)],
+            self.sizes[a].margin + self.sizes[b].margin,
+        );
         // The rows pool the four cells between `a` and `b` in pairs, where a merge pools them all.
         let [aa, ab, ba, bb] = self.inner_counts(a, b);
         let in_pairs = xlnx(aa + ab) + xlnx(ba + bb) + xlnx(aa + ba) + xlnx(ab + bb);
         let after = pooled - in_pairs + xlnx(aa + ab + ba + bb);
-        let before = self.entropies[a] + self.entropies[b] - xlnx(aa) - xlnx(ab) - xlnx(ba) - xlnx(bb);
+        let before =
+            self.entropies[a] + self.entropies[b] - xlnx(aa) - xlnx(ab) - xlnx(ba) - xlnx(bb);
         let gain = after - before + incoming.gain(a, b);
         self.sizes[a].pooling_cost(self.sizes[b]) - gain - 1e-6
     }
@@ -188,7 +219,12 @@ impl Clusters {
     fn inner_counts(&self, a: usize, b: usize) -> [u64; 4] {
         let after_a = self.bigrams.counts_of(0, a);
         let before_a = self.bigrams.counts_of(1, a);
-        [self.bigrams.diagonal(a), after_a(b), before_a(b), self.bigrams.diagonal(b)]
+        [
+            self.bigrams.diagonal(a),
+            after_a(b),
+            before_a(b),
+            self.bigrams.diagonal(b),
+        ]
     }
 
     /// Adds a profile's bigrams to a slot, or takes them off.
@@ -209,6 +245,10 @@ impl Clusters {
         self.sizes[slot] = size;
         self.floats.row_mut(MARGINS)[slot] = size.margin as f32;
         self.floats.row_mut(UNIGRAMS)[slot] = size.unigram.max(1) as f32;
-        self.floats.row_mut(VACANT)[slot] = if size.unigram == 0 { f32::INFINITY } else { 0.0 };
+        self.floats.row_mut(VACANT)[slot] = if size.unigram == 0 {
+            f32::INFINITY
+        } else {
+            0.0
+        };
     }
 }

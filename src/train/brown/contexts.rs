@@ -16,7 +16,11 @@ pub struct Contexts {
 impl Contexts {
     pub fn new(slots: usize) -> Self {
         let blocks = slots.div_ceil(BITS);
-        Self { bits: vec![0; SIDES.len() * slots * blocks], blocks, degrees: vec![0; slots] }
+        Self {
+            bits: vec![0; SIDES.len() * slots * blocks],
+            blocks,
+            degrees: vec![0; slots],
+        }
     }
 
     /// Records that a count has become zero, or is no longer zero.

@@ -33,8 +33,10 @@ pub fn cluster(graph: &Graph, clusters: usize) -> Hierarchy {
 
 fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
     let mut window = Window::new(graph, clusters);
-    let progress =
-        Progress::start("clustering", Some(graph.words().map(|word| graph.effort(word, clusters)).sum()));
+    let progress = Progress::start(
+        "clustering",
+        Some(graph.words().map(|word| graph.effort(word, clusters)).sum()),
+    );
     let mut effort = 0;
     for word in graph.words() {
         window.add(graph, word);
@@ -43,7 +45,8 @@ fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
             progress.advance(std::mem::take(&mut effort));
         }
     }
-    let (numbers, mut node_in) = number_by_first_word(&window.slots()[FIXED..], clusters + FIXED + 1);
+    let (numbers, mut node_in) =
+        number_by_first_word(&window.slots()[FIXED..], clusters + FIXED + 1);
     let mut first_cluster: Vec<u32> = (0..clusters as u32).collect();
     let merges = (clusters as u32..).take(clusters - 1).map(|parent| {
         let (gone, kept) = window.merge_cheapest();
@@ -54,7 +57,10 @@ fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
         children
     });
     let merges = merges.collect();
-    Hierarchy { merges, clusters: numbers }
+    Hierarchy {
+        merges,
+        clusters: numbers,
+    }
 }
 
 /// Renumbers groups from 0 in the order of their first members. Returns each member's number, and each group's.

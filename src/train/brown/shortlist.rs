@@ -13,7 +13,10 @@ pub struct Shortlist {
 
 impl Shortlist {
     pub fn new(slots: usize) -> Self {
-        Self { pairs: Vec::new(), slots }
+        Self {
+            pairs: Vec::new(),
+            slots,
+        }
     }
 
     /// The listed pairs. Of those that tie, the first should be merged first.

@@ -10,26 +10,44 @@ fn information(unigrams: &[u64], bigrams: &[Vec<u64>], class_of: &[u32]) -> f64 
     let (mut tokens, mut pairs) = (BTreeMap::new(), BTreeMap::new());
     for (left, &class) in class_of.iter().enumerate() {
         *tokens.entry(class).or_insert(0.0) += unigrams[left] as f64;
-        for (right, &other) in class_of.iter().enumerate().filter(|&(right, _)| bigrams[left][right] > 0) {
+        for (right, &other) in class_of
+            .iter()
+            .enumerate()
+            .filter(|&(right, _)| bigrams[left][right] > 0)
+        {
             *pairs.entry((class, other)).or_insert(0.0) += bigrams[left][right] as f64;
         }
     }
-    pairs.iter().map(|((left, right), &n): (_, &f64)| n * (n / tokens[left] / tokens[right]).ln()).sum()
+    pairs
+        .iter()
+        .map(|((left, right), &n): (_, &f64)| n * (n / tokens[left] / tokens[right]).ln())
+        .sum()
 }
 
 fn merged(class_of: &[u32], gone: u32, kept: u32) -> Vec<u32> {
-    class_of.iter().map(|&class| if class == gone { kept } else { class }).collect()
+    class_of
+        .iter()
+        .map(|&class| if class == gone { kept } else { class })
+        .collect()
 }
 
 /// The most information that any one merge leaves.
 fn best_merge(unigrams: &[u64], bigrams: &[Vec<u64>], class_of: &[u32]) -> f64 {
     let classes: BTreeSet<u32> = class_of[FIXED..].iter().copied().collect();
-    let pairs = classes.iter().flat_map(|&a| classes.range(..a).map(move |&b| (a, b)));
-    pairs.map(|(a, b)| information(unigrams, bigrams, &merged(class_of, a, b))).fold(f64::MIN, f64::max)
+    let pairs = classes
+        .iter()
+        .flat_map(|&a| classes.range(..a).map(move |&b| (a, b)));
+    pairs
+        .map(|(a, b)| information(unigrams, bigrams, &merged(class_of, a, b)))
+        .fold(f64::MIN, f64::max)
 }
 
 /// Runs the clustering, and compares each merge with all the others that were possible.
-fn check_every_merge(unigrams: &[u64], bigrams: &[Vec<u64>], clusters: usize) -> Result<(), TestCaseError> {
+fn check_every_merge(
+    unigrams: &[u64],
+    bigrams: &[Vec<u64>],
+    clusters: usize,
+) -> Result<(), TestCaseError> {
     let graph = graph_of(unigrams, bigrams);
     let clusters = clusters.min(graph.words().len());
     let tie = 1e-10 * unigrams.iter().sum::<u64>() as f64;
@@ -40,7 +58,10 @@ fn check_every_merge(unigrams: &[u64], bigrams: &[Vec<u64>], clusters: usize) ->
     for word in graph.words() {
         let before = [window.slots(), &[u32::MAX]].concat();
         window.add(&graph, word);
-        prop_assert!(word < FIXED + clusters || is_best(&before, window.slots()), "word {word}");
+        prop_assert!(
+            word < FIXED + clusters || is_best(&before, window.slots()),
+            "word {word}"
+        );
     }
     for _ in 1..clusters {
         let before = window.slots().to_vec();
@@ -71,14 +92,20 @@ impl Ties {
         let half = words / 2;
         match self {
             Self::List => all.map(|word| vec![word]).collect(),
-            Self::Lines(length) => Vec::from_iter(all).chunks(length).map(<[_]>::to_vec).collect(),
-            Self::Frames(frames) => {
-                all.map(|word| vec![word % frames, word, frames + word % frames]).collect()
-            }
-            Self::Proportional => all.flat_map(|word| vec![vec![0, word, 1]; 1 + word % 3]).collect(),
+            Self::Lines(length) => Vec::from_iter(all)
+                .chunks(length)
+                .map(<[_]>::to_vec)
+                .collect(),
+            Self::Frames(frames) => all
+                .map(|word| vec![word % frames, word, frames + word % frames])
+                .collect(),
+            Self::Proportional => all
+                .flat_map(|word| vec![vec![0, word, 1]; 1 + word % 3])
+                .collect(),
             Self::Doubled => all.map(|word| vec![word, word]).collect(),
             Self::Grid => {
-                let pairs = (0..half).flat_map(|left| (half..words).map(move |right| vec![left, right]));
+                let pairs =
+                    (0..half).flat_map(|left| (half..words).map(move |right| vec![left, right]));
                 pairs.filter(|pair| pair[0] + half != pair[1]).collect()
             }
         }
@@ -141,8 +168,15 @@ fn tied_pairs_are_not_computed_again_for_each_merge() {
     const WORDS: usize = 400;
     const CLUSTERS: usize = 200;
     let lines = [2, 10, WORDS].map(Ties::Lines);
-    for kind in
-        [Ties::List, Ties::Frames(5), Ties::Proportional, Ties::Doubled, Ties::Grid].into_iter().chain(lines)
+    for kind in [
+        Ties::List,
+        Ties::Frames(5),
+        Ties::Proportional,
+        Ties::Doubled,
+        Ties::Grid,
+    ]
+    .into_iter()
+    .chain(lines)
     {
         let (unigrams, bigrams) = counts_of(&kind.sentences(WORDS), WORDS, 1);
         let graph = graph_of(&unigrams, &bigrams);

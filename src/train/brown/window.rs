@@ -44,7 +44,10 @@ impl Window {
             slot_of: (0..FIXED as u32).collect(),
             members: vec![Vec::new(); slots],
             free: (FIXED..slots).rev().collect(),
-            incoming: Incoming { profile: Profile::new(slots), size: Size::default() },
+            incoming: Incoming {
+                profile: Profile::new(slots),
+                size: Size::default(),
+            },
             losses: Matrix::zeros(1, slots),
             candidates: Vec::new(),
             last_loss: 1.0,
@@ -68,7 +71,10 @@ impl Window {
         profile.gather(graph, word, &self.slot_of);
         self.clusters.add_to_margins(profile);
         let margin = profile.total(0) + profile.total(1);
-        self.incoming.size = Size { margin, unigram: graph.unigrams[word] };
+        self.incoming.size = Size {
+            margin,
+            unigram: graph.unigrams[word],
+        };
         let (least, error) = self.clusters.screen(&self.incoming, self.losses.row_mut(0));
         if self.free.len() > 1 {
             self.open_cluster(error);
@@ -99,7 +105,11 @@ impl Window {
 
     /// The new word's least exact loss and its slot, among the slots whose rough loss is within `limit`.
     fn best_slot(&mut self, limit: f32) -> (f64, usize) {
-        places_up_to(self.losses.row(0), limit + self.tolerance as f32, &mut self.candidates);
+        places_up_to(
+            self.losses.row(0),
+            limit + self.tolerance as f32,
+            &mut self.candidates,
+        );
         let mut best = (f64::INFINITY, 0);
         for (loss, slot) in self.clusters.losses_into(&self.incoming, &self.candidates) {
             if loss < best.0 {
@@ -115,7 +125,12 @@ impl Window {
 
     /// The cheapest pair of old clusters, if it is cheaper than `limit` and not tied with it.
     fn cheapest_below(&mut self, limit: f64) -> Option<Pair> {
-        let Self { ref clusters, ref incoming, tolerance, .. } = *self;
+        let Self {
+            ref clusters,
+            ref incoming,
+            tolerance,
+            ..
+        } = *self;
         let mut best = None;
         let mut to_beat = limit - tolerance;
         for pair in self.shortlist.pairs_mut() {
@@ -160,7 +175,10 @@ impl Window {
     fn open_cluster(&mut self, error: f32) {
         let slot = self.free.pop().expect("one slot is always free");
         let shift = self.incoming.entropy() - f64::from(error);
-        for (other, &loss) in self.losses.row(0)[..self.clusters.slots()].iter().enumerate() {
+        for (other, &loss) in self.losses.row(0)[..self.clusters.slots()]
+            .iter()
+            .enumerate()
+        {
             self.bounds.set(slot, other, f64::from(loss) + shift);
         }
         self.clusters.add(slot, &self.incoming);
@@ -176,7 +194,11 @@ impl Window {
     fn merge(&mut self, pair: Pair) -> (usize, usize) {
         let [high, low] = pair.ordered_slots();
         let is_low_smaller = self.clusters.size(low).unigram < self.clusters.size(high).unigram;
-        let (gone, kept) = if is_low_smaller { (low, high) } else { (high, low) };
+        let (gone, kept) = if is_low_smaller {
+            (low, high)
+        } else {
+            (high, low)
+        };
         self.clusters.take(gone, &mut self.incoming);
         self.bounds.remove(gone);
         self.shortlist.remove(gone);
@@ -198,14 +220,24 @@ impl Window {
         let size = self.clusters.size(slot);
         let ratio = self.incoming.size.unigram as f64 / size.unigram as f64;
         // The rows round large counts to `f32`. Allowing for that with small ones would spoil the bounds of tied pairs.
-        let rounding = if size.margin < 1 << f32::MANTISSA_DIGITS { 1.0 } else { 1.0 + 1e-6 };
+        let rounding = if size.margin < 1 << f32::MANTISSA_DIGITS {
+            1.0
+        } else {
+            1.0 + 1e-6
+        };
         let rows = SIDES.map(|side| bigrams.with_context(side, slot));
-        self.bounds.lower_others(slot, libm::log1p(ratio) * rounding, rows);
+        self.bounds
+            .lower_others(slot, libm::log1p(ratio) * rounding, rows);
         let incoming_rate = libm::log1p(1.0 / ratio);
-        for (side, context, count) in self.incoming.profile.cells().filter(|&(_, context, _)| context != slot)
+        for (side, context, count) in self
+            .incoming
+            .profile
+            .cells()
+            .filter(|&(_, context, _)| context != slot)
         {
             let gain = pooling_gain(bigrams.get(side, slot, context), count);
-            self.bounds.lower(context, count as f64 * incoming_rate - gain);
+            self.bounds
+                .lower(context, count as f64 * incoming_rate - gain);
         }
         self.bounds.lower(slot, loss);
         self.clusters.add(slot, &self.incoming);

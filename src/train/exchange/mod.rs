@@ -84,9 +84,15 @@ impl ExchangeOptions {
 
     fn temperature(&self, pass: u32, clusters: usize) -> f32 {
         // Fitted to the best starts measured: 0.2 for 100 clusters, and 0.11 for 800.
-        let start = self.temperature.unwrap_or((0.75 * libm::pow(clusters as f64, -0.29)).min(0.3));
+        let start = self
+            .temperature
+            .unwrap_or((0.75 * libm::pow(clusters as f64, -0.29)).min(0.3));
         let left = 1.0 - f64::from(pass) / (COOLING * f64::from(self.passes()));
-        if self.greedy || self.stochastic.is_some() { 0.0 } else { (start * left.max(0.0)) as f32 }
+        if self.greedy || self.stochastic.is_some() {
+            0.0
+        } else {
+            (start * left.max(0.0)) as f32
+        }
     }
 
     /// The batches that a pass visits.
@@ -97,7 +103,11 @@ impl ExchangeOptions {
         batches: &'a [Batch],
     ) -> impl Iterator<Item = &'a Batch> + use<'a> {
         let is_hot = pass > 1 && self.temperature(pass, clusters) > 0.0;
-        let period = if is_hot { (self.passes() / 6).clamp(1, RAREST_VISITS) } else { 1 };
+        let period = if is_hot {
+            (self.passes() / 6).clamp(1, RAREST_VISITS)
+        } else {
+            1
+        };
         batches
             .iter()
             .zip(pass..)
@@ -122,11 +132,16 @@ pub fn cluster(
     mut after_pass: impl FnMut(&Pass<'_>) -> Result<()>,
 ) -> Result<Hierarchy> {
     let mut random = Random::seed_from_u64(seed);
-    let mut classes =
-        Classes::new(graph, first_classes(graph.words().len(), clusters, start, &mut random), clusters);
+    let mut classes = Classes::new(
+        graph,
+        first_classes(graph.words().len(), clusters, start, &mut random),
+        clusters,
+    );
     let gumbel = |_| -libm::log(-libm::log(random.random_range(f64::EPSILON..1.0))) as f32;
     let table: Vec<f32> = (0..NOISE_OFFSETS + classes.stride()).map(gumbel).collect();
-    let scratch: Vec<_> = (0..rayon::current_num_threads()).map(|_| Mutex::new(classes.scratch())).collect();
+    let scratch: Vec<_> = (0..rayon::current_num_threads())
+        .map(|_| Mutex::new(classes.scratch()))
+        .collect();
     let batches = batches(graph, clusters);
     let all_due = (1..=options.passes()).flat_map(|pass| options.due(pass, clusters, &batches));
     let progress = Progress::start("clustering", Some(all_due.map(|batch| batch.effort).sum()));
@@ -145,7 +160,11 @@ pub fn cluster(
                 progress.advance(batch.effort);
             }
         });
-        after_pass(&Pass { number, moves, classes: &classes })?;
+        after_pass(&Pass {
+            number,
+            moves,
+            classes: &classes,
+        })?;
         if moves == 0 && noise.temperature == 0.0 && options.stochastic.is_none() {
             break;
         }
@@ -165,7 +184,11 @@ fn first_classes(
     start: Option<&[Option<u32>]>,
     random: &mut Random,
 ) -> Vec<u32> {
-    let given = |word: usize| start.map_or((word < clusters).then_some(word as u32), |start| start[word]);
+    let given = |word: usize| {
+        start.map_or((word < clusters).then_some(word as u32), |start| {
+            start[word]
+        })
+    };
     let mut classes: Vec<u32> = (0..words)
         .map(|word| given(word).unwrap_or_else(|| random.random_range(0..clusters as u32)))
         .collect();
@@ -177,16 +200,24 @@ fn first_classes(
 /// Batches are short where words are frequent, since those change the counts that their neighbours are scored on.
 fn batches(graph: &Graph, clusters: usize) -> Vec<Batch> {
     let end = graph.words().end;
-    let from = move |start: usize| (start < end).then(|| start..end.min(start + (start / 32).clamp(4, 512)));
+    let from = move |start: usize| {
+        (start < end).then(|| start..end.min(start + (start / 32).clamp(4, 512)))
+    };
     let tokens = |words: Range<usize>| graph.unigrams[words].iter().sum::<u64>() as f64;
     let total = tokens(graph.words());
     let mut left = total;
     let batch = |words: Range<usize>| {
         let is_rare = left < RARE_SHARE * total;
         left -= tokens(words.clone());
-        Batch { effort: words.clone().map(|word| graph.effort(word, clusters)).sum(), words, is_rare }
+        Batch {
+            effort: words.clone().map(|word| graph.effort(word, clusters)).sum(),
+            words,
+            is_rare,
+        }
     };
-    std::iter::successors(from(FIXED), move |batch| from(batch.end)).map(batch).collect()
+    std::iter::successors(from(FIXED), move |batch| from(batch.end))
+        .map(batch)
+        .collect()
 }
 
 /// Scores a batch and makes its moves. Returns their number.
@@ -196,8 +227,11 @@ fn improve(
     noise: &Noise<'_>,
     scratch: &[Mutex<Scratch>],
 ) -> usize {
-    let own_scratch =
-        || scratch[rayon::current_thread_index().unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner);
+    let own_scratch = || {
+        scratch[rayon::current_thread_index().unwrap_or(0)]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    };
     let propose = |scratch: &mut Scratch, word: usize| {
         let mut random = Random::seed_from_u64(noise.seed ^ word as u64);
         if random.random_bool(noise.random_share) {
@@ -209,15 +243,27 @@ fn improve(
         let gumbel = &noise.table[random.random_range(0..NOISE_OFFSETS as u32) as usize..];
         classes.best_for(word, noise.temperature, gumbel, scratch)
     };
-    let mut proposals = vec![Proposal { class: 0, luck: 0.0 }; batch.len()];
+    let mut proposals = vec![
+        Proposal {
+            class: 0,
+            luck: 0.0
+        };
+        batch.len()
+    ];
     let part = batch.len().div_ceil(16);
-    proposals.par_chunks_mut(part).enumerate().for_each(|(index, proposals)| {
-        let scratch = &mut own_scratch();
-        proposals
-            .iter_mut()
-            .zip(batch.start + index * part..)
-            .for_each(|(proposal, word)| *proposal = propose(scratch, word));
-    });
+    proposals
+        .par_chunks_mut(part)
+        .enumerate()
+        .for_each(|(index, proposals)| {
+            let scratch = &mut own_scratch();
+            proposals
+                .iter_mut()
+                .zip(batch.start + index * part..)
+                .for_each(|(proposal, word)| *proposal = propose(scratch, word));
+        });
     let scratch = &mut own_scratch();
-    batch.zip(proposals).filter(|&(word, proposal)| classes.try_move(word, proposal, scratch)).count()
+    batch
+        .zip(proposals)
+        .filter(|&(word, proposal)| classes.try_move(word, proposal, scratch))
+        .count()
 }

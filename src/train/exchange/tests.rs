@@ -13,7 +13,8 @@ fn objective(bigrams: &[Vec<u64>], class_of: &[u32], classes: usize) -> f64 {
             .for_each(|(&count, &right)| n[left as usize][right as usize] += count as f64);
     }
     let term = |a: usize, b: usize| {
-        n[a][b] * (n[a][b] / n[a].iter().sum::<f64>() / n.iter().map(|row| row[b]).sum::<f64>()).ln()
+        n[a][b]
+            * (n[a][b] / n[a].iter().sum::<f64>() / n.iter().map(|row| row[b]).sum::<f64>()).ln()
     };
     (0..classes)
         .flat_map(|a| (0..classes).map(move |b| (a, b)))

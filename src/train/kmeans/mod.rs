@@ -38,20 +38,35 @@ pub fn ensure_fits(points: usize, dimensions: usize, clusters: usize) -> Result<
 }
 
 /// Each point's cluster. The rows must have length 1 or 0, and there must be at least `clusters`.
-pub fn cluster(rows: &Matrix, dimensions: usize, clusters: usize, rounds: usize, seed: u64) -> Vec<u32> {
+pub fn cluster(
+    rows: &Matrix,
+    dimensions: usize,
+    clusters: usize,
+    rounds: usize,
+    seed: u64,
+) -> Vec<u32> {
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
     order.shuffle(&mut Random::seed_from_u64(seed));
 
-    let samples =
-        SAMPLES.map(|per_cluster| per_cluster * clusters).into_iter().filter(|&size| 2 * size < rows.len());
-    let sizes: Vec<usize> = samples.chain(std::iter::repeat_n(rows.len(), rounds)).collect();
+    let samples = SAMPLES
+        .map(|per_cluster| per_cluster * clusters)
+        .into_iter()
+        .filter(|&size| 2 * size < rows.len());
+    let sizes: Vec<usize> = samples
+        .chain(std::iter::repeat_n(rows.len(), rounds))
+        .collect();
     let progress = Progress::start("clustering", Some(sizes.iter().sum::<usize>() as u64));
     let mut partition = Partition::seeded(rows, &order[..clusters]);
     // Inside the pool, handing out a batch does not have to wake this thread.
     rayon::scope(|_| {
         for size in sizes {
             order[..size].sort_unstable();
-            let rivals = Rivals::of_all(rows, &order[..size], &partition.centroids(dimensions), clusters);
+            let rivals = Rivals::of_all(
+                rows,
+                &order[..size],
+                &partition.centroids(dimensions),
+                clusters,
+            );
             partition.assign(&order[..size], &rivals);
             for _ in 0..SWEEPS_PER_ROUND {
                 if partition.sweep(&order[..size], &rivals) == 0 {

@@ -25,15 +25,25 @@ impl<'a> Partition<'a> {
     pub fn seeded(rows: &'a Matrix, seeds: &[u32]) -> Self {
         let (sizes, lengths) = (vec![0; seeds.len()], vec![0.0; seeds.len()]);
         let sums = Matrix::zeros(seeds.len(), rows.stride());
-        let mut partition = Self { rows, cluster_of: vec![0; rows.len()], sizes, sums, lengths };
-        seeds.iter().zip(0..).for_each(|(&point, cluster)| partition.cluster_of[point as usize] = cluster);
+        let mut partition = Self {
+            rows,
+            cluster_of: vec![0; rows.len()],
+            sizes,
+            sums,
+            lengths,
+        };
+        seeds
+            .iter()
+            .zip(0..)
+            .for_each(|(&point, cluster)| partition.cluster_of[point as usize] = cluster);
         partition.add_up(seeds);
         partition
     }
 
     /// The centroids, scaled to the length -1.
     pub fn centroids(&self, dimensions: usize) -> Columns {
-        let scaled = |(cluster, &length): (usize, &f32)| (-1.0 / length.max(1e-6), self.sums.row(cluster));
+        let scaled =
+            |(cluster, &length): (usize, &f32)| (-1.0 / length.max(1e-6), self.sums.row(cluster));
         Columns::new(self.lengths.iter().enumerate().map(scaled), dimensions)
     }
 
@@ -42,11 +52,19 @@ impl<'a> Partition<'a> {
         for (&point, rivals) in points.iter().zip(rivals) {
             self.cluster_of[point as usize] = rivals.clusters()[0];
         }
-        let mut vacancies =
-            Vacancies::among(self.sizes.len(), rivals.iter().map(|rivals| rivals.clusters()[0]));
+        let mut vacancies = Vacancies::among(
+            self.sizes.len(),
+            rivals.iter().map(|rivals| rivals.clusters()[0]),
+        );
         if !vacancies.are_filled() {
             // A vector of zeros fits nowhere, and would waste a cluster.
-            let fit = |index: usize| if rivals[index].cosine == 0.0 { 2.0 } else { rivals[index].cosine };
+            let fit = |index: usize| {
+                if rivals[index].cosine == 0.0 {
+                    2.0
+                } else {
+                    rivals[index].cosine
+                }
+            };
             let mut worst_first: Vec<usize> = (0..points.len()).collect();
             worst_first.sort_by(|&a, &b| fit(a).total_cmp(&fit(b)));
             worst_first
@@ -66,10 +84,15 @@ impl<'a> Partition<'a> {
                 .collect_into_vec(&mut proposals);
             for (&point, cluster) in points.iter().zip(&proposals) {
                 // Earlier moves in the batch may have taken the gain away.
-                if let Some(cluster) = cluster.and_then(|cluster| self.best_move(point, &[cluster])) {
+                if let Some(cluster) = cluster.and_then(|cluster| self.best_move(point, &[cluster]))
+                {
                     let home = std::mem::replace(&mut self.cluster_of[point as usize], cluster);
                     for (changed, sign) in [(home as usize, -1), (cluster as usize, 1)] {
-                        add_scaled(self.sums.row_mut(changed), sign as f32, self.rows.row(point as usize));
+                        add_scaled(
+                            self.sums.row_mut(changed),
+                            sign as f32,
+                            self.rows.row(point as usize),
+                        );
                         self.sizes[changed] = self.sizes[changed].wrapping_add_signed(sign);
                         self.measure(changed);
                     }
@@ -116,7 +139,11 @@ impl<'a> Partition<'a> {
         self.sizes.fill(0);
         for &point in points {
             let cluster = self.cluster_of[point as usize] as usize;
-            add_scaled(self.sums.row_mut(cluster), 1.0, self.rows.row(point as usize));
+            add_scaled(
+                self.sums.row_mut(cluster),
+                1.0,
+                self.rows.row(point as usize),
+            );
             self.sizes[cluster] += 1;
         }
         (0..self.sizes.len()).for_each(|cluster| self.measure(cluster));

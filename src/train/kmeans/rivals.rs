@@ -25,10 +25,18 @@ impl Rivals {
     }
 
     /// `centroids` must be scaled to the length -1, which makes the nearest the least.
-    pub fn of_all(rows: &Matrix, points: &[u32], centroids: &Columns, clusters: usize) -> Vec<Self> {
+    pub fn of_all(
+        rows: &Matrix,
+        points: &[u32],
+        centroids: &Columns,
+        clusters: usize,
+    ) -> Vec<Self> {
         let mut all = vec![Self::default(); points.len()];
 
-        let tiles = all.par_chunks_mut(TILE_ROWS).zip(points.par_chunks(TILE_ROWS)).with_min_len(16);
+        let tiles = all
+            .par_chunks_mut(TILE_ROWS)
+            .zip(points.par_chunks(TILE_ROWS))
+            .with_min_len(16);
         tiles.for_each_init(
             || (centroids.products(), Vec::new()),
             |(products, near), (rivals, points)| {
@@ -55,10 +63,22 @@ impl Rivals {
         let least = lanes.into_iter().fold(f32::INFINITY, lesser);
         // The lanes' minima bound the eighth nearest.
         let eighth = *lanes.select_nth_unstable_by(MOST - 1, f32::total_cmp).1;
-        places_up_to(scores, lesser(eighth, least + MARGIN * (1.0 + least).max(0.0)), near);
+        places_up_to(
+            scores,
+            lesser(eighth, least + MARGIN * (1.0 + least).max(0.0)),
+            near,
+        );
         near.sort_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-        let mut rivals = Self { count: near.len().min(MOST) as u32, cosine: -least, ..Self::default() };
-        rivals.clusters.iter_mut().zip(near).for_each(|(cluster, place)| *cluster = *place as u32);
+        let mut rivals = Self {
+            count: near.len().min(MOST) as u32,
+            cosine: -least,
+            ..Self::default()
+        };
+        rivals
+            .clusters
+            .iter_mut()
+            .zip(near)
+            .for_each(|(cluster, place)| *cluster = *place as u32);
         rivals
     }
 }

@@ -12,13 +12,20 @@ const ROUNDING: f64 = 2e-6;
 /// Refuses a number of clusters whose products could not fit.
 pub fn ensure_tree_fits(clusters: usize, dimensions: usize) -> Result<()> {
     let products = size_of::<f64>() as f64 * (clusters as f64).powi(2);
-    ensure_memory(&[Matrix::bytes(clusters, dimensions), products], "the hierarchy", "lower -k")
+    ensure_memory(
+        &[Matrix::bytes(clusters, dimensions), products],
+        "the hierarchy",
+        "lower -k",
+    )
 }
 
 /// `cluster_of` has each row's cluster. Of two children, the one with the lower-numbered cluster gets the bit 0.
 pub fn merge_order(rows: &Matrix, cluster_of: &[u32], clusters: usize) -> Vec<Merge> {
     let mut forest = Forest::new(rows, cluster_of, clusters);
-    (clusters as u32..).take(clusters - 1).map(|parent| forest.merge_cheapest(parent)).collect()
+    (clusters as u32..)
+        .take(clusters - 1)
+        .map(|parent| forest.merge_cheapest(parent))
+        .collect()
 }
 
 /// A cluster to merge with. The order is by loss, and among ties by height, which keeps the tree balanced.
@@ -31,7 +38,11 @@ struct Partner {
 }
 
 impl Partner {
-    const NONE: Self = Self { loss: f64::INFINITY, height: 0, cluster: 0 };
+    const NONE: Self = Self {
+        loss: f64::INFINITY,
+        height: 0,
+        cluster: 0,
+    };
 
     fn lesser(self, other: Self) -> Self {
         if other < self { other } else { self }
@@ -59,7 +70,8 @@ impl Forest {
         for (row, &cluster) in cluster_of.iter().enumerate() {
             add_scaled(sums.row_mut(cluster as usize), 1.0, rows.row(row));
         }
-        let product = |cell: usize| f64::from(dot(sums.row(cell / clusters), sums.row(cell % clusters)));
+        let product =
+            |cell: usize| f64::from(dot(sums.row(cell / clusters), sums.row(cell % clusters)));
         let mut forest = Self {
             clusters,
             products: (0..clusters * clusters).map(product).collect(),
@@ -78,7 +90,11 @@ impl Forest {
     /// Merges the cheapest pair under the node `parent`, and returns its children.
     fn merge_cheapest(&mut self, parent: u32) -> Merge {
         let (kept, gone) = self.cheapest_pair();
-        let Self { clusters, ref mut products, .. } = *self;
+        let Self {
+            clusters,
+            ref mut products,
+            ..
+        } = *self;
         for &other in &self.roots {
             products[kept * clusters + other] += products[gone * clusters + other];
         }
@@ -97,7 +113,10 @@ impl Forest {
                 self.is_stale[other] = true;
             }
         }
-        [std::mem::replace(&mut self.nodes[kept], parent), self.nodes[gone]]
+        [
+            std::mem::replace(&mut self.nodes[kept], parent),
+            self.nodes[gone],
+        ]
     }
 
     /// The lower-numbered cluster comes first.
@@ -105,7 +124,10 @@ impl Forest {
     /// Tied clusters all have the same partner, so a stale entry is renewed only when it is the least.
     fn cheapest_pair(&mut self) -> (usize, usize) {
         loop {
-            let entries = self.roots.iter().map(|&cluster| Partner { cluster, ..self.partners[cluster] });
+            let entries = self.roots.iter().map(|&cluster| Partner {
+                cluster,
+                ..self.partners[cluster]
+            });
             let a = entries.fold(Partner::NONE, Partner::lesser).cluster;
             if !self.is_stale[a] {
                 let b = self.partners[a].cluster;
@@ -117,7 +139,9 @@ impl Forest {
 
     fn find_partner(&mut self, a: usize) {
         let others = self.roots.iter().filter(|&&b| b != a);
-        self.partners[a] = others.map(|&b| self.partner(a, b)).fold(Partner::NONE, Partner::lesser);
+        self.partners[a] = others
+            .map(|&b| self.partner(a, b))
+            .fold(Partner::NONE, Partner::lesser);
         self.is_stale[a] = false;
         #[cfg(test)]
         {
@@ -131,9 +155,14 @@ impl Forest {
         let length = |square: f64| square.max(0.0).sqrt();
         let length_a = length(product(a, a));
         let length_b = length(product(b, b));
-        let loss = length_a + length_b - length(product(a, a) + 2.0 * product(a, b) + product(b, b));
+        let loss =
+            length_a + length_b - length(product(a, a) + 2.0 * product(a, b) + product(b, b));
         Partner {
-            loss: if loss < ROUNDING * length_a.min(length_b) { 0.0 } else { loss },
+            loss: if loss < ROUNDING * length_a.min(length_b) {
+                0.0
+            } else {
+                loss
+            },
             height: self.heights[a].max(self.heights[b]),
             cluster: b,
         }

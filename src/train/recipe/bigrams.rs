@@ -67,23 +67,42 @@ struct Prepared {
 
 impl Prepared {
     fn into_clustering(self, Hierarchy { clusters, merges }: Hierarchy) -> Clustering {
-        let Self { vocabulary: Vocabulary { words, counts }, provenance, .. } = self;
-        Clustering { provenance, words, counts, clusters, labels: Labels::Tree(merges) }
+        let Self {
+            vocabulary: Vocabulary { words, counts },
+            provenance,
+            ..
+        } = self;
+        Clustering {
+            provenance,
+            words,
+            counts,
+            clusters,
+            labels: Labels::Tree(merges),
+        }
     }
 
     /// Each word's cluster in `table`, numbered from 0 with no gaps.
     fn start_from(&self, table: &Table) -> Result<Vec<Option<u32>>> {
-        table.key().ensure_same(&self.provenance.key, "the corpus is read with")?;
+        table
+            .key()
+            .ensure_same(&self.provenance.key, "the corpus is read with")?;
         let (mut numbers, mut unused) = (vec![None; table.cluster_count()], 0..);
         let mut number = |cluster: u32| {
             *numbers[cluster as usize].get_or_insert_with(|| unused.next().unwrap_or_default())
         };
-        let start = self.vocabulary.words.iter().map(|word| table.cluster(word).map(&mut number)).collect();
+        let start = self
+            .vocabulary
+            .words
+            .iter()
+            .map(|word| table.cluster(word).map(&mut number))
+            .collect();
         match unused.start as usize {
-            0 => Err(invalid!("the table has none of the corpus's words; start from another")),
-            used if used > self.clusters => {
-                Err(invalid!("the table has {used} clusters; give -k {used} or more"))
-            }
+            0 => Err(invalid!(
+                "the table has none of the corpus's words; start from another"
+            )),
+            used if used > self.clusters => Err(invalid!(
+                "the table has {used} clusters; give -k {used} or more"
+            )),
             _ => Ok(start),
         }
     }
@@ -91,7 +110,9 @@ impl Prepared {
     fn table_after(&self, pass: &Pass<'_>) -> Result<Table> {
         let (Vocabulary { words, counts }, mut provenance) =
             (self.vocabulary.clone(), self.provenance.clone());
-        provenance.options.insert("pass".to_owned(), pass.number.to_string());
+        provenance
+            .options
+            .insert("pass".to_owned(), pass.number.to_string());
         Table::new(&Clustering {
             provenance,
             words,
@@ -117,7 +138,12 @@ impl BrownRecipe {
         Ok(prepared.into_clustering(hierarchy))
     }
 
-    fn prepare(&self, method: Method, default_clusters: usize, mut options: Described) -> Result<Prepared> {
+    fn prepare(
+        &self,
+        method: Method,
+        default_clusters: usize,
+        mut options: Described,
+    ) -> Result<Prepared> {
         let clusters = self.clusters.unwrap_or(default_clusters);
         ClassBigrams::ensure_fits(clusters)?;
         let counts = Counts::of(&self.corpus, self.stream)?;
@@ -125,19 +151,34 @@ impl BrownRecipe {
         counts.ensure_has_bigrams()?;
         counts.key().ensure_used(&counts.vocabulary().words)?;
         options.insert("stream".to_owned(), counts.is_stream().to_string());
-        let provenance = Provenance { method, key: counts.key().clone(), options, source: counts.digest() };
+        let provenance = Provenance {
+            method,
+            key: counts.key().clone(),
+            options,
+            source: counts.digest(),
+        };
         let words = vocabulary.words.len();
         let graph = Graph::new(counts, words);
         let clusters = at_most(clusters, words);
         // The first check spared the counting, and this one knows how much memory the corpus has left.
         ClassBigrams::ensure_fits(clusters)?;
-        Ok(Prepared { graph, clusters, vocabulary, provenance })
+        Ok(Prepared {
+            graph,
+            clusters,
+            vocabulary,
+            provenance,
+        })
     }
 }
 
 impl ExchangeRecipe {
     pub(super) fn described(&self) -> Described {
-        let ExchangeOptions { passes, temperature, greedy, stochastic } = &self.search;
+        let ExchangeOptions {
+            passes,
+            temperature,
+            greedy,
+            stochastic,
+        } = &self.search;
         let mut options = self.base.described();
         if self.init.is_some() && self.base.clusters.is_none() {
             options.remove("clusters");
@@ -155,21 +196,44 @@ impl ExchangeRecipe {
 
     /// The clusters, and the log if one is wanted.
     pub(super) fn cluster(&self, files: &mut Files) -> Result<(Clustering, Option<Output>)> {
-        let init =
-            self.init.as_deref().map(|path| Ok::<_, crate::Error>((Table::open(path)?, path))).transpose()?;
-        if let Some(folder) = self.keep_passes.as_deref().filter(|folder| has_passes(folder)) {
-            return Err(invalid!("this folder has the passes of an earlier run; empty it, or name another")
-                .at(folder));
+        let init = self
+            .init
+            .as_deref()
+            .map(|path| Ok::<_, crate::Error>((Table::open(path)?, path)))
+            .transpose()?;
+        if let Some(folder) = self
+            .keep_passes
+            .as_deref()
+            .filter(|folder| has_passes(folder))
+        {
+            return Err(invalid!(
+                "this folder has the passes of an earlier run; empty it, or name another"
+            )
+            .at(folder));
         }
-        let mut log = self.log.as_deref().map(|path| files.create(Some(path))).transpose()?;
-        log.iter_mut().try_for_each(|log| log.write("pass\tami\tmoves\n"))?;
-        let clusters = init.as_ref().map_or(DEFAULT_CLUSTERS, |(table, _)| table.cluster_count());
-        let prepared = self.base.prepare(Method::Exchange, clusters, self.described())?;
-        let start = init.map(|(table, path)| prepared.start_from(&table).at(path)).transpose()?;
+        let mut log = self
+            .log
+            .as_deref()
+            .map(|path| files.create(Some(path)))
+            .transpose()?;
+        log.iter_mut()
+            .try_for_each(|log| log.write("pass\tami\tmoves\n"))?;
+        let clusters = init
+            .as_ref()
+            .map_or(DEFAULT_CLUSTERS, |(table, _)| table.cluster_count());
+        let prepared = self
+            .base
+            .prepare(Method::Exchange, clusters, self.described())?;
+        let start = init
+            .map(|(table, path)| prepared.start_from(&table).at(path))
+            .transpose()?;
         let after_pass = |pass: &Pass<'_>| {
-            log.iter_mut()
-                .try_for_each(|log| writeln!(log, "{}\t{:.9}\t{}", pass.number, pass.ami(), pass.moves))?;
-            let Some(folder) = self.keep_passes.as_deref() else { return Ok(()) };
+            log.iter_mut().try_for_each(|log| {
+                writeln!(log, "{}\t{:.9}\t{}", pass.number, pass.ami(), pass.moves)
+            })?;
+            let Some(folder) = self.keep_passes.as_deref() else {
+                return Ok(());
+            };
             std::fs::create_dir_all(folder).at(folder)?;
             let mut output =
                 files.create_unnamed(&folder.join(format!("pass-{:03}.kin", pass.number)), &[])?;

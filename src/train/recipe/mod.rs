@@ -28,10 +28,14 @@ use std::path::{Path, PathBuf};
 #[serde(try_from = "Settings")]
 pub enum Recipe {
     /// Exact Brown clustering
-    #[command(after_help = "Example:\n  wordkin build brown news.txt.gz -k 800 --min-count 5 -o news.kin")]
+    #[command(
+        after_help = "Example:\n  wordkin build brown news.txt.gz -k 800 --min-count 5 -o news.kin"
+    )]
     Brown(BrownRecipe),
     /// Annealed Exchange clustering, with a tree over its classes
-    #[command(after_help = "Example:\n  wordkin build exchange news.txt.gz -k 256 --lowercase -o news.kin")]
+    #[command(
+        after_help = "Example:\n  wordkin build exchange news.txt.gz -k 256 --lowercase -o news.kin"
+    )]
     Exchange(ExchangeRecipe),
     /// Spherical K-means over word2vec vectors, trained here or read from a file
     #[command(
@@ -46,7 +50,10 @@ type Described = BTreeMap<String, String>;
 
 /// Leaves out the options that have no value.
 fn described<const N: usize>(options: [(&str, Option<&dyn ToString>); N]) -> Described {
-    options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_string()))).collect()
+    options
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.to_owned(), value?.to_string())))
+        .collect()
 }
 
 /// The number of clusters that this many words can fill.
@@ -67,7 +74,9 @@ impl TryFrom<Settings> for Recipe {
             Some("brown") => settings.parse().map(Self::Brown),
             Some("exchange") => settings.parse().map(Self::Exchange),
             Some("kmeans") => settings.parse().map(Self::Kmeans),
-            _ => Err(invalid!("a recipe needs method = \"brown\", \"exchange\" or \"kmeans\"")),
+            _ => Err(invalid!(
+                "a recipe needs method = \"brown\", \"exchange\" or \"kmeans\""
+            )),
         }
     }
 }
@@ -112,8 +121,14 @@ impl Recipe {
 
     /// The files that it writes beside the table.
     pub fn side_outputs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let recipe = if let Self::Exchange(recipe) = self { Some(recipe) } else { None };
-        recipe.into_iter().flat_map(|recipe| recipe.log.iter_mut().chain(&mut recipe.keep_passes))
+        let recipe = if let Self::Exchange(recipe) = self {
+            Some(recipe)
+        } else {
+            None
+        };
+        recipe
+            .into_iter()
+            .flat_map(|recipe| recipe.log.iter_mut().chain(&mut recipe.keep_passes))
     }
 
     /// Fails unless a table was made by this method, key and options. The corpus is not read to compare it.
@@ -125,9 +140,16 @@ impl Recipe {
         };
         let mut key = corpus.key.chosen()?;
         // Count files bring their own key and treatment of line ends.
-        if corpus.files.iter().any(|path| crate::counts::is_count_file(path)) {
+        if corpus
+            .files
+            .iter()
+            .any(|path| crate::counts::is_count_file(path))
+        {
             options.extend(
-                table.options.get_key_value("stream").map(|(name, value)| (name.clone(), value.clone())),
+                table
+                    .options
+                    .get_key_value("stream")
+                    .map(|(name, value)| (name.clone(), value.clone())),
             );
         } else {
             key.get_or_insert_default();
@@ -136,11 +158,15 @@ impl Recipe {
             .keys()
             .chain(table.options.keys())
             .find(|name| options.get(*name) != table.options.get(*name));
-        let value = |all: &Described, name: &str| all.get(name).map_or("unset", String::as_str).to_owned();
+        let value =
+            |all: &Described, name: &str| all.get(name).map_or("unset", String::as_str).to_owned();
         let (has, wants) = match (key.filter(|key| !key.has_flags_of(&table.key)), differing) {
             _ if method != table.method => (format!("method {}", table.method), method.to_string()),
             (Some(key), _) => (format!("`{}`", table.key), format!("`{key}`")),
-            (None, Some(name)) => (format!("{name} {}", value(&table.options, name)), value(&options, name)),
+            (None, Some(name)) => (
+                format!("{name} {}", value(&table.options, name)),
+                value(&options, name),
+            ),
             (None, None) => return Ok(()),
         };
         Err(invalid!(

@@ -40,8 +40,17 @@ pub struct KmeansRecipe {
 
 impl KmeansRecipe {
     pub(super) fn described(&self) -> Described {
-        let EmbedOptions { model, dim, window, negative, sample, epochs, alpha, min_count, seed } =
-            &self.embedding;
+        let EmbedOptions {
+            model,
+            dim,
+            window,
+            negative,
+            sample,
+            epochs,
+            alpha,
+            min_count,
+            seed,
+        } = &self.embedding;
         let mut options = described([
             ("clusters", Some(&self.clusters)),
             ("rounds", Some(&self.rounds)),
@@ -66,17 +75,31 @@ impl KmeansRecipe {
     pub(super) fn cluster(&self) -> Result<Clustering> {
         let key = self.corpus.key.key()?;
         let (mut vectors, mut counts) = match &self.vectors {
-            Some(path) => {
-                (Vectors::read(&Source::new(path, self.corpus.read.encoding))?.conformed_to(&key), Vec::new())
-            }
-            None => self
-                .embedding
-                .embed(&self.corpus, if self.parallel_training { rayon::current_num_threads() } else { 1 })?,
+            Some(path) => (
+                Vectors::read(&Source::new(path, self.corpus.read.encoding))?.conformed_to(&key),
+                Vec::new(),
+            ),
+            None => self.embedding.embed(
+                &self.corpus,
+                if self.parallel_training {
+                    rayon::current_num_threads()
+                } else {
+                    1
+                },
+            )?,
         };
-        let provenance =
-            Provenance { method: Method::Kmeans, key, options: self.described(), source: vectors.digest() };
+        let provenance = Provenance {
+            method: Method::Kmeans,
+            key,
+            options: self.described(),
+            source: vectors.digest(),
+        };
         vectors.normalise();
-        let Vectors { words, dimensions, rows } = vectors;
+        let Vectors {
+            words,
+            dimensions,
+            rows,
+        } = vectors;
         counts.resize(words.len(), 0);
         let count = at_most(self.clusters, words.len());
         kmeans::ensure_fits(words.len(), dimensions, count)?;
@@ -92,6 +115,12 @@ impl KmeansRecipe {
         } else {
             Labels::numbered(count)
         };
-        Ok(Clustering { provenance, words, counts, clusters, labels })
+        Ok(Clustering {
+            provenance,
+            words,
+            counts,
+            clusters,
+            labels,
+        })
     }
 }

@@ -40,12 +40,18 @@ pub fn step<S: Simd>(
     let mut targets = targets.map(|target| &mut target[..length]);
     let gradients = &mut gradients[..gradient_room(inputs.len())];
 
-    for (input, scores) in inputs.iter_mut().zip(gradients.as_chunks_mut::<SPACING>().0) {
+    for (input, scores) in inputs
+        .iter_mut()
+        .zip(gradients.as_chunks_mut::<SPACING>().0)
+    {
         let (input, mut sums) = (&input.as_mut()[..length], [zero; TARGETS]);
         for start in (0..length / lanes).map(|index| index * lanes) {
             let input = S::f32s::from_slice(simd, &input[start..start + lanes]);
             for (sum, target) in sums.iter_mut().zip(&targets) {
-                *sum = input.mul_add(S::f32s::from_slice(simd, &target[start..start + lanes]), *sum);
+                *sum = input.mul_add(
+                    S::f32s::from_slice(simd, &target[start..start + lanes]),
+                    *sum,
+                );
             }
         }
         for (score, sum) in scores.iter_mut().zip(sums) {
@@ -96,9 +102,12 @@ fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let power = (x * -LOG2_E).max(-16.0).min(16.0);
     let whole = power.floor();
     let part = power - whole;
-    let fraction =
-        part.mul_add(0.078_024_52, 0.226_067_16).mul_add(part, 0.695_833_56).mul_add(part, 0.999_925_2);
-    let exponential: S::f32s = (fraction.bitcast::<S::i32s>() + (whole.to_int::<S::i32s>() << 23)).bitcast();
+    let fraction = part
+        .mul_add(0.078_024_52, 0.226_067_16)
+        .mul_add(part, 0.695_833_56)
+        .mul_add(part, 0.999_925_2);
+    let exponential: S::f32s =
+        (fraction.bitcast::<S::i32s>() + (whole.to_int::<S::i32s>() << 23)).bitcast();
     S::f32s::splat(simd, 1.0) / (exponential + 1.0)
 }
 
@@ -111,11 +120,18 @@ mod tests {
     fn scalar_step(inputs: &mut [Vec<f32>], targets: &mut [Vec<f32>], lessons: [Lesson; TARGETS]) {
         let (old_inputs, old_targets) = (inputs.to_vec(), targets.to_vec());
         for (input, old_input) in inputs.iter_mut().zip(&old_inputs) {
-            for ((target, old_target), lesson) in targets.iter_mut().zip(&old_targets).zip(lessons) {
+            for ((target, old_target), lesson) in targets.iter_mut().zip(&old_targets).zip(lessons)
+            {
                 let score: f32 = old_input.iter().zip(old_target).map(|(a, b)| a * b).sum();
                 let gradient = lesson.rate * (lesson.label - 1.0 / (1.0 + (-score).exp()));
-                input.iter_mut().zip(old_target).for_each(|(value, other)| *value += gradient * other);
-                target.iter_mut().zip(old_input).for_each(|(value, other)| *value += gradient * other);
+                input
+                    .iter_mut()
+                    .zip(old_target)
+                    .for_each(|(value, other)| *value += gradient * other);
+                target
+                    .iter_mut()
+                    .zip(old_input)
+                    .for_each(|(value, other)| *value += gradient * other);
             }
         }
     }

@@ -74,12 +74,20 @@ impl EmbedOptions {
     /// One thread gives the same vectors for the same seed. Several do not.
     pub fn embed(&self, corpus: &Corpus, threads: usize) -> Result<(Vectors, Vec<u64>)> {
         corpus.ensure_named()?;
-        if let Some(path) = corpus.files.iter().find(|path| crate::counts::is_count_file(path)) {
-            return Err(invalid!("a count file has no word order to learn vectors from; give the corpus")
-                .at(path.as_path()));
+        if let Some(path) = corpus
+            .files
+            .iter()
+            .find(|path| crate::counts::is_count_file(path))
+        {
+            return Err(invalid!(
+                "a count file has no word order to learn vectors from; give the corpus"
+            )
+            .at(path.as_path()));
         }
-        let spool_place =
-            format!("a temporary file in {} (set TMPDIR to move it)", std::env::temp_dir().display());
+        let spool_place = format!(
+            "a temporary file in {} (set TMPDIR to move it)",
+            std::env::temp_dir().display()
+        );
         let mut spool = tempfile::tempfile().at(spool_place.clone())?;
         let spill = |(): &mut (), piece: crate::corpus::Piece| {
             spool
@@ -97,12 +105,18 @@ impl EmbedOptions {
         )?;
 
         let mut random = Random::seed_from_u64(self.seed);
-        let (mut rows, mut targets) =
-            (Matrix::zeros(words.len(), self.dim), Matrix::zeros(words.len(), self.dim));
+        let (mut rows, mut targets) = (
+            Matrix::zeros(words.len(), self.dim),
+            Matrix::zeros(words.len(), self.dim),
+        );
         for word in 0..words.len() {
-            rows.row_mut(word)[..self.dim].fill_with(|| random.random_range(-1.0..1.0) / self.dim as f32);
+            rows.row_mut(word)[..self.dim]
+                .fill_with(|| random.random_range(-1.0..1.0) / self.dim as f32);
         }
-        let weights = counts.iter().map(|&count| libm::pow(count as f64, 0.75)).collect();
+        let weights = counts
+            .iter()
+            .map(|&count| libm::pow(count as f64, 0.75))
+            .collect();
         let network = Network {
             options: self,
             inputs: SharedRows::new(&mut rows),
@@ -110,13 +124,26 @@ impl EmbedOptions {
             sampling: self.sampling(&counts, &places),
             negatives: WeightedAliasIndex::new(weights).map_err(std::io::Error::other)?,
         };
-        self.train(&network, &spool, (0..threads).map(|_| Random::from_rng(&mut random)).collect())
-            .at(spool_place)?;
+        self.train(
+            &network,
+            &spool,
+            (0..threads)
+                .map(|_| Random::from_rng(&mut random))
+                .collect(),
+        )
+        .at(spool_place)?;
         drop(network);
         if !rows.values().iter().all(|value| value.abs() < 1e6) {
             return Err(invalid!("training diverged; lower --alpha"));
         }
-        Ok((Vectors { words, dimensions: self.dim, rows }, counts))
+        Ok((
+            Vectors {
+                words,
+                dimensions: self.dim,
+                rows,
+            },
+            counts,
+        ))
     }
 
     /// For each word number: its row, and word2vec's chance of keeping it, out of 2^31.
@@ -129,30 +156,51 @@ impl EmbedOptions {
         };
         let entry = |&place: &u32| match place {
             BOUNDARY => (END, ALWAYS),
-            place => (place - 1, counts.get(place as usize - 1).map_or(0, |&count| chance(count))),
+            place => (
+                place - 1,
+                counts
+                    .get(place as usize - 1)
+                    .map_or(0, |&count| chance(count)),
+            ),
         };
         places.iter().map(entry).collect()
     }
 
     /// Runs one worker for each generator. They take stretches of the corpus in turn, at a falling rate.
-    fn train(&self, network: &Network<'_>, spool: &File, generators: Vec<Random>) -> std::io::Result<()> {
+    fn train(
+        &self,
+        network: &Network<'_>,
+        spool: &File,
+        generators: Vec<Random>,
+    ) -> std::io::Result<()> {
         let length = spool.metadata()?.len() / 4;
         let stretch = (length / 64).clamp(1 << 10, 1 << 14);
         let (per_epoch, next) = (length.div_ceil(stretch), AtomicU64::new(0));
         let total = per_epoch * self.epochs;
-        let first_rate = self.alpha.unwrap_or(if self.model == Model::Cbow { 0.05 } else { 0.025 });
+        let first_rate = self.alpha.unwrap_or(if self.model == Model::Cbow {
+            0.05
+        } else {
+            0.025
+        });
         let progress = Progress::start("training", Some(total));
-        generators.into_par_iter().with_max_len(1).try_for_each(|random| {
-            let (mut worker, mut numbers) = (Worker::new(network, random), Vec::new());
-            for turn in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&turn| turn < total)
-            {
-                let start = turn % per_epoch * stretch;
-                numbers.resize(stretch.min(length - start) as usize, 0u32);
-                spool.read_exact_at(bytemuck::cast_slice_mut(&mut numbers), 4 * start)?;
-                worker.train(&mut numbers, (first_rate * (1.0 - turn as f64 / total as f64)) as f32);
-                progress.advance(1);
-            }
-            Ok(())
-        })
+        generators
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|random| {
+                let (mut worker, mut numbers) = (Worker::new(network, random), Vec::new());
+                for turn in std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+                    .take_while(|&turn| turn < total)
+                {
+                    let start = turn % per_epoch * stretch;
+                    numbers.resize(stretch.min(length - start) as usize, 0u32);
+                    spool.read_exact_at(bytemuck::cast_slice_mut(&mut numbers), 4 * start)?;
+                    worker.train(
+                        &mut numbers,
+                        (first_rate * (1.0 - turn as f64 / total as f64)) as f32,
+                    );
+                    progress.advance(1);
+                }
+                Ok(())
+            })
     }
 }

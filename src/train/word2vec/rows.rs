@@ -25,8 +25,16 @@ impl AsMut<[f32]> for Lent<'_, '_> {
 impl<'a> SharedRows<'a> {
     pub fn new(matrix: &'a mut Matrix) -> Self {
         let (stride, first_address) = (matrix.stride(), matrix.values().as_ptr().addr());
-        let rows = matrix.values_mut().chunks_mut(stride).map(Mutex::new).collect();
-        Self { rows, first_address, row_bytes: stride * size_of::<f32>() }
+        let rows = matrix
+            .values_mut()
+            .chunks_mut(stride)
+            .map(Mutex::new)
+            .collect();
+        Self {
+            rows,
+            first_address,
+            row_bytes: stride * size_of::<f32>(),
+        }
     }
 
     /// The row, unless this or another thread has it.

@@ -62,26 +62,39 @@ impl<'n, 'a> Worker<'n, 'a> {
         let mut targets = Vec::with_capacity(kept * per_word);
         for &word in numbers[..kept].iter().filter(|&&word| word != END) {
             targets.push(word);
-            targets.extend((1..per_word).map(|_| self.network.negatives.sample(&mut self.random) as u32));
+            targets.extend(
+                (1..per_word).map(|_| self.network.negatives.sample(&mut self.random) as u32),
+            );
         }
         dispatch!(level(), simd => self.train_with(simd, &numbers[..kept], &targets, rate));
     }
 
     #[inline(always)]
     fn train_with<S: Simd>(&mut self, simd: S, words: &[u32], mut all_targets: &[u32], rate: f32) {
-        let Network { options, inputs, .. } = self.network;
+        let Network {
+            options, inputs, ..
+        } = self.network;
         let per_word = 1 + options.negative;
-        let mut upcoming = words.iter().skip(options.window + 2).filter(|&&word| word != END);
+        let mut upcoming = words
+            .iter()
+            .skip(options.window + 2)
+            .filter(|&&word| word != END);
         for sentence in words.split(|&word| word == END) {
             for position in 0..sentence.len() {
                 let targets;
                 (targets, all_targets) = all_targets.split_at(per_word);
-                all_targets.iter().take(per_word).for_each(|&row| self.network.targets.prefetch(row));
+                all_targets
+                    .iter()
+                    .take(per_word)
+                    .for_each(|&row| self.network.targets.prefetch(row));
                 upcoming.next().inspect(|&&row| inputs.prefetch(row));
 
                 let reach = self.random.random_range(1..=options.window as u32) as usize;
                 let after = &sentence[position + 1..sentence.len().min(position + 1 + reach)];
-                for &word in sentence[position.saturating_sub(reach)..position].iter().chain(after) {
+                for &word in sentence[position.saturating_sub(reach)..position]
+                    .iter()
+                    .chain(after)
+                {
                     self.context.extend(inputs.borrow(word));
                 }
                 if !self.context.is_empty() {
@@ -95,7 +108,14 @@ impl<'n, 'a> Worker<'n, 'a> {
     /// Teaches the context to tell the first target from the others.
     #[inline(always)]
     fn learn<S: Simd>(&mut self, simd: S, targets: &[u32], rate: f32) {
-        let Self { network, context, gradients, fillers, means, .. } = self;
+        let Self {
+            network,
+            context,
+            gradients,
+            fillers,
+            means,
+            ..
+        } = self;
         let stride = means.stride();
         let (before, mean) = means.values_mut().split_at_mut(stride);
         if network.options.model == Model::Cbow {
@@ -111,7 +131,11 @@ impl<'n, 'a> Worker<'n, 'a> {
             let mut lessons = [Lesson::default(); TARGETS];
             for (place, &row) in rows.iter().enumerate() {
                 let is_seen = group == 0 && place == 0;
-                lent[place] = if is_seen || row != targets[0] { network.targets.borrow(row) } else { None };
+                lent[place] = if is_seen || row != targets[0] {
+                    network.targets.borrow(row)
+                } else {
+                    None
+                };
                 lessons[place] = Lesson {
                     label: f32::from(is_seen),
                     rate: if lent[place].is_some() { rate } else { 0.0 },
@@ -121,14 +145,25 @@ impl<'n, 'a> Worker<'n, 'a> {
                 return;
             }
             let mut rows: [&mut [f32]; TARGETS] = Default::default();
-            for ((row, lent), filler) in
-                rows.iter_mut().zip(&mut lent).zip(fillers.values_mut().chunks_exact_mut(stride))
+            for ((row, lent), filler) in rows
+                .iter_mut()
+                .zip(&mut lent)
+                .zip(fillers.values_mut().chunks_exact_mut(stride))
             {
                 *row = lent.as_mut().map_or(filler, Lent::as_mut);
             }
             match network.options.model {
-                Model::Skipgram => step(simd, network.options.dim, context, rows, lessons, gradients),
-                Model::Cbow => step(simd, network.options.dim, &mut [&mut *mean], rows, lessons, gradients),
+                Model::Skipgram => {
+                    step(simd, network.options.dim, context, rows, lessons, gradients)
+                }
+                Model::Cbow => step(
+                    simd,
+                    network.options.dim,
+                    &mut [&mut *mean],
+                    rows,
+                    lessons,
+                    gradients,
+                ),
             }
         }
         if network.options.model == Model::Cbow {

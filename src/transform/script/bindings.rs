@@ -48,9 +48,12 @@ pub fn lend<T>(
 
 pub fn register(engine: &mut Engine) {
     for column in Column::ALL {
-        let get = move |token: &mut INT| read(*token, |sentence, token| sentence.get(token, column));
+        let get =
+            move |token: &mut INT| read(*token, |sentence, token| sentence.get(token, column));
         let set = move |token: &mut INT, value: &str| {
-            write(*token, |loan, token| loan.sentence.set(token, column, value))
+            write(*token, |loan, token| {
+                loan.sentence.set(token, column, value)
+            })
         };
         let name = column.name().to_lowercase();
         engine
@@ -62,14 +65,20 @@ pub fn register(engine: &mut Engine) {
     }
     engine
         .register_get("cluster", |token: &mut INT| cluster(*token, None))
-        .register_fn("cluster", |token: INT, table: &str| cluster(token, Some(table)))
+        .register_fn("cluster", |token: INT, table: &str| {
+            cluster(token, Some(table))
+        })
         .register_fn("feature", |token: INT, name: &str| {
             let value = read(token, |sentence, token| {
                 [Column::Feats, Column::Misc]
                     .into_iter()
                     .find_map(|column| sentence.feature(token, column, name))
             });
-            if value.contains('%') { unescape_label(&value).into() } else { value }
+            if value.contains('%') {
+                unescape_label(&value).into()
+            } else {
+                value
+            }
         })
         .register_fn("set_feature", set_feature)
         .register_fn("set_feature", |token: INT, name: &str, value: INT| {
@@ -80,14 +89,19 @@ pub fn register(engine: &mut Engine) {
 /// A blank value, and any value of a token outside the sentence, is the empty string.
 fn read(token: INT, value: impl FnOnce(&Sentence, usize) -> Option<&str>) -> ImmutableString {
     LOAN.with_borrow(|loan| {
-        loan.index(token).and_then(|token| value(&loan.sentence, token)).unwrap_or_default().into()
+        loan.index(token)
+            .and_then(|token| value(&loan.sentence, token))
+            .unwrap_or_default()
+            .into()
     })
 }
 
 fn write(token: INT, edit: impl FnOnce(&mut Loan, usize)) -> Outcome<()> {
     LOAN.with_borrow_mut(|loan| {
         let length = loan.sentence.len();
-        let token = loan.index(token).ok_or_else(|| format!("there is no token {token} among {length}"))?;
+        let token = loan
+            .index(token)
+            .ok_or_else(|| format!("there is no token {token} among {length}"))?;
         if loan.sentence.edit_size() > 4 * MAX_SENTENCE_BYTES {
             return Err("the script has written over 64 MiB to one sentence".into());
         }
@@ -103,7 +117,10 @@ fn set_feature(token: INT, name: &str, value: &str) -> Outcome<()> {
     write(token, |loan, token| {
         loan.features.clear();
         loan.features.insert(name, Some(value));
-        let column = loan.program.as_ref().map_or(Column::Feats, |program| program.column);
+        let column = loan
+            .program
+            .as_ref()
+            .map_or(Column::Feats, |program| program.column);
         loan.sentence.set_features(token, column, &loan.features);
     })
 }
@@ -111,19 +128,39 @@ fn set_feature(token: INT, name: &str, value: &str) -> Outcome<()> {
 fn cluster(token: INT, table: Option<&str>) -> Outcome<ImmutableString> {
     LOAN.with_borrow_mut(|loan| {
         let token = loan.index(token);
-        let lookups = loan.program.as_ref().map_or(&[][..], |program| &program.lookups);
-        let Some(lookup) = lookups.iter().find(|lookup| table.is_none_or(|name| lookup.name() == name))
+        let lookups = loan
+            .program
+            .as_ref()
+            .map_or(&[][..], |program| &program.lookups);
+        let Some(lookup) = lookups
+            .iter()
+            .find(|lookup| table.is_none_or(|name| lookup.name() == name))
         else {
-            let known = listing(lookups.iter().map(|lookup| lookup.name()).collect::<BTreeSet<_>>());
-            return Err(format!("no such table; give the step table=. Its tables are: {known}").into());
+            let known = listing(
+                lookups
+                    .iter()
+                    .map(|lookup| lookup.name())
+                    .collect::<BTreeSet<_>>(),
+            );
+            return Err(
+                format!("no such table; give the step table=. Its tables are: {known}").into(),
+            );
         };
-        let clusters = loan.context.clusters(lookup, &loan.sentence).map_err(|error| error.to_string())?;
-        Ok(token.and_then(|token| clusters[token]).map_or("", |cluster| lookup.table().label(cluster)).into())
+        let clusters = loan
+            .context
+            .clusters(lookup, &loan.sentence)
+            .map_err(|error| error.to_string())?;
+        Ok(token
+            .and_then(|token| clusters[token])
+            .map_or("", |cluster| lookup.table().label(cluster))
+            .into())
     })
 }
 
 impl Loan {
     fn index(&self, token: INT) -> Option<usize> {
-        usize::try_from(token).ok().filter(|&token| token < self.sentence.len())
+        usize::try_from(token)
+            .ok()
+            .filter(|&token| token < self.sentence.len())
     }
 }

@@ -17,7 +17,10 @@ thread_local! {
 }
 
 pub fn start_budget(tokens: usize) {
-    BUDGET.set((OPERATIONS_PER_SENTENCE + OPERATIONS_PER_TOKEN * tokens as u64, None));
+    BUDGET.set((
+        OPERATIONS_PER_SENTENCE + OPERATIONS_PER_TOKEN * tokens as u64,
+        None,
+    ));
 }
 
 /// The crate is built without Rhai's modules, so `import` does not exist.

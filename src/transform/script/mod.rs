@@ -48,10 +48,15 @@ thread_local! {
 impl Script {
     pub fn new(options: Options, setup: &mut Setup<'_>) -> Result<Self> {
         setup.may_be_slow();
-        let own = options.table.iter().map(|name| setup.lookup(name, options.fallback));
+        let own = options
+            .table
+            .iter()
+            .map(|name| setup.lookup(name, options.fallback));
         let mut lookups = own.collect::<Result<Vec<Lookup>>>()?;
         lookups.extend_from_slice(setup.lookups());
-        Column::ALL.into_iter().for_each(|column| setup.reads(column));
+        Column::ALL
+            .into_iter()
+            .for_each(|column| setup.reads(column));
         let column = setup.feature_column(options.column);
         let program = Program {
             code: setup.read_file(&options.file)?,
@@ -68,28 +73,40 @@ impl Script {
 impl Program {
     fn declare(&self, setup: &mut Setup<'_>) {
         for column in Column::ALL {
-            if self.code.contains(&format!("set_{}", column.name().to_lowercase())) {
+            if self
+                .code
+                .contains(&format!("set_{}", column.name().to_lowercase()))
+            {
                 setup.may_write(column);
             }
         }
         let feature_column = self.code.contains("set_feature").then_some(self.column);
-        feature_column.into_iter().for_each(|column| setup.may_write(column));
+        feature_column
+            .into_iter()
+            .for_each(|column| setup.may_write(column));
 
         // A table's name matters only where the script asks for it by that name.
         let mention = |lookup: &Lookup| self.code.trim().find(&format!("\"{}\"", lookup.name()));
-        let tables: BTreeSet<_> =
-            self.lookups.iter().map(|lookup| (mention(lookup), lookup.version())).collect();
+        let tables: BTreeSet<_> = self
+            .lookups
+            .iter()
+            .map(|lookup| (mention(lookup), lookup.version()))
+            .collect();
         setup.decided_by((feature_column.map(Column::name), tables));
     }
 
     fn compile(&self, engine: &Engine) -> Result<AST> {
-        engine.compile(&self.code).map_err(|error| self.locate(invalid!("{}", error.0), error.1))
+        engine
+            .compile(&self.code)
+            .map_err(|error| self.locate(invalid!("{}", error.0), error.1))
     }
 
     fn explain(&self, mut error: EvalAltResult) -> Error {
         let mut position = Position::NONE;
         loop {
-            position = Some(error.take_position()).filter(|inner| !inner.is_none()).unwrap_or(position);
+            position = Some(error.take_position())
+                .filter(|inner| !inner.is_none())
+                .unwrap_or(position);
             match error {
                 EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => error = *inner,
                 _ => break,
@@ -97,9 +114,13 @@ impl Program {
         }
         let cause = match error {
             EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorStackOverflow(..) => {
-                Error::Limit("the script does not finish this sentence; look for an endless loop".into())
+                Error::Limit(
+                    "the script does not finish this sentence; look for an endless loop".into(),
+                )
             }
-            EvalAltResult::ErrorDataTooLarge(..) => Error::Limit(format!("{error}; keep less in one value")),
+            EvalAltResult::ErrorDataTooLarge(..) => {
+                Error::Limit(format!("{error}; keep less in one value"))
+            }
             EvalAltResult::ErrorRuntime(message, _) => invalid!("{message}"),
             _ => invalid!("{error}"),
         };
@@ -107,7 +128,10 @@ impl Program {
     }
 
     fn locate(&self, error: Error, position: Position) -> Error {
-        error.at(Place { line: position.line().map(|line| line as u64), ..self.place.clone() })
+        error.at(Place {
+            line: position.line().map(|line| line as u64),
+            ..self.place.clone()
+        })
     }
 }
 
@@ -115,7 +139,9 @@ impl Transform for Script {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         INTERPRETER.with_borrow_mut(|(engine, compiled)| {
             compiled.retain(|(program, _)| program.strong_count() > 0);
-            let known = compiled.iter().position(|(program, _)| program.as_ptr() == Arc::as_ptr(&self.0));
+            let known = compiled
+                .iter()
+                .position(|(program, _)| program.as_ptr() == Arc::as_ptr(&self.0));
             let index = known.unwrap_or(compiled.len());
             if known.is_none() {
                 compiled.push((Arc::downgrade(&self.0), self.0.compile(engine)?));

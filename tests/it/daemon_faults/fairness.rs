@@ -11,17 +11,26 @@ use tonic::Code;
 use wordkin::server::proto::AnnotateRequest;
 
 fn daemon_with_a_looping_script() -> Daemon {
-    Daemon::start(&Folder::with_looping_script(), "--metrics 127.0.0.1:0 --threads 2")
+    Daemon::start(
+        &Folder::with_looping_script(),
+        "--metrics 127.0.0.1:0 --threads 2",
+    )
 }
 
 /// Each sentence takes 8 bytes.
 fn sentences_for(pipeline: &str, sentences: usize) -> AnnotateRequest {
-    AnnotateRequest { pipeline: pipeline.into(), ..request(vec!["a"; sentences]) }
+    AnnotateRequest {
+        pipeline: pipeline.into(),
+        ..request(vec!["a"; sentences])
+    }
 }
 
 /// It is too large to count as small, and no step runs on it.
 fn empty_sentences_for(pipeline: &str) -> AnnotateRequest {
-    AnnotateRequest { sentences: vec![Default::default(); 4000], ..sentences_for(pipeline, 0) }
+    AnnotateRequest {
+        sentences: vec![Default::default(); 4000],
+        ..sentences_for(pipeline, 0)
+    }
 }
 
 #[tokio::test]
@@ -31,9 +40,17 @@ async fn a_deadline_ends_every_kind_of_call_with_deadline_exceeded() {
     let deadline = [("grpc-timeout", "50m")];
     let endless = sentences_for("looping", 4000).encode_to_vec();
     for method in ["Annotate", "AnnotateStream"] {
-        assert_eq!(in_time(client.call(method, &deadline, &endless)).await.code(), Code::DeadlineExceeded);
+        assert_eq!(
+            in_time(client.call(method, &deadline, &endless))
+                .await
+                .code(),
+            Code::DeadlineExceeded
+        );
         let never_sent = client.open(method, &deadline).await;
-        assert_eq!(in_time(never_sent.status()).await.code(), Code::DeadlineExceeded);
+        assert_eq!(
+            in_time(never_sent.status()).await.code(),
+            Code::DeadlineExceeded
+        );
         let metric = format!(r#"wordkin_calls_total{{method="{method}",code="DeadlineExceeded"}}"#);
         assert_eq!(daemon.metric(&metric), 2);
     }
@@ -42,14 +59,21 @@ async fn a_deadline_ends_every_kind_of_call_with_deadline_exceeded() {
 
     // This would wait behind the loops, if they had outlived their calls.
     let harmless = empty_sentences_for("looping").encode_to_vec();
-    assert_eq!(in_time(client.call("Annotate", &[], &harmless)).await.code(), Code::Ok);
+    assert_eq!(
+        in_time(client.call("Annotate", &[], &harmless))
+            .await
+            .code(),
+        Code::Ok
+    );
 }
 
 #[tokio::test]
 async fn a_deadline_ends_a_stream_whose_client_does_not_read() {
     let daemon = daemon_with_a_looping_script();
     let client = RawClient::connect(&daemon.address).await;
-    let mut unread = client.open("AnnotateStream", &[("grpc-timeout", "500m")]).await;
+    let mut unread = client
+        .open("AnnotateStream", &[("grpc-timeout", "500m")])
+        .await;
     let requests = framed(false, &sentences_for("plain", 4000).encode_to_vec()).repeat(100);
     let mut sending = JoinSet::new();
     sending.spawn(async move { unread.send(requests.into()).await });
@@ -67,9 +91,18 @@ async fn looping_scripts_take_few_threads_and_starve_no_other_pipeline_or_connec
         looping.spawn(async move { client.annotate(sentences_for("looping", sentences)).await });
     }
     eventually(|| daemon.metric("wordkin_open_calls") == 204).await;
-    let reply = in_time(client.annotate(sentences_for("plain", 4000))).await.unwrap();
+    let reply = in_time(client.annotate(sentences_for("plain", 4000)))
+        .await
+        .unwrap();
     assert_eq!(reply.into_inner().results.len(), 4000);
-    in_time(daemon.client().await.annotate(empty_sentences_for("looping"))).await.unwrap();
+    in_time(
+        daemon
+            .client()
+            .await
+            .annotate(empty_sentences_for("looping")),
+    )
+    .await
+    .unwrap();
     #[cfg(target_os = "linux")]
     assert!(daemon.status("Threads:") < 30);
 }
@@ -84,5 +117,8 @@ async fn one_connection_cannot_keep_every_stream() {
     }
     let mut newcomer = OpenStream::new(&mut daemon.client().await).await.unwrap();
     assert_eq!(newcomer.ask().await.results.len(), 1);
-    assert_eq!(streams[0].1.message().await.unwrap_err().code(), Code::ResourceExhausted);
+    assert_eq!(
+        streams[0].1.message().await.unwrap_err().code(),
+        Code::ResourceExhausted
+    );
 }

@@ -17,18 +17,28 @@ use tonic::Code;
 use wordkin::server::proto::ReloadRequest;
 
 const FIRST: &str = "pipelines.first.steps = [{ use = 'suffix' }]";
-const SECOND: &str = "pipelines.second.steps = [{ use = 'suffix' }, { use = 'feats', table = 't.kin' }]";
+const SECOND: &str =
+    "pipelines.second.steps = [{ use = 'suffix' }, { use = 'feats', table = 't.kin' }]";
 
 /// Makes the configuration a pipe, so that the test decides how long the next load takes.
 fn make_loading_wait(folder: &Folder) {
     std::fs::remove_file(folder.path("wordkin.toml")).unwrap();
-    assert!(Command::new("mkfifo").arg(folder.path("wordkin.toml")).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(folder.path("wordkin.toml"))
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Waits until a load has begun, and returns the pipe that it reads. Any later load will find `SECOND`.
 async fn load_under_way(folder: &Folder) -> File {
     let path = folder.path("wordkin.toml");
-    let pipe = tokio::task::spawn_blocking(|| File::options().write(true).open(path)).await.unwrap().unwrap();
+    let pipe = tokio::task::spawn_blocking(|| File::options().write(true).open(path))
+        .await
+        .unwrap()
+        .unwrap();
     std::fs::remove_file(folder.path("wordkin.toml")).unwrap();
     folder.write("wordkin.toml", SECOND);
     pipe
@@ -45,7 +55,11 @@ async fn sighup_during_the_first_load_reloads_afterwards() {
     drop(pipe);
     let mut daemon = daemon.listening();
     daemon.wait_for("reloaded");
-    let described = daemon.client().await.describe(wordkin::server::proto::DescribeRequest {}).await;
+    let described = daemon
+        .client()
+        .await
+        .describe(wordkin::server::proto::DescribeRequest {})
+        .await;
     assert_eq!(described.unwrap().into_inner().pipelines[0].name, "second");
 }
 
@@ -93,7 +107,9 @@ async fn reloads_that_wait_share_one_load_that_began_after_them() {
 
 #[tokio::test]
 async fn streams_of_many_reloads_share_a_table_that_a_step_gives_by_path() {
-    let paths: String = (0..100_000).map(|word| format!("{:b}\tw{word:060}\n", 8 + word % 8)).collect();
+    let paths: String = (0..100_000)
+        .map(|word| format!("{:b}\tw{word:060}\n", 8 + word % 8))
+        .collect();
     let folder = Folder::with_table(&paths, "");
     let daemon = Daemon::start(folder.write("wordkin.toml", SECOND), "");
     let mut client = daemon.client().await;
@@ -109,7 +125,11 @@ async fn streams_of_many_reloads_share_a_table_that_a_step_gives_by_path() {
     let old = streams[0].ask().await;
     folder.write("new", "0\tgau\n").ok("import new -o t.kin");
     client.reload(ReloadRequest {}).await.unwrap();
-    let new = client.annotate(request(["gau"])).await.unwrap().into_inner();
+    let new = client
+        .annotate(request(["gau"]))
+        .await
+        .unwrap()
+        .into_inner();
     assert_eq!([old.coverage[0].known, new.coverage[0].known], [0, 1]);
 }
 
@@ -123,7 +143,10 @@ async fn a_daemon_that_ends_leaves_the_socket_of_its_successor() {
     let mut successor = Daemon::start(&folder, "--listen unix:w.sock");
     old.signal(Signal::TERM);
     assert!(old.wait().success());
-    assert_eq!(folder.ok("apply a --server unix:w.sock"), folder.ok("apply a"));
+    assert_eq!(
+        folder.ok("apply a --server unix:w.sock"),
+        folder.ok("apply a")
+    );
 
     // A connection that stays open keeps a daemon for two seconds after it has stopped listening.
     let _lingering = UnixStream::connect(folder.path("w.sock")).unwrap();
@@ -132,7 +155,10 @@ async fn a_daemon_that_ends_leaves_the_socket_of_its_successor() {
     eventually(|| UnixStream::connect(folder.path("w.sock")).is_err()).await;
     let _last = Daemon::start(&folder, "--listen unix:w.sock");
     assert!(successor.wait().success());
-    assert_eq!(folder.ok("apply a --server unix:w.sock"), folder.ok("apply a"));
+    assert_eq!(
+        folder.ok("apply a --server unix:w.sock"),
+        folder.ok("apply a")
+    );
 }
 
 #[tokio::test]
@@ -140,7 +166,11 @@ async fn a_drain_waits_for_a_finished_reply_that_is_still_leaving() {
     let mut daemon = Daemon::start(&folder(), "");
     let client = RawClient::connect(&daemon.address).await;
     let mut call = client.open("AnnotateText", &[]).await;
-    call.send(framed(false, &text_request(example("treebank.conllu").repeat(100)).encode_to_vec())).await;
+    call.send(framed(
+        false,
+        &text_request(example("treebank.conllu").repeat(100)).encode_to_vec(),
+    ))
+    .await;
     call.end();
     let reply = call.unread().await;
     daemon.signal(Signal::TERM);

@@ -15,12 +15,21 @@ use wordkin::server::proto::{AnnotateRequest, LookupRequest};
 const LARGE_BYTES: usize = 31_000_000;
 
 /// Sends one request to a new daemon with default settings, which must stay small and go on serving.
-async fn bounded_outcome(folder: &Folder, method: &str, headers: &[(&str, &str)], message: &[u8]) -> Code {
+async fn bounded_outcome(
+    folder: &Folder,
+    method: &str,
+    headers: &[(&str, &str)],
+    message: &[u8],
+) -> Code {
     let daemon = Daemon::start(folder, "");
     let client = RawClient::connect(&daemon.address).await;
     let status = client.call(method, headers, message).await;
     let peak = daemon.peak_megabytes();
-    println!("{method}: {peak:.0} MB, {:?} {}", status.code(), status.message());
+    println!(
+        "{method}: {peak:.0} MB, {:?} {}",
+        status.code(),
+        status.message()
+    );
     assert!(peak < 300.0);
     assert_eq!(client.call("Describe", &[], &[]).await.code(), Code::Ok);
     status.code()
@@ -28,7 +37,9 @@ async fn bounded_outcome(folder: &Folder, method: &str, headers: &[(&str, &str)]
 
 /// Protobuf reads copies of a message as one, with its lists joined.
 fn filled_with(message: impl Message) -> Vec<u8> {
-    message.encode_to_vec().repeat(LARGE_BYTES / message.encoded_len())
+    message
+        .encode_to_vec()
+        .repeat(LARGE_BYTES / message.encoded_len())
 }
 
 #[tokio::test]
@@ -44,18 +55,36 @@ async fn a_request_that_is_all_errors_is_refused_in_little_memory() {
         ("Annotate", &sentences),
         ("AnnotateStream", &sentences),
     ] {
-        assert_eq!(bounded_outcome(&folder, method, &[], message).await, Code::ResourceExhausted);
+        assert_eq!(
+            bounded_outcome(&folder, method, &[], message).await,
+            Code::ResourceExhausted
+        );
     }
 }
 
 #[tokio::test]
 async fn millions_of_tiny_items_take_little_memory() {
     let folder = Folder::with_table(&format!("{}\ta\t9\n1\tb\t9\n", "0".repeat(30)), "");
-    folder.write("wordkin.toml", "tables.t.path = 't.kin'\npipelines.p.steps = [{ use = 'suffix' }]");
-    let empty = filled_with(AnnotateRequest { sentences: vec![Default::default()], ..Default::default() });
-    assert_eq!(bounded_outcome(&folder, "Annotate", &[], &empty).await, Code::Ok);
-    let words = filled_with(LookupRequest { words: vec!["a".into()], ..Default::default() });
-    assert_eq!(bounded_outcome(&folder, "Lookup", &[], &words).await, Code::ResourceExhausted);
+    folder.write(
+        "wordkin.toml",
+        "tables.t.path = 't.kin'\npipelines.p.steps = [{ use = 'suffix' }]",
+    );
+    let empty = filled_with(AnnotateRequest {
+        sentences: vec![Default::default()],
+        ..Default::default()
+    });
+    assert_eq!(
+        bounded_outcome(&folder, "Annotate", &[], &empty).await,
+        Code::Ok
+    );
+    let words = filled_with(LookupRequest {
+        words: vec!["a".into()],
+        ..Default::default()
+    });
+    assert_eq!(
+        bounded_outcome(&folder, "Lookup", &[], &words).await,
+        Code::ResourceExhausted
+    );
 }
 
 #[tokio::test]
@@ -63,23 +92,44 @@ async fn an_endless_sentence_is_an_error_in_little_memory() {
     let line = "a ".repeat(LARGE_BYTES / 4) + "\n";
     for text in [line.repeat(2), "a ".repeat(LARGE_BYTES / 2)] {
         let daemon = Daemon::start(&folder(), "");
-        let reply = daemon.client().await.annotate_text(text_request(text)).await.unwrap().into_inner();
+        let reply = daemon
+            .client()
+            .await
+            .annotate_text(text_request(text))
+            .await
+            .unwrap()
+            .into_inner();
         assert_eq!(reply.errors[0].code, Code::ResourceExhausted as i32);
-        assert!(daemon.peak_megabytes() < 300.0, "{}", daemon.peak_megabytes());
+        assert!(
+            daemon.peak_megabytes() < 300.0,
+            "{}",
+            daemon.peak_megabytes()
+        );
     }
 }
 
 #[tokio::test]
 async fn a_script_that_writes_without_measure_is_stopped() {
     let folder = Folder::new();
-    folder
-        .write("wide.rhai", r#"let wide = ""; wide.pad(16000, "x"); for i in tokens { set_form(i, wide); }"#);
-    folder.write("wordkin.toml", "pipelines.p.steps = [{ use = 'script', file = 'wide.rhai' }]");
+    folder.write(
+        "wide.rhai",
+        r#"let wide = ""; wide.pad(16000, "x"); for i in tokens { set_form(i, wide); }"#,
+    );
+    folder.write(
+        "wordkin.toml",
+        "pipelines.p.steps = [{ use = 'script', file = 'wide.rhai' }]",
+    );
     let sentence = "a b c d e f g h i j";
     let text = text_request(format!("{sentence}\n").repeat(3000)).encode_to_vec();
-    assert_eq!(bounded_outcome(&folder, "AnnotateText", &[], &text).await, Code::ResourceExhausted);
+    assert_eq!(
+        bounded_outcome(&folder, "AnnotateText", &[], &text).await,
+        Code::ResourceExhausted
+    );
     let sentences = request(vec![sentence; 3000]).encode_to_vec();
-    assert_eq!(bounded_outcome(&folder, "Annotate", &[], &sentences).await, Code::ResourceExhausted);
+    assert_eq!(
+        bounded_outcome(&folder, "Annotate", &[], &sentences).await,
+        Code::ResourceExhausted
+    );
 }
 
 #[tokio::test]
@@ -105,27 +155,51 @@ async fn a_large_valid_request_gives_the_bytes_and_lines_of_apply() {
     let good = treebank.repeat(LARGE_BYTES / treebank.len());
     let daemon = Daemon::start(&folder, "");
     let mut client = daemon.client().await;
-    let reply = client.annotate_text(text_request(format!("{good}1\tbad\n"))).await.unwrap().into_inner();
+    let reply = client
+        .annotate_text(text_request(format!("{good}1\tbad\n")))
+        .await
+        .unwrap()
+        .into_inner();
     assert!(reply.text == folder.apply(&good, ""));
     let lines: Vec<_> = reply.errors.iter().map(|error| error.line).collect();
     assert_eq!(lines, [good.lines().count() as u64 + 1]);
-    assert!(daemon.peak_megabytes() < 300.0, "{}", daemon.peak_megabytes());
+    assert!(
+        daemon.peak_megabytes() < 300.0,
+        "{}",
+        daemon.peak_megabytes()
+    );
 
-    let one = client.annotate(request(["gau gaur"])).await.unwrap().into_inner().results;
-    let many = client.annotate(request(vec!["gau gaur"; 100_000])).await.unwrap().into_inner().results;
+    let one = client
+        .annotate(request(["gau gaur"]))
+        .await
+        .unwrap()
+        .into_inner()
+        .results;
+    let many = client
+        .annotate(request(vec!["gau gaur"; 100_000]))
+        .await
+        .unwrap()
+        .into_inner()
+        .results;
     assert!(many.len() == 100_000 && many.iter().all(|result| *result == one[0]));
 }
 
 /// Text that grows about tenfold.
 fn growing_text(bytes: usize) -> (Folder, Vec<u8>) {
     let folder = Folder::with_table(PAPER_PATHS, "");
-    folder.write("wordkin.toml", "[pipelines.p]\nsteps = [{ use = 'script', file = 'grow.rhai' }]");
+    folder.write(
+        "wordkin.toml",
+        "[pipelines.p]\nsteps = [{ use = 'script', file = 'grow.rhai' }]",
+    );
     folder.write(
         "grow.rhai",
         r#"for i in tokens { let wide = i.form; wide.pad(10000, "x"); set_form(i, wide); }"#,
     );
     let line = "a".repeat(999) + "\n";
-    (folder, text_request(line.repeat(bytes / line.len())).encode_to_vec())
+    (
+        folder,
+        text_request(line.repeat(bytes / line.len())).encode_to_vec(),
+    )
 }
 
 #[tokio::test]
@@ -140,9 +214,17 @@ async fn half_sent_requests_are_counted_and_give_way() {
         call.send(half.clone()).await;
         stalled.push(call);
     }
-    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
-    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} }).await;
-    assert_eq!(in_time(stalled.remove(0).status()).await.code(), Code::ResourceExhausted);
+    assert!(
+        daemon.peak_megabytes() < 250.0,
+        "{}",
+        daemon.peak_megabytes()
+    );
+    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} })
+        .await;
+    assert_eq!(
+        in_time(stalled.remove(0).status()).await.code(),
+        Code::ResourceExhausted
+    );
 }
 
 #[tokio::test]
@@ -157,13 +239,21 @@ async fn unread_replies_are_counted_and_give_way() {
         call.end();
         unread.push(call.unread().await);
     }
-    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
-    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} }).await;
+    assert!(
+        daemon.peak_megabytes() < 250.0,
+        "{}",
+        daemon.peak_megabytes()
+    );
+    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} })
+        .await;
     let mut outcomes = Vec::new();
     for reply in unread {
         outcomes.push(reply.status().await.message().to_owned());
     }
-    assert!(outcomes.iter().any(|message| message == "reset"), "{outcomes:?}");
+    assert!(
+        outcomes.iter().any(|message| message == "reset"),
+        "{outcomes:?}"
+    );
 }
 
 #[tokio::test]
@@ -178,8 +268,17 @@ async fn of_many_large_requests_at_once_some_are_served_and_the_rest_refused() {
     }
     let codes = calls.join_all().await;
     assert!(codes.contains(&Code::Ok), "{codes:?}");
-    assert!(codes.iter().all(|code| [Code::Ok, Code::ResourceExhausted].contains(code)), "{codes:?}");
-    assert!(daemon.peak_megabytes() < 250.0, "{}", daemon.peak_megabytes());
+    assert!(
+        codes
+            .iter()
+            .all(|code| [Code::Ok, Code::ResourceExhausted].contains(code)),
+        "{codes:?}"
+    );
+    assert!(
+        daemon.peak_megabytes() < 250.0,
+        "{}",
+        daemon.peak_megabytes()
+    );
 }
 
 #[tokio::test]
@@ -198,7 +297,13 @@ async fn health_watchers_neither_end_other_calls_nor_are_refused_for_them() {
         watch.end();
         watchers.push(watch.unread().await);
     }
-    assert_eq!(client.call("/grpc.health.v1.Health/Check", &[], &[]).await.code(), Code::Ok);
+    assert_eq!(
+        client
+            .call("/grpc.health.v1.Health/Check", &[], &[])
+            .await
+            .code(),
+        Code::Ok
+    );
     stalled.send(last_byte).await;
     stalled.end();
     assert_eq!(stalled.status().await.code(), Code::Ok);
@@ -219,12 +324,18 @@ async fn a_request_that_is_still_arriving_does_not_give_way_to_its_equal() {
     let rival = client.call("Describe", &[], &zeros).await;
     slow.send(message).await;
     slow.end();
-    assert_eq!([slow.status().await.code(), rival.code()], [Code::Ok, Code::ResourceExhausted]);
+    assert_eq!(
+        [slow.status().await.code(), rival.code()],
+        [Code::Ok, Code::ResourceExhausted]
+    );
 }
 
 #[tokio::test]
 async fn an_unknown_method_is_named_as_such_whatever_the_size_of_its_request() {
     let daemon = Daemon::start(&folder(), "");
     let client = RawClient::connect(&daemon.address).await;
-    assert_eq!(client.call("Anotate", &[], &[0; 10_000]).await.code(), Code::Unimplemented);
+    assert_eq!(
+        client.call("Anotate", &[], &[0; 10_000]).await.code(),
+        Code::Unimplemented
+    );
 }

@@ -12,7 +12,9 @@ pub struct RawClient(SendRequest<Bytes>);
 impl RawClient {
     pub async fn connect(address: &str) -> Self {
         let socket = TcpStream::connect(address).await.unwrap();
-        let handshake = h2::client::Builder::new().initial_connection_window_size(1 << 30).handshake(socket);
+        let handshake = h2::client::Builder::new()
+            .initial_connection_window_size(1 << 30)
+            .handshake(socket);
         let (client, connection) = handshake.await.unwrap();
         tokio::spawn(connection);
         Self(client)
@@ -20,14 +22,22 @@ impl RawClient {
 
     /// `method` is one of `wordkin.v1`, or a whole path.
     pub async fn open(&self, method: &str, headers: &[(&str, &str)]) -> RawCall {
-        let service = if method.starts_with('/') { "" } else { "/wordkin.v1.Wordkin/" };
+        let service = if method.starts_with('/') {
+            ""
+        } else {
+            "/wordkin.v1.Wordkin/"
+        };
         let mut request = hyper::Request::post(format!("http://localhost{service}{method}"));
-        for (name, value) in [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
+        for (name, value) in [("content-type", "application/grpc"), ("te", "trailers")]
+            .iter()
+            .chain(headers)
         {
             request = request.header(*name, *value);
         }
         let mut client = self.0.clone().ready().await.unwrap();
-        let (response, body) = client.send_request(request.body(()).unwrap(), false).unwrap();
+        let (response, body) = client
+            .send_request(request.body(()).unwrap(), false)
+            .unwrap();
         RawCall { response, body }
     }
 
@@ -51,8 +61,12 @@ impl RawCall {
     pub async fn send(&mut self, mut bytes: Bytes) {
         while !bytes.is_empty() {
             self.body.reserve_capacity(bytes.len());
-            let Some(Ok(room)) = poll_fn(|context| self.body.poll_capacity(context)).await else { return };
-            let _ = self.body.send_data(bytes.split_to(room.min(bytes.len())), false);
+            let Some(Ok(room)) = poll_fn(|context| self.body.poll_capacity(context)).await else {
+                return;
+            };
+            let _ = self
+                .body
+                .send_data(bytes.split_to(room.min(bytes.len())), false);
         }
     }
 
@@ -62,7 +76,10 @@ impl RawCall {
 
     /// Waits for the daemon's first answer, and leaves it unread.
     pub async fn unread(self) -> UnreadReply {
-        UnreadReply { response: self.response.await, _body: self.body }
+        UnreadReply {
+            response: self.response.await,
+            _body: self.body,
+        }
     }
 
     pub async fn status(self) -> Status {
@@ -96,5 +113,11 @@ impl UnreadReply {
 
 /// A message behind gRPC's prefix.
 pub fn framed(is_compressed: bool, message: &[u8]) -> Bytes {
-    [&[u8::from(is_compressed)], &(message.len() as u32).to_be_bytes()[..], message].concat().into()
+    [
+        &[u8::from(is_compressed)],
+        &(message.len() as u32).to_be_bytes()[..],
+        message,
+    ]
+    .concat()
+    .into()
 }

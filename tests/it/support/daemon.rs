@@ -23,21 +23,41 @@ impl Daemon {
     }
 
     pub fn command(folder: &Folder, flags: &str) -> Command {
-        let listen = if flags.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
+        let listen = if flags.contains("--listen") {
+            ""
+        } else {
+            "--listen 127.0.0.1:0"
+        };
         folder.command(&format!("serve --quiet --exit-with-stdin {listen} {flags}"))
     }
 
     /// Does not wait for the tables to load.
     pub fn spawn(mut command: Command) -> Self {
-        let mut process = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let log = BufReader::new(process.stderr.take().unwrap());
         let (sender, lines) = channel();
-        std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { process, lines, log: Vec::new(), address: String::new() }
+        std::thread::spawn(move || {
+            log.lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Self {
+            process,
+            lines,
+            log: Vec::new(),
+            address: String::new(),
+        }
     }
 
     pub fn listening(mut self) -> Self {
-        self.address = self.wait_for("listening")["address"].as_str().unwrap().to_owned();
+        self.address = self.wait_for("listening")["address"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         self
     }
 
@@ -45,7 +65,8 @@ impl Daemon {
     pub fn wait_for(&mut self, message: &str) -> serde_json::Value {
         loop {
             let line = self.lines.recv_timeout(Duration::from_secs(120)).unwrap();
-            let entry: serde_json::Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+            let entry: serde_json::Value =
+                serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
             self.log.push(entry.clone());
             if entry["message"].as_str().unwrap().starts_with(message) {
                 return entry;
@@ -77,7 +98,10 @@ impl Daemon {
     }
 
     pub fn resident_megabytes(&self) -> f64 {
-        let (mut system, pid) = (sysinfo::System::new().unwrap(), sysinfo::Pid::from_u32(self.process.id()));
+        let (mut system, pid) = (
+            sysinfo::System::new().unwrap(),
+            sysinfo::Pid::from_u32(self.process.id()),
+        );
         system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
         system.process(pid).unwrap().memory() as f64 / 1e6
     }
@@ -97,20 +121,30 @@ impl Daemon {
     /// A number from the kernel's account of the process.
     #[cfg(target_os = "linux")]
     pub fn status(&self, field: &str) -> usize {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
-        let value = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let value = status
+            .lines()
+            .find_map(|line| line.strip_prefix(field))
+            .unwrap();
         value.trim().trim_end_matches(" kB").parse().unwrap()
     }
 
     pub fn metrics_address(&self) -> &str {
-        let entry = self.log.iter().find(|entry| entry["message"] == "serving metrics").unwrap();
+        let entry = self
+            .log
+            .iter()
+            .find(|entry| entry["message"] == "serving metrics")
+            .unwrap();
         entry["address"].as_str().unwrap()
     }
 
     /// The value of a metric with its labels, or 0 if it has none yet.
     pub fn metric(&self, name: &str) -> u64 {
         let page = self.metrics();
-        page.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap_or(0)
+        page.lines()
+            .find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
+            .unwrap_or(0)
     }
 
     pub fn metrics(&self) -> String {
@@ -134,13 +168,23 @@ impl Drop for Daemon {
 pub fn request<S: AsRef<str>>(sentences: impl IntoIterator<Item = S>) -> proto::AnnotateRequest {
     let sentence = |words: S| {
         let form: Vec<String> = words.as_ref().split(' ').map(str::to_owned).collect();
-        proto::Sentence { lemma: form.clone(), form, ..Default::default() }
+        proto::Sentence {
+            lemma: form.clone(),
+            form,
+            ..Default::default()
+        }
     };
-    proto::AnnotateRequest { sentences: sentences.into_iter().map(sentence).collect(), ..Default::default() }
+    proto::AnnotateRequest {
+        sentences: sentences.into_iter().map(sentence).collect(),
+        ..Default::default()
+    }
 }
 
 pub fn text_request(text: impl Into<String>) -> proto::AnnotateTextRequest {
-    proto::AnnotateTextRequest { text: text.into(), ..Default::default() }
+    proto::AnnotateTextRequest {
+        text: text.into(),
+        ..Default::default()
+    }
 }
 
 pub fn outcome(result: &proto::SentenceResult) -> Result<&[String], &proto::SentenceError> {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 /// The clusters of the example in Goenaga et al.'s SPMRL 2014 paper.
-pub const PAPER_PATHS: &str =
-    "10100\tDonostia\t9\n1000\tra\t8\n10000000\tnoa\t7\n1010101\tgaur\t6\n111111\tgau\t5\n1000\tean\t4\n";
+pub const PAPER_PATHS: &str = "10100\tDonostia\t9\n1000\tra\t8\n10000000\tnoa\t7\n1010101\tgaur\t6\n111111\tgau\t5\n1000\tean\t4\n";
 
 /// A temporary folder to run the program in.
 pub struct Folder {
@@ -29,7 +28,9 @@ impl Folder {
     /// With `t.kin`, imported from these paths with these flags.
     pub fn with_table(paths: &str, flags: &str) -> Self {
         let folder = Self::new();
-        folder.write("t.paths", paths).ok(&format!("import t.paths -o t.kin {flags}"));
+        folder
+            .write("t.paths", paths)
+            .ok(&format!("import t.paths -o t.kin {flags}"));
         folder
     }
 
@@ -76,9 +77,15 @@ impl Folder {
         let mut command = Command::new(&self.program);
         if let Some(limit) = &self.ulimit {
             command = Command::new("sh");
-            command.arg("-c").arg(format!(r#"ulimit {limit} && exec "$0" "$@""#)).arg(&self.program);
+            command
+                .arg("-c")
+                .arg(format!(r#"ulimit {limit} && exec "$0" "$@""#))
+                .arg(&self.program);
         }
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.path("")).stdin(Stdio::null());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
         command
     }
 
@@ -89,7 +96,11 @@ impl Folder {
     /// Standard output and standard error of a run that must succeed.
     #[track_caller]
     pub fn both(&self, arguments: &str) -> (String, String) {
-        let Output { status, stdout, stderr } = self.run(arguments);
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.run(arguments);
         let messages = String::from_utf8(stderr).unwrap();
         assert!(status.success(), "{arguments}: {messages}");
         (String::from_utf8(stdout).unwrap(), messages)
@@ -111,15 +122,22 @@ impl Folder {
         let before = self.names();
         let Output { status, stderr, .. } = self.run(arguments);
         let message = String::from_utf8(stderr).unwrap();
-        assert!(matches!(status.code(), Some(1 | 2)), "{arguments}: {status} {message}");
-        assert!(parts.iter().all(|part| message.contains(part)), "{arguments}: {message}");
+        assert!(
+            matches!(status.code(), Some(1 | 2)),
+            "{arguments}: {status} {message}"
+        );
+        assert!(
+            parts.iter().all(|part| message.contains(part)),
+            "{arguments}: {message}"
+        );
         assert_eq!(self.names(), before);
     }
 
     /// What `apply` makes of this input.
     #[track_caller]
     pub fn apply(&self, input: impl AsRef<[u8]>, arguments: &str) -> String {
-        self.write("input", input).ok(&format!("apply input {arguments}"))
+        self.write("input", input)
+            .ok(&format!("apply input {arguments}"))
     }
 }
 
@@ -155,12 +173,21 @@ pub fn patterned_corpus(lines: usize, words_per_kind: u32) -> String {
     let mut word = |kind| {
         format!(
             "{kind}{}",
-            random.random_range(0..words_per_kind).min(random.random_range(0..words_per_kind))
+            random
+                .random_range(0..words_per_kind)
+                .min(random.random_range(0..words_per_kind))
         )
     };
-    (0..lines).map(|_| ["a", "b", "c", "d"].map(&mut word).join(" ") + "\n").collect()
+    (0..lines)
+        .map(|_| ["a", "b", "c", "d"].map(&mut word).join(" ") + "\n")
+        .collect()
 }
 
 pub fn example(name: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)).unwrap()
+    std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("examples")
+            .join(name),
+    )
+    .unwrap()
 }

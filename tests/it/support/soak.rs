@@ -42,7 +42,9 @@ impl Soak {
     pub async fn run(&self) -> Vec<f64> {
         let folder = Folder::new();
         let tables = [0, 1].map(|table| {
-            let paths: String = (0..WORDS).map(|word| format!("{}\tw{word}\n", path(table, word))).collect();
+            let paths: String = (0..WORDS)
+                .map(|word| format!("{}\tw{word}\n", path(table, word)))
+                .collect();
             folder.write("t.paths", paths).ok("import t.paths -o t.kin");
             folder.bytes("t.kin")
         });
@@ -59,20 +61,29 @@ impl Soak {
         let errors = tokio::spawn(send_errors(daemon.client().await, is_over.clone()));
         let mut streams = Vec::new();
         for stream in 0..self.streams {
-            let (client, answered, (calls, requests)) =
-                (daemon.client().await, answered.clone(), (self.calls_per_stream, self.requests_per_call));
+            let (client, answered, (calls, requests)) = (
+                daemon.client().await,
+                answered.clone(),
+                (self.calls_per_stream, self.requests_per_call),
+            );
             streams.push(tokio::spawn(async move {
                 let mut seen = Vec::new();
                 for call in 0..calls {
                     seen.push(
-                        check_call(client.clone(), (stream * calls + call) * requests, requests, &answered)
-                            .await,
+                        check_call(
+                            client.clone(),
+                            (stream * calls + call) * requests,
+                            requests,
+                            &answered,
+                        )
+                        .await,
                     );
                 }
                 seen
             }));
         }
-        let (client, mut memory, mut table_of) = (daemon.client().await, Vec::new(), BTreeMap::new());
+        let (client, mut memory, mut table_of) =
+            (daemon.client().await, Vec::new(), BTreeMap::new());
         let total = self.streams * self.calls_per_stream * self.requests_per_call;
         for reload in 0..self.reloads {
             while answered.load(Relaxed) < total * reload / self.reloads
@@ -88,7 +99,11 @@ impl Soak {
             memory.push(daemon.resident_megabytes());
         }
         for stream in streams {
-            stream.await.unwrap().iter().for_each(|(version, table)| assert_eq!(table_of[version], *table));
+            stream
+                .await
+                .unwrap()
+                .iter()
+                .for_each(|(version, table)| assert_eq!(table_of[version], *table));
         }
         assert_eq!(answered.load(Relaxed), total);
         is_over.store(true, Relaxed);
@@ -104,7 +119,12 @@ pub async fn reload_at_once(client: &Client, callers: usize) -> Vec<String> {
     for mut client in std::iter::repeat_n(client.clone(), callers) {
         calls.spawn(async move { client.reload(ReloadRequest {}).await.unwrap().into_inner() });
     }
-    calls.join_all().await.into_iter().map(|described| described.pipelines[0].version.clone()).collect()
+    calls
+        .join_all()
+        .await
+        .into_iter()
+        .map(|described| described.pipelines[0].version.clone())
+        .collect()
 }
 
 /// Connects again whenever the daemon hangs up.
@@ -116,9 +136,16 @@ async fn stay_silent(address: String) {
 
 async fn send_errors(mut client: Client, is_over: Arc<AtomicBool>) {
     let text = text_request("1\tx\n\n".repeat(ERRORS_PER_REQUEST));
-    let asked = AnnotateTextRequest { format: Format::Conllu.into(), ..text };
+    let asked = AnnotateTextRequest {
+        format: Format::Conllu.into(),
+        ..text
+    };
     while !is_over.load(Relaxed) {
-        let reply = client.annotate_text(asked.clone()).await.unwrap().into_inner();
+        let reply = client
+            .annotate_text(asked.clone())
+            .await
+            .unwrap()
+            .into_inner();
         assert_eq!(reply.errors.len(), ERRORS_PER_REQUEST);
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
@@ -131,27 +158,38 @@ async fn check_call(
     requests: usize,
     answered: &AtomicUsize,
 ) -> (String, usize) {
-    let sentences = |request: usize| request * SENTENCES_PER_REQUEST..(request + 1) * SENTENCES_PER_REQUEST;
+    let sentences =
+        |request: usize| request * SENTENCES_PER_REQUEST..(request + 1) * SENTENCES_PER_REQUEST;
     let text = |sentence| {
         (0..SENTENCE_LENGTH)
             .map(|place| format!("w{}", word_at(sentence, place)))
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let sent =
-        tokio_stream::iter((first..first + requests).map(move |index| request(sentences(index).map(text))));
-    let (mut replies, mut source) = (client.annotate_stream(sent).await.unwrap().into_inner(), None);
+    let sent = tokio_stream::iter(
+        (first..first + requests).map(move |index| request(sentences(index).map(text))),
+    );
+    let (mut replies, mut source) = (
+        client.annotate_stream(sent).await.unwrap().into_inner(),
+        None,
+    );
     for index in first..first + requests {
         let reply = replies.message().await.unwrap().unwrap();
         let table = usize::from(outcome(&reply.results[0]).unwrap()[0].starts_with("ClusterS=1"));
-        assert_eq!(*source.get_or_insert((reply.version.clone(), table)), (reply.version, table));
+        assert_eq!(
+            *source.get_or_insert((reply.version.clone(), table)),
+            (reply.version, table)
+        );
         assert_eq!(reply.results.len(), SENTENCES_PER_REQUEST);
         for (result, sentence) in reply.results.iter().zip(sentences(index)) {
             let found = outcome(result)
                 .unwrap()
                 .iter()
                 .map(|feats| usize::from_str_radix(&feats["ClusterS=".len()..], 2).unwrap());
-            assert!(found.eq((0..SENTENCE_LENGTH).map(|place| table * WORDS + word_at(sentence, place))));
+            assert!(
+                found
+                    .eq((0..SENTENCE_LENGTH).map(|place| table * WORDS + word_at(sentence, place)))
+            );
         }
         answered.fetch_add(1, Relaxed);
     }
