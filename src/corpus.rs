@@ -1,8 +1,10 @@
 //! Corpora: files of sentences, read in parallel as a stream of word numbers.
 
+use crate::Error;
 use crate::format::{Blocks, ReadOptions, Sentences};
-use crate::io::{Source, for_each_ordered};
+use crate::io::Source;
 use crate::key::{Key, KeyOptions, MorphUsage};
+use crate::parallel::for_each_ordered;
 use crate::words::{WordSet, WordStream, Words};
 use crate::{Result, invalid};
 use rayon::slice::ParallelSliceMut;
@@ -241,9 +243,7 @@ impl Vocabulary {
     /// Fails if there are no words.
     pub fn ensure_has_words(&self) -> Result<()> {
         if self.words.is_empty() {
-            Err(invalid!(
-                "the corpus has no words; check the files and their --format"
-            ))
+            Err(Error::NoWords)
         } else {
             Ok(())
         }
@@ -253,10 +253,10 @@ impl Vocabulary {
     pub fn frequent(&self, min_count: u64) -> Result<Self> {
         self.ensure_has_words()?;
         match self.counts.partition_point(|&count| count >= min_count) {
-            0 => Err(invalid!(
-                "no word occurs {min_count} times; lower --min-count to {} or less",
-                self.counts[0]
-            )),
+            0 => Err(Error::MinCountTooHigh {
+                min_count,
+                highest: self.counts[0],
+            }),
             kept => Ok(Self {
                 words: self.words.iter().take(kept).collect(),
                 counts: self.counts[..kept].to_vec(),

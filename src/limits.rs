@@ -1,5 +1,6 @@
 //! Limits on input. Each is far above real data, and there to refuse the wrong file quickly.
 
+use crate::error::Message;
 use crate::{Error, Result};
 use indicatif::HumanBytes;
 use rustix::process::{Resource, getrlimit};
@@ -27,10 +28,15 @@ pub fn ensure_memory(blocks: &[f64], job: &str, remedy: &str) -> Result<()> {
     let Some(obstacle) = machine_shortage(bytes).or_else(|| process_shortage(blocks)) else {
         return Ok(());
     };
-    let needed = HumanBytes(bytes as u64);
-    Err(Error::Limit(format!(
-        "{job} would need {needed} of memory, {obstacle}; {remedy}"
-    )))
+    let needed = bytes as u64;
+    let cause = format!(
+        "{job} would need {} of memory, {obstacle}",
+        HumanBytes(needed)
+    );
+    Err(Error::OutOfMemory {
+        needed,
+        message: Message::advising(cause, remedy),
+    })
 }
 
 /// Says why the machine or container cannot hold this much more.

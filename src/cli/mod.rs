@@ -70,7 +70,10 @@ pub fn main(registry: Registry) -> ExitCode {
         return ExitCode::from(141);
     }
     progress::show();
-    progress::note(format_args!("error: {error}"));
+    progress::note(format_args!(
+        "error: {}",
+        error.worded(crate::error::as_flag)
+    ));
     ExitCode::FAILURE
 }
 

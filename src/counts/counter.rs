@@ -1,7 +1,7 @@
 //! Counts bigrams from many threads, in memory that follows the number of distinct ones.
 
 use super::{Adjacency, Edge};
-use crate::math::prefetch;
+use crate::simd::prefetch;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};

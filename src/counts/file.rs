@@ -1,8 +1,9 @@
 //! Count files. Equal counts give equal bytes, however the corpus was split.
 
 use super::{Adjacency, Counts, Edge, ensure_countable};
+use crate::container::Container;
 use crate::corpus::Vocabulary;
-use crate::io::{Output, container::Container};
+use crate::io::Output;
 use crate::key::Key;
 use crate::words::WordsView;
 use crate::{Locate, Result};
@@ -53,7 +54,7 @@ impl Counts {
 
     /// A digest of the words and counts.
     pub fn digest(&self) -> String {
-        crate::io::container::digest(self.arrays())
+        crate::container::digest(self.arrays())
     }
 
     fn arrays(&self) -> [&[u8]; 5] {

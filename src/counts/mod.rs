@@ -11,7 +11,7 @@ pub(crate) use file::is_count_file;
 use crate::corpus::{BOUNDARY, Corpus, Piece, Tally, Vocabulary};
 use crate::key::Key;
 use crate::limits::MAX_TOKENS;
-use crate::{Error, Locate, Result, invalid};
+use crate::{Error, Locate, Result};
 use counter::{Counter, Pending};
 use std::path::PathBuf;
 
@@ -117,8 +117,9 @@ impl Counts {
     /// Fails for counts of single words alone, from which no clusters can be learned.
     pub(crate) fn ensure_has_bigrams(&self) -> Result<()> {
         if self.bigrams.edges.is_empty() && self.vocabulary.words.len() > 1 {
-            return Err(invalid!(
-                "the counts have no bigrams; with --from-ngrams, give the file of 2-grams too"
+            return Err(Error::invalid(
+                "the counts have no bigrams",
+                "with [from_ngrams], give the file of 2-grams too",
             ));
         }
         Ok(())
@@ -134,9 +135,9 @@ impl Counts {
         } else {
             ("with", "without")
         };
-        Err(invalid!(
-            "it was counted {this} --stream, and the rest {other}; count them all one way"
-        ))
+        Err(Error::options(&format!(
+            "it was counted {this} [stream], and the rest {other}; count them all one way"
+        )))
     }
 
     fn add_to(&self, key: &Key, tally: &mut Tally, counter: &Counter) {

@@ -2,6 +2,7 @@
 
 use super::counter::{Counter, Pending};
 use super::{Counts, Edge, ensure_countable};
+use crate::Error;
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::{Output, Source};
@@ -32,9 +33,12 @@ fn spelled(word: &str) -> Cow<'_, str> {
 /// Fails for a word that the key would have left out of running text.
 fn ensure_kept(key: &Key, word: &str) -> Result<()> {
     if key.drop_punctuation && is_punctuation_as_read(key.without_attachment(word)) {
-        return Err(invalid!(
-            "`{}` was counted, and n-grams cannot be joined across it; leave out --drop-punctuation",
-            excerpt(word)
+        return Err(Error::invalid(
+            format!(
+                "`{}` was counted, and n-grams cannot be joined across it",
+                excerpt(word)
+            ),
+            "leave out [drop_punctuation]",
         ));
     }
     Ok(())
@@ -83,8 +87,8 @@ impl Counts {
                     }
                 };
                 if stream && pair.contains(&BOUNDARY) {
-                    return Err(invalid!(
-                        "these counts mark sentence ends, so leave out --stream"
+                    return Err(Error::options(
+                        "these counts mark sentence ends, so leave out [stream]",
                     ));
                 }
                 total = total.saturating_add(count);

@@ -2,11 +2,12 @@
 
 use super::statistics::Contingency;
 use super::{ByName, share};
+use crate::Error;
 use crate::format::{ReadOptions, Reader};
 use crate::key::{Key, Tagset, is_punctuation_at};
 use crate::table::{Cut, Entry};
 use crate::words::{WordSet, Words};
-use crate::{Result, invalid};
+use crate::Result;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -123,8 +124,9 @@ impl Lexicon {
             tags,
         ) = (words, tags.into_words());
         if uses.is_empty() {
-            return Err(invalid!(
-                "the treebank has no words; check the files and their --format"
+            return Err(Error::invalid(
+                "the treebank has no words",
+                "check the files and their [format]",
             ));
         }
         // Of equally common tags, the first in the alphabet counts, whatever the order of sentences.
@@ -164,8 +166,9 @@ impl Lexicon {
         }
         let count = types.total();
         if count == 0 {
-            return Err(invalid!(
-                "no word of the tagged corpus is in the table that often; check the key and --threshold"
+            return Err(Error::invalid(
+                "no word of the tagged corpus is in the table that often",
+                "check the key and [threshold]",
             ));
         }
         Ok(Agreement {

@@ -1,6 +1,6 @@
 //! The paired bootstrap over sentences.
 
-use crate::math::Random;
+use crate::random::Random;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! Correlation, and the agreement of two partitions.
 
-use crate::math::entropy::xlnx;
+use crate::entropy::xlnx;
 
 /// Pearson's correlation, or NaN if either series is constant.
 pub fn pearson(x: &[f64], y: &[f64]) -> f64 {

@@ -190,9 +190,11 @@ impl Blocks {
             } else if let Some(length) = self.boundary() {
                 break length;
             } else if self.pending.len() > MAX_SENTENCE_BYTES {
-                let cause = "the sentence that begins here is longer than the limit of 16 MiB; \
-                             look for a missing sentence end, or name the right --format";
-                return Err(Error::Limit(cause.into()).at(&self.next_start));
+                let error = Error::limit(
+                    "the sentence that begins here is longer than the limit of 16 MiB",
+                    "look for a missing sentence end, or name the right [format]",
+                );
+                return Err(error.at(&self.next_start));
             }
             wanted = (2 * self.pending.len()).min(MAX_SENTENCE_BYTES + 1);
         };

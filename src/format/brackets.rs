@@ -2,8 +2,8 @@
 
 use super::{BYTE_ORDER_MARK, Cursor, Fault, is_space, leaves, line_end};
 use crate::error::excerpt;
+use crate::format::scan::Marks;
 use crate::limits::MAX_TREE_DEPTH;
-use crate::math::scan::Marks;
 use crate::sentence::{Column, Layout, NO_PARENT, Node, NodeKind, Skeleton, Span, Syntax};
 use crate::{Error, invalid};
 use memchr::{memchr_iter, memmem};
@@ -116,7 +116,8 @@ fn blame_backslash(text: &[u8], fault: Fault) -> Fault {
         return fault;
     }
     let hint = r"a backslash does not escape a bracket, so write -LRB- for `\(` and -RRB- for `\)`";
-    Fault::new(fault.offset, invalid!("{} ({hint})", fault.error))
+    let message = fault.error.message().text(format!(" ({hint})"));
+    Fault::new(fault.offset, Error::Invalid(message))
 }
 
 fn read_with_comments(
@@ -218,7 +219,7 @@ fn read_tree(
                     let cause = format!(
                         "the tree is over {MAX_TREE_DEPTH} levels deep; look for a missing `)`"
                     );
-                    return Err(Fault::new(root, Error::Limit(cause)));
+                    return Err(Fault::new(root, Error::Limit(cause.into())));
                 } else {
                     (parent, depth) = (tree.nodes.len() as u32, depth + 1);
                 }

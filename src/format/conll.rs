@@ -1,6 +1,7 @@
 //! CoNLL-U, CoNLL-U Plus, CoNLL-X and CoNLL-2009: a token a line, and a blank line after each sentence.
 
 use super::{BYTE_ORDER_MARK, Cursor, Dialect, Fault, Format, line_end, number};
+use crate::Error;
 use crate::error::excerpt;
 use crate::sentence::{Column, Layout, Skeleton, Span, Syntax};
 use crate::{Result, invalid};
@@ -36,9 +37,10 @@ pub fn conllx_layout(head: &[u8]) -> Result<Layout> {
     let has_roots_at =
         |place: usize| has_heads_at(place) && rows.iter().any(|row| row[place] == b"0");
     if (4..6).any(has_roots_at) || (width == 8 && !is_head(rows[0][6])) {
-        return Err(invalid!(
-            "these {width} columns are not the first of CoNLL-X; name them in a first line such as \
-             `# global.columns = ID FORM LEMMA UPOS HEAD DEPREL`, and give --format conllup"
+        return Err(Error::invalid(
+            format!("these {width} columns are not the first of CoNLL-X"),
+            "name them in a first line such as \
+             `# global.columns = ID FORM LEMMA UPOS HEAD DEPREL`, and give [format=conllup]",
         ));
     }
     Ok(Layout {
@@ -293,7 +295,8 @@ fn wrong_width(line: &[u8], found: usize, expected: usize) -> crate::Error {
     let remedy = match line.last() {
         _ if found == 1 && line.contains(&b' ') => "separate columns with tabs, not spaces",
         Some(b'\t') if found > expected => "remove the tab at the end of the line",
-        _ => "mend the row, or name the right --format",
+        _ => "mend the row, or name the right [format]",
     };
-    invalid!("expected {expected} tab-separated columns, and found {found}; {remedy}")
+    let cause = format!("expected {expected} tab-separated columns, and found {found}");
+    Error::invalid(cause, remedy)
 }

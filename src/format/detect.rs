@@ -1,8 +1,9 @@
 //! Tells a file's format from its extension or, failing that, its first lines.
 
 use super::{Format, brackets, conll, conll2009};
+use crate::Error;
 use crate::error::excerpt;
-use crate::{Label, Result, invalid};
+use crate::{Label, Result};
 
 /// `head` is the start of the file. `.txt` and `.conll` are used for several formats, so they decide little.
 pub fn detect(extension: Option<&str>, head: &[u8]) -> Result<Format> {
@@ -30,15 +31,19 @@ pub fn detect(extension: Option<&str>, head: &[u8]) -> Result<Format> {
 /// Fails for what would be counted as words although it is not text.
 fn ensure_plain_text(lines: &[&str]) -> Result<()> {
     if let Some((start, format)) = behind_title(lines) {
-        return Err(invalid!(
-            "this is {format} from `{}` on, but `{}` stands before that; remove the title, or give --format text",
-            excerpt(lines[start]),
-            excerpt(lines[0])
+        return Err(Error::invalid(
+            format!(
+                "this is {format} from `{}` on, but `{}` stands before that",
+                excerpt(lines[start]),
+                excerpt(lines[0])
+            ),
+            "remove the title, or give [format=text]",
         ));
     }
     if is_list_of_counts(lines) {
-        return Err(invalid!(
-            "these lines end in counts; for n-grams use `wordkin count --from-ngrams`, or else give --format text"
+        return Err(Error::invalid(
+            "these lines end in counts",
+            "for n-grams use `wordkin count [from_ngrams]`, or else give [format=text]",
         ));
     }
     Ok(())

@@ -6,11 +6,11 @@ use crate::io::Encoding;
 use crate::key::nfc;
 use crate::sentence::Sentence;
 use crate::sentence::escape::{as_leaf, unescape_leaf};
-use crate::{Place, Result, invalid};
+use crate::{Error, Place, Result};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with --encoding; convert the other with \
+const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with [encoding]; convert the other with \
                                `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
 
 /// What two versions of a sentence must share.
@@ -64,7 +64,7 @@ impl Reader {
     pub(crate) fn ensure_same_encoding(&self, expected: &Sentence) -> Result<()> {
         match difference(expected, self.current(), Aligned::Words) {
             Some(difference) if difference.is_due_to(self.encoding()) => {
-                Err(invalid!("{difference}; {MIXED_ENCODINGS}").at(self.place()))
+                Err(Error::invalid(difference.to_string(), MIXED_ENCODINGS).at(self.place()))
             }
             _ => Ok(()),
         }
@@ -96,7 +96,7 @@ impl Reader {
             (Some(_), false) => format!("is missing: the file ends before {}", place()),
             (None, true) => format!("is past the end of {}", place()),
         };
-        Err(invalid!("sentence {number} {fault}; {remedy}").at(self.place()))
+        Err(Error::invalid(format!("sentence {number} {fault}"), remedy).at(self.place()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The file formats that hold sentences: telling them apart, cutting them into blocks and reading those.
 
+mod ahead;
 mod annotations;
 mod blocks;
 mod brackets;
@@ -12,6 +13,7 @@ mod leaves;
 mod lockstep;
 mod raw;
 mod reader;
+mod scan;
 mod sentences;
 mod text;
 
@@ -25,42 +27,100 @@ pub use reader::{ReadOptions, Reader};
 pub(crate) use sentences::Sentences;
 
 use crate::Error;
-use crate::math::scan::{Marks, Scan};
-use clap::ValueEnum;
+use crate::format::scan::{Marks, Scan};
 use std::fmt;
 
 /// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// CoNLL-U
-    #[value(alias = "conll-u")]
     Conllu,
     /// CoNLL-U Plus, with a `# global.columns` line
-    #[value(aliases = ["conllu-plus", "conll-u-plus"])]
     Conllup,
     /// CoNLL-X
-    #[value(aliases = ["conll-x", "conll"])]
     Conllx,
     /// CoNLL-2009
-    #[value(aliases = ["conll09", "conll-2009"])]
     Conll2009,
     /// Bracketed trees
-    #[value(aliases = ["ptb", "trees"])]
     Brackets,
     /// NEGRA export, format 3 or 4
-    #[value(alias = "negra")]
     Export,
     /// One sentence a line, with whitespace between tokens
-    #[value(alias = "txt")]
     Text,
     /// Running text, to be split into sentences and tokens
     Raw,
 }
 
+#[allow(missing_docs)]
+impl Format {
+    pub const CONLLU: Self = Self::Conllu;
+    pub const CONLLUP: Self = Self::Conllup;
+    pub const CONLLX: Self = Self::Conllx;
+    pub const CONLL2009: Self = Self::Conll2009;
+    pub const BRACKETS: Self = Self::Brackets;
+    pub const EXPORT: Self = Self::Export;
+    pub const TEXT: Self = Self::Text;
+    pub const RAW: Self = Self::Raw;
+
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::CONLLU,
+        Self::CONLLUP,
+        Self::CONLLX,
+        Self::CONLL2009,
+        Self::BRACKETS,
+        Self::EXPORT,
+        Self::TEXT,
+        Self::RAW,
+    ];
+
+    /// The name by which users ask for it.
+    pub fn name(self) -> &'static str {
+        [
+            "conllu",
+            "conllup",
+            "conllx",
+            "conll2009",
+            "brackets",
+            "export",
+            "text",
+            "raw",
+        ][self as usize]
+    }
+
+    /// Its other names.
+    pub fn aliases(self) -> &'static [&'static str] {
+        let all: [&[&str]; 8] = [
+            &["conll-u"],
+            &["conllu-plus", "conll-u-plus"],
+            &["conll-x", "conll"],
+            &["conll09", "conll-2009"],
+            &["ptb", "trees"],
+            &["negra"],
+            &["txt"],
+            &[],
+        ];
+        all[self as usize]
+    }
+
+    /// What it is, in a line.
+    pub fn summary(self) -> &'static str {
+        [
+            "CoNLL-U",
+            "CoNLL-U Plus, with a `# global.columns` line",
+            "CoNLL-X",
+            "CoNLL-2009",
+            "Bracketed trees",
+            "NEGRA export, format 3 or 4",
+            "One sentence a line, with whitespace between tokens",
+            "Running text, to be split into sentences and tokens",
+        ][self as usize]
+    }
+}
+
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_possible_value()
-            .map_or(Ok(()), |value| f.write_str(value.get_name()))
+        f.write_str(self.name())
     }
 }
 

@@ -1,7 +1,8 @@
 //! Reads a file sentence by sentence, alone or in step with others.
 
+use super::ahead::read_ahead;
 use super::{Blocks, Format, Sentences};
-use crate::io::{Encoding, Source, is_stdin, read_ahead};
+use crate::io::{Encoding, Source, is_stdin};
 use crate::sentence::{Sentence, Skeleton};
 use crate::{Place, Result};
 use std::path::Path;

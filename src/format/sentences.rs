@@ -1,9 +1,9 @@
 //! Reads the sentences of one block, one after another into the same memory.
 
 use super::{Block, Cursor, Dialect, Fault, Format, brackets, conll, export, line_end, raw, text};
+use crate::format::scan::Marks;
 use crate::io::{count_lines, into_text};
 use crate::limits::MAX_TOKEN_BYTES;
-use crate::math::scan::Marks;
 use crate::sentence::{Sentence, Skeleton, Syntax};
 use crate::{Error, Place, Result};
 use std::cell::Cell;
@@ -130,9 +130,11 @@ fn check_lengths(sentence: &Skeleton) -> Result<(), Fault> {
             .iter()
             .find(|cell| cell.range().len() > MAX_TOKEN_BYTES)
     {
-        let cause =
-            "a token is longer than the limit of 1 MiB; remove it, or name the right --format";
-        return Err(Fault::new(cell.start as usize, Error::Limit(cause.into())));
+        let error = Error::limit(
+            "a token is longer than the limit of 1 MiB",
+            "remove it, or name the right [format]",
+        );
+        return Err(Fault::new(cell.start as usize, error));
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ pub(crate) fn content_extension(path: &Path) -> Option<String> {
 }
 
 /// All four decoders read joined streams, and fail on one that is cut off.
-pub(super) fn decompress(
+pub(crate) fn decompress(
     mut raw: impl Read + Send + 'static,
 ) -> io::Result<Box<dyn BufRead + Send>> {
     let mut magic = Vec::new();

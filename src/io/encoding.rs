@@ -76,9 +76,9 @@ impl Encoding {
 }
 
 fn malformed(encoding: &'static encoding_rs::Encoding) -> Error {
-    invalid!(
-        "these bytes are not valid {}; name the file's real encoding with --encoding",
-        encoding.name()
+    Error::invalid(
+        format!("these bytes are not valid {}", encoding.name()),
+        "name the file's real encoding with [encoding]",
     )
 }
 

@@ -169,23 +169,29 @@ pub(crate) fn into_text(bytes: Vec<u8>, start: &Place) -> Result<String> {
 /// The text, or else the offset of the first byte that is not text, with the reason.
 pub(crate) fn check_text(bytes: &[u8]) -> Result<&str, (usize, Error)> {
     if let Some(offset) = memchr::memchr(0, bytes) {
-        let cause = match bytes.first_chunk() {
-            Some(b"wordkinT") => {
-                "this is a wordkin table, not text; `wordkin export` writes it as text"
-            }
-            Some(b"wordkinC") => {
-                "this is a count file, not text; only count, build and eval take one, and not from a pipe"
-            }
-            _ => "found a NUL byte, so this is not text; if it is UTF-16, give --encoding utf-16le",
+        let error = match bytes.first_chunk() {
+            Some(b"wordkinT") => Error::invalid(
+                "this is a wordkin table, not text",
+                "`wordkin export` writes it as text",
+            ),
+            Some(b"wordkinC") => Error::invalid(
+                "this is a count file, not text",
+                "only count, build and eval take one, and not from a pipe",
+            ),
+            _ => Error::invalid(
+                "found a NUL byte, so this is not text",
+                "if it is UTF-16, give [encoding=utf-16le]",
+            ),
         };
-        return Err((offset, invalid!("{cause}")));
+        return Err((offset, error));
     }
     simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let (offset, byte) = (error.valid_up_to(), bytes[error.valid_up_to()]);
         (
             offset,
-            invalid!(
-                "byte {byte:#04x} is not UTF-8; name the file's encoding, as in --encoding latin1"
+            Error::invalid(
+                format!("byte {byte:#04x} is not UTF-8"),
+                "name the file's encoding, as in [encoding=latin1]",
             ),
         )
     })

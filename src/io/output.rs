@@ -2,7 +2,8 @@
 
 use super::compression::Compressor;
 use super::draft::Draft;
-use crate::{Locate, Place, Result, invalid};
+use crate::Error;
+use crate::{Locate, Place, Result};
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
@@ -116,8 +117,9 @@ impl Output {
         if replaceable.contains(&old) || self.digest() == Some(old) {
             return Ok(());
         }
-        Err(invalid!(
-            "this file has other content, which would be lost; move it away, or give --force"
+        Err(Error::invalid(
+            "this file has other content, which would be lost",
+            "move it away, or give [force]",
         ))
     }
 }
@@ -134,6 +136,6 @@ pub(crate) fn digest_of_file(path: &Path) -> io::Result<String> {
     }
 }
 
-pub(super) fn hexadecimal(checksum: &Xxh3) -> String {
+pub(crate) fn hexadecimal(checksum: &Xxh3) -> String {
     format!("{:016x}", checksum.digest())
 }

@@ -20,6 +20,7 @@ pub(crate) use spelling::{nfc, push_lowercase};
 pub use suffix::SuffixRule;
 pub(crate) use usage::MorphUsage;
 
+use crate::error::{Message, as_flag};
 use crate::sentence::{Column, Sentence, escape::may_be_escaped, escape::unescape_leaf};
 use crate::words::{WordSet, Words};
 use crate::{Result, invalid};
@@ -422,32 +423,45 @@ impl Key {
     }
 }
 
+impl Key {
+    /// The options that give this key.
+    pub(crate) fn as_options(&self) -> Message {
+        let unit = self.unit.to_possible_value().unwrap_or_default();
+        let mut options = vec![("key", Some(unit.get_name().to_owned()))];
+        if self.lowercase {
+            options.push(("lowercase", None));
+        }
+        if self.placeholders {
+            options.push(("placeholders", None));
+        }
+        if self.drop_punctuation {
+            options.push(("drop_punctuation", None));
+        }
+        if self.tagset == Tagset::Xpos {
+            options.push(("tagset", Some("xpos".to_owned())));
+        }
+        if self.suffix_rule != SuffixRule::default() {
+            options.push(("suffix_rule", Some(self.suffix_rule.to_string())));
+        }
+        if self.morph_tag {
+            options.push(("morph_tag", None));
+        }
+        for rule in &self.morph {
+            options.push(("morph", Some(rule.to_string())));
+        }
+        let mut message = Message::default();
+        for (index, (name, value)) in options.into_iter().enumerate() {
+            let separator = if index == 0 { "" } else { " " };
+            message = message.text(separator).option(name, value.as_deref());
+        }
+        message
+    }
+}
+
 /// The flags that give this key.
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "--key {}",
-            self.unit.to_possible_value().unwrap_or_default().get_name()
-        )?;
-        let flags = [
-            (self.lowercase, "lowercase".to_owned()),
-            (self.placeholders, "placeholders".to_owned()),
-            (self.drop_punctuation, "drop-punctuation".to_owned()),
-            (self.tagset == Tagset::Xpos, "tagset xpos".to_owned()),
-            (
-                self.suffix_rule != SuffixRule::default(),
-                format!("suffix-rule {}", self.suffix_rule),
-            ),
-            (self.morph_tag, "morph-tag".to_owned()),
-        ];
-        flags
-            .iter()
-            .filter(|(given, _)| *given)
-            .try_for_each(|(_, flag)| write!(f, " --{flag}"))?;
-        self.morph
-            .iter()
-            .try_for_each(|rule| write!(f, " --morph {rule}"))
+        f.write_str(&self.as_options().worded(as_flag))
     }
 }
 

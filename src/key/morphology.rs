@@ -3,7 +3,7 @@
 use super::{ATTACHMENT_MARK, push_lowercase};
 use crate::error::listing;
 use crate::sentence::{Column, Sentence, features};
-use crate::{Result, invalid};
+use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -59,10 +59,10 @@ pub(super) fn parse(text: &str) -> Result<Vec<MorphRule>> {
     match PRESETS.iter().find(|(name, _)| *name == text) {
         Some((_, rules)) => Ok(rules.iter().copied().map(rule).collect()),
         None if text.starts_with(char::is_uppercase) || text.contains('@') => Ok(vec![rule(text)]),
-        None => Err(invalid!(
-            "--morph takes FEATURES@TAGS, as in Case,Gender@DET,ADJ, or one of: {}",
+        None => Err(Error::options(&format!(
+            "[morph] takes FEATURES@TAGS, as in Case,Gender@DET,ADJ, or one of: {}",
             listing(PRESETS.map(|(name, _)| name))
-        )),
+        ))),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The flags that choose a key.
 
 use super::{Key, MorphRule, SuffixRule, Tagset, Unit, morphology};
-use crate::{Result, invalid};
+use crate::{Error, Result};
 
 /// A key as the user asks for it.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -42,13 +42,13 @@ impl KeyOptions {
             Unit::LemmaMorph
         });
         if (unit == Unit::LemmaMorph) == self.morph.is_empty() {
-            return Err(invalid!(
-                "--key lemma+morph and --morph go together; give both, or --morph alone"
+            return Err(Error::options(
+                "[key=lemma+morph] and [morph] go together; give both, or [morph] alone",
             ));
         } else if self.suffix_rule.is_some() && unit != Unit::LemmaSuffix {
-            return Err(invalid!("--suffix-rule needs --key lemma+suffix"));
+            return Err(Error::options("[suffix_rule] needs [key=lemma+suffix]"));
         } else if self.tagset.is_some() && !matches!(unit, Unit::FormTag | Unit::LemmaTag) {
-            return Err(invalid!("--tagset needs --key form+tag or lemma+tag"));
+            return Err(Error::options("[tagset] needs [key=form+tag] or lemma+tag"));
         }
         let rules: Vec<Vec<MorphRule>> = self
             .morph

@@ -1,7 +1,8 @@
 //! Finds rules for morphology that never apply in a corpus, as a mistyped one would not.
 
 use super::morphology::{Analysis, MorphRule, first_of_preset, is_preset};
-use crate::{Result, Sentence, invalid};
+use crate::error::Message;
+use crate::{Error, Result, Sentence};
 
 /// What has not been met so far. Once that is nothing, watching a corpus costs nothing.
 #[derive(Clone, Debug)]
@@ -83,10 +84,12 @@ impl<'a> MorphUsage<'a> {
             Need::AnyFeature => "no word that takes the rule has its features".to_owned(),
             Need::Feature(feature) => format!("no word that takes the rule has {feature}"),
         };
-        Err(invalid!(
-            "`--morph {}` never applies as written: {cause} in this corpus, so it attaches nothing; check the names, and that \
-             the corpus has FEATS",
-            self.rules[index]
-        ))
+        let message = Message::from("`")
+            .option("morph", Some(&self.rules[index].to_string()))
+            .text(format!(
+                "` never applies as written: {cause} in this corpus, so it attaches nothing; \
+                 check the names, and that the corpus has FEATS"
+            ));
+        Err(Error::Options(message))
     }
 }

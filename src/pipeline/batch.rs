@@ -2,7 +2,8 @@
 
 use super::{Companions, Pipeline, Rendered, Summary, TableCoverage};
 use crate::format::{Annotations, Block, Blocks, Dialect, ReadOptions};
-use crate::io::{Files, Output, Source, for_each_ordered};
+use crate::io::{Files, Output, Source};
+use crate::parallel::for_each_ordered;
 use crate::transform::{Context, Coverage};
 use crate::{Result, invalid};
 use std::path::PathBuf;

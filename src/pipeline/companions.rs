@@ -122,7 +122,7 @@ impl Companions {
         files: &mut Files,
     ) -> Result<Output> {
         // What `wordkin companion` prints is no loss either.
-        let printed = crate::io::container::digest([companion.text.as_bytes()]);
+        let printed = crate::container::digest([companion.text.as_bytes()]);
         let known: Vec<String> = self
             .recorded(companion.extension)
             .into_iter()

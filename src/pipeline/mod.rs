@@ -118,9 +118,10 @@ impl Pipeline {
     pub(crate) fn check_length(&self, words: usize) -> Result<()> {
         match self.max_words {
             most if words <= most => Ok(()),
-            most => Err(Error::Limit(format!(
-                "the sentence has over {most} words; split it, or raise --max-sentence-words"
-            ))),
+            most => Err(Error::limit(
+                format!("the sentence has over {most} words"),
+                "split it, or raise [max_sentence_words]",
+            )),
         }
     }
 
@@ -207,8 +208,9 @@ impl Pipeline {
         let is_lost =
             |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
         if let Some(column) = sentence.added_columns().find(is_lost) {
-            return Err(invalid!(
-                "a step writes {column}, which this {format} input lacks; use another step, or convert with --for"
+            return Err(Error::invalid(
+                format!("a step writes {column}, which this {format} input lacks"),
+                "use another step, or convert with [target]",
             ));
         }
         match self.plan.target {
@@ -240,9 +242,11 @@ impl Pipeline {
             } else {
                 ""
             };
-            return Err(invalid!(
-                "this sentence has no tags{place}, and a {target} parser that was trained with tags fails without them; \
-                 tag the input, or train and parse with --untagged (`untagged = true` in a configuration)"
+            return Err(Error::invalid(
+                format!(
+                    "this sentence has no tags{place}, and a {target} parser that was trained with tags fails without them"
+                ),
+                "tag the input, or train and parse with [untagged] (`untagged = true` in a configuration)",
             ));
         }
         Ok(())
@@ -283,7 +287,7 @@ impl Pipeline {
         } = &self.plan;
         let target = target.map(|target| target.to_string());
         let all = serde_json::json!([self.effects.step_digests, target, untagged]);
-        crate::io::container::digest([all.to_string().as_bytes()])
+        crate::container::digest([all.to_string().as_bytes()])
     }
 
     /// Whether a step has said that even one sentence can take it long.

@@ -134,7 +134,7 @@ impl Report {
         let mut all_tagged = true;
         for path in &self.treebank {
             let reader = Reader::open_again(path, &self.read)?;
-            all_tagged &= !matches!(reader.format(), Format::Text | Format::Raw);
+            all_tagged &= !matches!(reader.format(), Format::TEXT | Format::RAW);
         }
         Ok(all_tagged)
     }

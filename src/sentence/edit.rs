@@ -5,7 +5,7 @@ use super::copy::{PADDING, WINDOW, push_from};
 use super::features::Joined;
 use super::tree::push_function;
 use super::{Column, Feature, Features, Layout, Sentence, Span, Syntax, append, escape};
-use crate::math::level;
+use crate::simd::level;
 use fearless_simd::{Simd, dispatch};
 use std::ops::Range;
 

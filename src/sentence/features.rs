@@ -1,8 +1,8 @@
 //! `Name=value` items, and how they are merged into FEATS or MISC.
 
 use super::copy::{PADDING, WINDOW, push_from, push_within};
+use super::item_search::first_later_item;
 use super::{Span, Value, escape::push_escaped};
-use crate::math::scan::first_later_item;
 use fearless_simd::Simd;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -203,7 +203,7 @@ mod tests {
 
     fn merged(list: &str, features: &Features) -> String {
         let mut text = format!("{list}|Mx{PADDING}");
-        let span = fearless_simd::dispatch!(crate::math::level(), simd => features.merge(simd, &mut text, 0..list.len(), features.joined()));
+        let span = fearless_simd::dispatch!(crate::simd::level(), simd => features.merge(simd, &mut text, 0..list.len(), features.joined()));
         text[span.range()].to_owned()
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A kind of annotation on a token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Column {
     /// The word.
     Form,

@@ -9,6 +9,7 @@ mod copy;
 mod edit;
 pub(crate) mod escape;
 pub(crate) mod features;
+mod item_search;
 mod layout;
 mod outline;
 mod serial;
@@ -225,7 +226,7 @@ impl Sentence {
             ..
         } = &self.skeleton;
         let edited = &self.edited[..];
-        let copied = dispatch!(crate::math::level(), _ => match self.only_edited_place() {
+        let copied = dispatch!(crate::simd::level(), _ => match self.only_edited_place() {
             Some(place) => self.write_cells(tokens.iter().map(|&first| first as usize + place), out),
             None => self.write_cells((0..edited.len()).filter(|&cell| edited[cell] != cells[cell]), out),
         });

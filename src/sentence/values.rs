@@ -2,7 +2,8 @@
 
 use super::copy::push_from;
 use super::{Column, Label, Layout, Sentence, Skeleton, Span, Syntax, features};
-use crate::{Result, invalid};
+use crate::Error;
+use crate::Result;
 
 /// What Mate's tagger writes where a word has no head yet.
 pub(super) const NO_HEAD: &str = "-1";
@@ -131,10 +132,7 @@ impl Sentence {
         if self.is_empty() || (self.has(column) && (self.len() == 1 || filled())) {
             return Ok(());
         }
-        Err(invalid!(
-            "this sentence has no {column}; use input that has it (`apply` can take it from --annotations), \
-             or a key or step that does without"
-        ))
+        Err(Error::MissingColumn(column))
     }
 
     /// Appends a value that the sentence has given, or any other text.

@@ -9,6 +9,7 @@ use super::reply::{Draft, Reply};
 use super::snapshot::{Served, Snapshot};
 use super::wire::{self, Choice, Columns, Results, TextRequest, as_text};
 use super::workers::{Cancellation, Job, Kind};
+use crate::error::as_flag;
 use crate::format::{Block, Dialect};
 use crate::pipeline::Rendered;
 use crate::table::Table;
@@ -74,7 +75,7 @@ impl Session {
         } = wire::decode(Bytes::from(bytes))?;
         let annotator = self.annotator(pipeline, &version)?;
         simdutf8::basic::from_utf8(&text)
-            .map_err(|_| invalid_argument("the text is not UTF-8; encode it so"))?;
+            .map_err(|_| Status::invalid_argument("the text is not UTF-8; encode it so"))?;
         let block = self
             .block(text.into(), format, &columns, first_line)
             .map_err(invalid_argument)?;
@@ -132,7 +133,7 @@ impl Session {
                 .dialect
                 .filter(|last| format.is_none_or(|format| format == last.format)),
             _ => Some(Dialect::new(
-                crate::format::Format::Conllup,
+                crate::format::Format::CONLLUP,
                 columns.as_bytes(),
             )?),
         };
@@ -344,8 +345,8 @@ fn results_for(request: &Request) -> Results {
     Results::with_capacity((3 * request.bytes.len()).min(2 * Draft::PART_BYTES))
 }
 
-fn invalid_argument(error: impl std::fmt::Display) -> Status {
-    Status::invalid_argument(error.to_string())
+fn invalid_argument(error: Error) -> Status {
+    Status::invalid_argument(error.worded(as_flag))
 }
 
 fn located_error(error: &Error) -> proto::SentenceError {
@@ -363,7 +364,7 @@ fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
     };
     proto::SentenceError {
         code: code.into(),
-        message: error.to_string(),
+        message: error.worded(as_flag),
         line,
     }
 }

@@ -45,14 +45,14 @@ use crate::format::Format;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const FORMATS: [(proto::Format, Format); 8] = [
-    (proto::Format::Conllu, Format::Conllu),
-    (proto::Format::ConlluPlus, Format::Conllup),
-    (proto::Format::Conllx, Format::Conllx),
-    (proto::Format::Conll2009, Format::Conll2009),
-    (proto::Format::Brackets, Format::Brackets),
-    (proto::Format::Export, Format::Export),
-    (proto::Format::Text, Format::Text),
-    (proto::Format::Raw, Format::Raw),
+    (proto::Format::Conllu, Format::CONLLU),
+    (proto::Format::ConlluPlus, Format::CONLLUP),
+    (proto::Format::Conllx, Format::CONLLX),
+    (proto::Format::Conll2009, Format::CONLL2009),
+    (proto::Format::Brackets, Format::BRACKETS),
+    (proto::Format::Export, Format::EXPORT),
+    (proto::Format::Text, Format::TEXT),
+    (proto::Format::Raw, Format::RAW),
 ];
 
 /// So wide that a stalled stream cannot use up the window of its connection.

@@ -64,7 +64,7 @@ impl Reloader {
 fn load(loader: &Loader) -> Result<DescribeResponse, String> {
     let outcome = match catch_unwind(AssertUnwindSafe(|| loader.reload())) {
         Ok(Ok(snapshot)) => Ok(snapshot.describe()),
-        Ok(Err(error)) => Err(error.to_string()),
+        Ok(Err(error)) => Err(error.worded(crate::error::as_flag)),
         Err(_) => Err("a step panicked".to_owned()),
     };
     match &outcome {

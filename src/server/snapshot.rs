@@ -92,11 +92,13 @@ fn named<'a, T>(all: &'a BTreeMap<String, T>, name: &str, noun: &str) -> Result<
     } else {
         Status::not_found
     };
-    choose(all, (!name.is_empty()).then_some(name), noun).map_err(|error| status(error.to_string()))
+    choose(all, (!name.is_empty()).then_some(name), noun)
+        .map_err(|error| status(error.worded(crate::error::as_flag)))
 }
 
 fn insist(wanted: &str, version: &str) -> Result<(), Status> {
-    insist_on(wanted, version).map_err(|error| Status::failed_precondition(error.to_string()))
+    insist_on(wanted, version)
+        .map_err(|error| Status::failed_precondition(error.worded(crate::error::as_flag)))
 }
 
 /// The current snapshot, and the means to make the next.

@@ -1,9 +1,10 @@
 //! Writes a table in the forms that other tools read.
 
 use super::{Cut, Entry};
+use crate::Error;
 use crate::io::Output;
 use crate::words::{as_field, as_tabbed_field};
-use crate::{Result, invalid, progress};
+use crate::{Result, progress};
 
 /// A cluster file for another tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -26,8 +27,9 @@ impl Cut<'_> {
     pub fn export(&self, format: ExportFormat, output: &mut Output) -> Result<()> {
         let wants_paths = matches!(format, ExportFormat::Paths | ExportFormat::Mate);
         if wants_paths && !self.table().has_paths() {
-            return Err(invalid!(
-                "the table has flat classes and no bit-strings; give --format classes"
+            return Err(Error::invalid(
+                "the table has flat classes and no bit-strings",
+                "give [format=classes]",
             ));
         } else if format == ExportFormat::Paths
             && self.table().counts().iter().all(|&count| count == 0)

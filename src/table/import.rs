@@ -2,8 +2,10 @@
 
 use super::misfits::{ensure_classes, ensure_whole_paths};
 use super::{Clustering, Labels, Method, Provenance, Table};
+use crate::Error;
+use crate::container::digest;
 use crate::error::excerpt;
-use crate::io::{Source, check_text, container::digest};
+use crate::io::{Source, check_text};
 use crate::key::{Key, nfc};
 use crate::words::{WordSet, Words, from_cut_bytes, from_field};
 use crate::{Locate, Result, invalid, progress};
@@ -82,11 +84,9 @@ impl Rows {
         let no_class = self.columns[1]
             .iter()
             .position(|class| class.parse::<i64>().is_err());
-        let misfit = |row: usize, cause: String| {
-            Err(invalid!("{cause}").at(source.place().line(self.lines[row])))
-        };
+        let misfit = |row: usize, error: Error| Err(error.at(source.place().line(self.lines[row])));
         let not_bits = |row| {
-            format!(
+            invalid!(
                 "expected a string of 0 and 1, and found `{}`",
                 excerpt(self.columns[0].get(row))
             )
@@ -98,13 +98,16 @@ impl Rows {
             (None, Some(row), Some(earlier)) if earlier < row => misfit(row, not_bits(row)),
             (None, Some(_), Some(row)) => misfit(
                 row,
-                "expected bits and a word, or a word and a number; remove any heading, or give --format classes \
-                 if classes have names"
-                    .to_owned(),
+                Error::invalid(
+                    "expected bits and a word, or a word and a number",
+                    "remove any heading, or give [format=classes] if classes have names",
+                ),
             ),
-            (None, None, None) => {
-                Err(invalid!("either column could be the word; give --format paths or --format classes").at(source.place()))
-            }
+            (None, None, None) => Err(Error::invalid(
+                "either column could be the word",
+                "give [format=paths] or [format=classes]",
+            )
+            .at(source.place())),
         }
     }
 }

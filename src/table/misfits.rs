@@ -1,5 +1,6 @@
 //! Files that can be read as clusters, but would make a useless table.
 
+use crate::Error;
 use crate::words::Words;
 use crate::{Result, invalid};
 use std::collections::{HashMap, HashSet};
@@ -37,10 +38,13 @@ pub fn ensure_classes(numbers: &Words) -> Result<()> {
     let are_scattered = classes > 2000 && numbers.len() < 10 * classes && runs > classes;
     let are_ids = lone_words == numbers.len() || are_scattered;
     if are_counts || are_ids {
-        return Err(invalid!(
-            "{} words have {classes} different numbers up to {largest}, so these look like counts or IDs and not \
-             classes; give the file of clusters, or --format classes if this is it",
-            numbers.len()
+        return Err(Error::invalid(
+            format!(
+                "{} words have {classes} different numbers up to {largest}, so these look like counts or IDs and not \
+             classes",
+                numbers.len()
+            ),
+            "give the file of clusters, or [format=classes] if this is it",
         ));
     }
     Ok(())

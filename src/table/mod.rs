@@ -15,7 +15,8 @@ pub(crate) use tree::paths_of;
 pub use tree::{Granularity, GranularityOptions, Merge};
 pub use write::{Clustering, Labels};
 
-use crate::io::{Output, container::Container};
+use crate::container::Container;
+use crate::io::Output;
 use crate::key::Key;
 use crate::words::{Query, Slot, WordsView};
 use crate::{Locate, Result};

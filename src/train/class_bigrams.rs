@@ -6,9 +6,9 @@
 use super::graph::SIDES;
 use super::profile::Profile;
 use crate::Result;
+use crate::entropy::{Increase, LN_ERROR, add_growth, growth};
 use crate::limits::ensure_memory;
-use crate::math::Matrix;
-use crate::math::entropy::{Increase, LN_ERROR, add_growth, growth};
+use crate::vectors::Matrix;
 
 /// Nearly all of a word's counts with a class are this small, and get their growth from a stored row.
 const CACHED: usize = 2;
@@ -99,7 +99,7 @@ impl ClassBigrams {
         // The exact counts, the rows of both sides, Brown's bounds, and its list of pairs to refresh.
         let bytes_per_pair = [8, 2 * 4 * (CACHED + 1), 8, 8];
         let blocks = bytes_per_pair.map(|bytes| bytes as f64 * (clusters as f64).powi(2));
-        ensure_memory(&blocks, &format!("{clusters} clusters"), "lower -k")
+        ensure_memory(&blocks, &format!("{clusters} clusters"), "lower [clusters]")
     }
 
     pub fn new(classes: usize) -> Self {

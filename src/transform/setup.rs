@@ -1,7 +1,8 @@
 //! What a step is given while it is being built, and what it declares.
 
 use super::Lookup;
-use crate::io::{Encoding, Source, container::digest};
+use crate::container::digest;
+use crate::io::{Encoding, Source};
 use crate::settings::Resolved;
 use crate::table::Table;
 use crate::{Column, Result, invalid};

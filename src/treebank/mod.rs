@@ -1,5 +1,6 @@
 //! Work on whole treebanks and on parsers' output: splitting, restoring and voting.
 
+mod arborescence;
 mod arcs;
 mod restore;
 mod roots;

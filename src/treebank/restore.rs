@@ -1,10 +1,10 @@
 //! Puts back what a pipeline and a parser took out.
 
+use super::arborescence::is_tree;
 use super::arcs::{write_with_arc_columns, write_with_arcs};
 use super::roots::join_roots;
 use crate::format::{Aligned, Format, ReadOptions, Reader};
 use crate::io::Output;
-use crate::math::arborescence::is_tree;
 use crate::sentence::escape::{push_in_tree, unescape_label};
 use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, Syntax, is_wrapper};
 use crate::{Result, invalid};
@@ -36,7 +36,7 @@ impl Restore {
         let mut original = Reader::open(&self.original, &self.read)?;
         let mut parsed = Reader::open(&self.parsed, &ReadOptions::default())?
             .beside_encoding(self.read.encoding);
-        let is_trees = parsed.format() == Format::Brackets;
+        let is_trees = parsed.format() == Format::BRACKETS;
         let separator = if is_trees && self.original_has_hash_functions()? {
             '#'
         } else {

@@ -1,5 +1,6 @@
 //! Cuts a treebank into a held-out share and contiguous folds.
 
+use crate::Error;
 use crate::format::{Format, ReadOptions, Reader};
 use crate::io::{Files, Output, content_extension};
 use crate::{Locate, Result, invalid};
@@ -40,8 +41,9 @@ impl Split {
     /// Writes the parts, and returns each one's path and number of sentences.
     pub fn run(&self) -> Result<Vec<(PathBuf, u64)>> {
         if self.folds == 1 {
-            return Err(invalid!(
-                "one fold leaves nothing to train on; give --folds 2 or more, or 0 for none"
+            return Err(Error::invalid(
+                "one fold leaves nothing to train on",
+                "give [folds] 2 or more, or 0 for none",
             ));
         }
         let mut reader = Reader::open_again(&self.treebank, &self.read)?;
@@ -147,8 +149,9 @@ impl Split {
             });
         }
         match parts.iter().find(|part| part.len() == 0) {
-            Some(Part { name, .. }) => Err(invalid!(
-                "with {sentences} sentences, {name} would be empty; change --held-out or --folds"
+            Some(Part { name, .. }) => Err(Error::invalid(
+                format!("with {sentences} sentences, {name} would be empty"),
+                "change [held_out] or [folds]",
             )),
             None => Ok(parts),
         }
@@ -164,8 +167,8 @@ impl Part {
 /// How much of a file's start every part needs.
 fn header_length(start: &str, format: Format) -> usize {
     match format {
-        Format::Export => start.find("#BOS").unwrap_or(0),
-        Format::Conllu | Format::Conllup if crate::format::declares_columns(start.as_bytes()) => {
+        Format::EXPORT => start.find("#BOS").unwrap_or(0),
+        Format::CONLLU | Format::CONLLUP if crate::format::declares_columns(start.as_bytes()) => {
             start.find('\n').map_or(0, |end| end + 1)
         }
         _ => 0,

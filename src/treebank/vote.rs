@@ -1,12 +1,12 @@
 //! Parser combination: each parser votes for its arcs, and the heaviest tree wins.
 
+use super::arborescence::{Arc, best_heads, is_tree};
 use super::arcs::write_parsed;
 use crate::eval::deps::{DependencyScoring, Tally};
 use crate::format::{Aligned, Lockstep, ReadOptions};
 use crate::io::Output;
-use crate::math::arborescence::{Arc, best_heads, is_tree};
 use crate::sentence::{Origin, Sentence};
-use crate::{Locate, Result, invalid};
+use crate::{Locate, Result};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -124,10 +124,10 @@ impl Vote {
                 .collect());
         };
         if parses.len() != self.parses.len() {
-            return Err(invalid!(
-                "--held-out needs the gold file and then {} parses, one for each parser",
+            return Err(crate::Error::options(&format!(
+                "[held_out] needs the gold file and then {} parses, one for each parser",
                 self.parses.len()
-            ));
+            )));
         }
         let scores = DependencyScoring {
             read: self.read.clone(),

@@ -1,14 +1,16 @@
 //! Word vectors, in the files of word2vec, GloVe and fastText.
 
+pub(crate) mod dense;
+mod matrix;
 mod read;
 mod write;
 
+pub(crate) use matrix::Matrix;
 pub use write::VectorFormat;
 
 use crate::key::{Key, nfc};
-use crate::math::Matrix;
-use crate::math::dense::{dot, normalise};
 use crate::words::Words;
+use dense::{dot, normalise};
 use rayon::prelude::*;
 
 /// Distinct words, each with a vector.
@@ -89,7 +91,7 @@ impl Vectors {
     /// A digest of the words and vectors.
     pub fn digest(&self) -> String {
         let words = self.words.view();
-        crate::io::container::digest([
+        crate::container::digest([
             bytemuck::cast_slice(words.ends),
             words.text,
             bytemuck::cast_slice(self.rows.values()),

@@ -3,10 +3,11 @@
 use super::Vectors;
 use crate::error::excerpt;
 use crate::format::{Block, Blocks, Format};
-use crate::io::{Source, for_each_ordered};
+use crate::io::Source;
 use crate::key::nfc;
 use crate::limits::{MAX_DIMENSIONS, MAX_TOKEN_BYTES};
-use crate::math::Matrix;
+use crate::parallel::for_each_ordered;
+use crate::vectors::Matrix;
 use crate::words::{WordSet, Words, from_cut_bytes, from_field};
 use crate::{Error, Locate, Result, invalid, progress};
 use std::io::{BufRead, Cursor, Read};
@@ -52,7 +53,7 @@ impl Vectors {
             None => read_text(Blocks::from_text(
                 source,
                 source.encoding().decode(stream).at(&file)?,
-                Some(Format::Text),
+                Some(Format::TEXT),
             )?)?
             .ok_or_else(|| invalid!("the file has no vectors").at(&file))?,
         };
@@ -111,9 +112,9 @@ impl Shape {
                 "one number a word is a class, not a vector; use `wordkin import`"
             )),
             1..=MAX_DIMENSIONS => Ok(shape),
-            more => Err(Error::Limit(format!(
-                "{more} dimensions are over the limit of {MAX_DIMENSIONS}"
-            ))),
+            more => Err(Error::Limit(
+                format!("{more} dimensions are over the limit of {MAX_DIMENSIONS}").into(),
+            )),
         }
     }
 }
@@ -318,6 +319,9 @@ fn ensure_finite(vector: &[f32]) -> Result<()> {
 /// Trimming leaves nothing of a word that is a space.
 fn as_word(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
     from_cut_bytes(if bytes.is_empty() { b" " } else { bytes }).ok_or_else(|| {
-        invalid!("the word is not UTF-8; name the file's encoding, as in --encoding latin1")
+        Error::invalid(
+            "the word is not UTF-8",
+            "name the file's encoding, as in [encoding=latin1]",
+        )
     })
 }

@@ -2,7 +2,8 @@
 
 use super::Vectors;
 use crate::Result;
-use crate::io::{Output, content_extension, for_each_ordered};
+use crate::io::{Output, content_extension};
+use crate::parallel::for_each_ordered;
 use crate::words::as_field;
 use std::path::Path;
 

@@ -94,7 +94,7 @@ impl Query {
 
     #[inline(always)]
     pub fn prefetch(&self, slots: &[Slot]) {
-        crate::math::prefetch(slots.as_ptr().wrapping_add(self.home(slots)));
+        crate::simd::prefetch(slots.as_ptr().wrapping_add(self.home(slots)));
     }
 
     #[inline(always)]

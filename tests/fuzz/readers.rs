@@ -25,15 +25,15 @@ const EXPORT: &[u8] =
 pub type Check = fn(&Bench, &[u8]) -> bool;
 
 pub const READERS: [(&[u8], Check); 18] = [
-    (CONLLU, |bench, bytes| bench.annotate(bytes, Format::Conllu)),
+    (CONLLU, |bench, bytes| bench.annotate(bytes, Format::CONLLU)),
     (b"# global.columns = FEATS XPOS FORM\n_\tX\tdog\n\n", |bench, bytes| {
-        bench.annotate(bytes, Format::Conllup)
+        bench.annotate(bytes, Format::CONLLUP)
     }),
     (b"1\tdog\ta\ta\tN\tN\tA=1\t_\t0\t0\troot\troot\t_\t_\tA0\n", |bench, bytes| {
-        bench.annotate(bytes, Format::Conll2009)
+        bench.annotate(bytes, Format::CONLL2009)
     }),
-    (BRACKETS, |bench, bytes| bench.annotate(bytes, Format::Brackets)),
-    (EXPORT, |bench, bytes| bench.annotate(bytes, Format::Export)),
+    (BRACKETS, |bench, bytes| bench.annotate(bytes, Format::BRACKETS)),
+    (EXPORT, |bench, bytes| bench.annotate(bytes, Format::EXPORT)),
     (CONLLU, Bench::use_as_dependencies),
     (BRACKETS, Bench::use_as_trees),
     (EXPORT, Bench::use_as_trees),
@@ -106,14 +106,14 @@ impl Bench {
             (pipeline(&[tags, "terminals TABLE"], None), None),
             (
                 pipeline(&[tags, "labels"], Some(Target::Berkeley)),
-                Some(Format::Brackets),
+                Some(Format::BRACKETS),
             ),
-            (pipeline(&feats, Some(Target::Malt)), Some(Format::Conllx)),
+            (pipeline(&feats, Some(Target::Malt)), Some(Format::CONLLX)),
             (
                 pipeline(&feats, Some(Target::Mate)),
-                Some(Format::Conll2009),
+                Some(Format::CONLL2009),
             ),
-            (pipeline(&feats, Some(Target::Udpipe)), Some(Format::Conllu)),
+            (pipeline(&feats, Some(Target::Udpipe)), Some(Format::CONLLU)),
         ];
         Self {
             plain: pipeline(&[], None),
@@ -132,7 +132,7 @@ impl Bench {
     /// What is written can be read again, and features that are set twice are set once.
     fn annotate(&self, bytes: &[u8], format: Format) -> bool {
         let text = String::from_utf8_lossy(bytes);
-        for format in [None, Some(Format::Text), Some(Format::Raw)] {
+        for format in [None, Some(Format::TEXT), Some(Format::RAW)] {
             let _ = self.others[2].0.annotate(&text, format);
         }
         for (pipeline, written) in &self.others {

@@ -3,10 +3,11 @@
 use super::flat::{Bracket, Flat, Gaps};
 use super::labels::Labels;
 use super::{Scores, TreeScoring};
+use crate::Error;
 use crate::eval::evalb::Parameters;
 use crate::eval::{Matches, share};
 use crate::sentence::escape::as_leaf;
-use crate::{Result, Sentence, invalid};
+use crate::{Result, Sentence};
 
 /// The words that EVALB's `QUOTE_LABEL` is about.
 const QUOTES: [&str; 3] = ["'", "\"", "/"];
@@ -73,10 +74,13 @@ impl<'a> Scorer<'a> {
             .most_errors
             .filter(|&most| self.errors > most.saturating_add(1))
         {
-            return Err(invalid!(
-                "{} sentences differ in their words or in those that are deleted, and EVALB gives no score past \
-                 MAX_ERROR {most}; raise that, or leave out --evalb to score every sentence",
-                self.errors
+            return Err(Error::invalid(
+                format!(
+                    "{} sentences differ in their words or in those that are deleted, and EVALB gives no score past \
+                 MAX_ERROR {most}",
+                    self.errors
+                ),
+                "raise that, or leave out [evalb] to score every sentence",
             ));
         }
         let named = self

@@ -33,7 +33,7 @@ pub fn write(sentence: &Sentence, format: Format, added: &[String], out: &mut St
             }
         }
         let behind_arcs = || Some(sentence.row_from(token, PDEPREL_CELL).split_once('\t')?.1);
-        let semantic_roles = (format == Format::Conll2009)
+        let semantic_roles = (format == Format::CONLL2009)
             .then(behind_arcs)
             .flatten()
             .unwrap_or("_\t_");

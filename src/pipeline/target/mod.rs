@@ -6,10 +6,11 @@ mod mate;
 pub(super) mod udpipe;
 
 use super::Rendered;
+use crate::Error;
 use crate::format::Format;
 use crate::sentence::escape::{as_leaf, push_escaped, unescape_leaf};
 use crate::transform::{Effects, FeatureColumn, Step};
-use crate::{Column, Result, Sentence, invalid};
+use crate::{Column, Result, Sentence};
 use std::fmt;
 
 /// A parser to write for.
@@ -60,8 +61,9 @@ impl Target {
     pub fn companion_for(self, algorithm: &str) -> Result<String> {
         match self {
             Self::Malt => malt::feature_model_for(algorithm).map(|model| model.text),
-            _ => Err(invalid!(
-                "only malt has a companion for each algorithm; leave out --algorithm"
+            _ => Err(Error::invalid(
+                "only malt has a companion for each algorithm",
+                "leave out [algorithm]",
             )),
         }
     }
@@ -170,7 +172,7 @@ impl Target {
         out: &mut Rendered,
     ) {
         match self {
-            Self::Udpipe if format == Format::Conllu => {
+            Self::Udpipe if format == Format::CONLLU => {
                 sentence.blank_missing_heads();
                 sentence.write(&mut out.data);
             }

@@ -4,7 +4,8 @@
 //! for `b`. Those amounts add up in one slack per cluster. A pair's bound is kept as two halves, one with each
 //! cluster, so a whole row falls at one rate and its least entry speaks for it.
 
-use crate::math::{level, prefetch};
+use crate::simd::level;
+use crate::simd::prefetch;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 use std::cmp::Ordering;

@@ -4,13 +4,11 @@
 //! `(m_a + m_b) ln(u_a + u_b) - m_a ln u_a - m_b ln u_b`, less the growth in the sum of `f(n) = n ln n`.
 
 use super::contexts::Contexts;
-use crate::math::Matrix;
-use crate::math::entropy::{
-    add_scaled_and_min, pooled_xlnx_bound, pooling_gain, set_pooling_cost, xlnx,
-};
+use crate::entropy::{add_scaled_and_min, pooled_xlnx_bound, pooling_gain, set_pooling_cost, xlnx};
 use crate::train::class_bigrams::{ClassBigrams, screening_error};
 use crate::train::graph::SIDES;
 use crate::train::profile::Profile;
+use crate::vectors::Matrix;
 
 /// The rows of `Clusters::floats`.
 const MARGINS: usize = 0;

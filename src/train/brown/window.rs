@@ -7,10 +7,10 @@ use super::bounds::{Bounds, Pair};
 use super::clusters::{Clusters, Incoming, Size};
 use super::shortlist::Shortlist;
 use crate::counts::Edge;
-use crate::math::Matrix;
-use crate::math::entropy::{places_up_to, pooling_gain};
+use crate::entropy::{places_up_to, pooling_gain};
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
+use crate::vectors::Matrix;
 
 /// Merges are tied if they differ by less than this many nats of mutual information. Rounding stays far below it.
 const TIE: f64 = 1e-12;

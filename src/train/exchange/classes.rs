@@ -1,11 +1,11 @@
 //! A partition of the words, and the objective `Σ f(n) - Σ f(row sums) - Σ f(column sums)` with `f(x) = x ln x`.
 
 use crate::counts::{Adjacency, Edge};
-use crate::math::Matrix;
-use crate::math::entropy::{add_scaled_and_min, growth, mutual_information, places_up_to};
+use crate::entropy::{add_scaled_and_min, growth, mutual_information, places_up_to};
 use crate::train::class_bigrams::{ClassBigrams, GrowthRows};
 use crate::train::graph::{FIXED, Graph, SIDES};
 use crate::train::profile::Profile;
+use crate::vectors::Matrix;
 
 /// A gain under this many nats a bigram is rounding, and moving for it could go on for ever.
 pub const LEAST_GAIN: f64 = 1e-7;

@@ -13,8 +13,9 @@ pub use tree::{ensure_tree_fits, merge_order};
 
 use crate::Result;
 use crate::limits::ensure_memory;
-use crate::math::{Matrix, Random};
 use crate::progress::Progress;
+use crate::random::Random;
+use crate::vectors::Matrix;
 use partition::Partition;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -33,7 +34,7 @@ pub fn ensure_fits(points: usize, dimensions: usize, clusters: usize) -> Result<
     ensure_memory(
         &[points as f64 * per_point as f64, centroids, centroids],
         "K-means",
-        "lower -k or use fewer words",
+        "lower [clusters] or use fewer words",
     )
 }
 
@@ -82,7 +83,7 @@ pub fn cluster(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::dense::{add_scaled, dot, normalise};
+    use crate::vectors::dense::{add_scaled, dot, normalise};
     use proptest::prelude::*;
 
     proptest! {

@@ -1,9 +1,10 @@
 //! Points in clusters, with each cluster's sum of vectors.
 
 use super::rivals::Rivals;
-use crate::math::dense::{Columns, add_scaled, dot, dot_with};
-use crate::math::{Matrix, level};
+use crate::simd::level;
 use crate::train::vacancies::Vacancies;
+use crate::vectors::Matrix;
+use crate::vectors::dense::{Columns, add_scaled, dot, dot_with};
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 

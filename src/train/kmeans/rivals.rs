@@ -1,8 +1,8 @@
 //! Each point's nearest centroids, from one product of all points with all centroids.
 
-use crate::math::Matrix;
-use crate::math::dense::{Columns, TILE_ROWS};
-use crate::math::entropy::places_up_to;
+use crate::entropy::places_up_to;
+use crate::vectors::Matrix;
+use crate::vectors::dense::{Columns, TILE_ROWS};
 use rayon::prelude::*;
 
 const MOST: usize = 8;

@@ -2,9 +2,9 @@
 
 use crate::Result;
 use crate::limits::ensure_memory;
-use crate::math::Matrix;
-use crate::math::dense::{add_scaled, dot};
 use crate::table::Merge;
+use crate::vectors::Matrix;
+use crate::vectors::dense::{add_scaled, dot};
 
 /// A loss under this share of the shorter sum is the rounding of `f32` products, and counts as none.
 const ROUNDING: f64 = 2e-6;
@@ -15,7 +15,7 @@ pub fn ensure_tree_fits(clusters: usize, dimensions: usize) -> Result<()> {
     ensure_memory(
         &[Matrix::bytes(clusters, dimensions), products],
         "the hierarchy",
-        "lower -k",
+        "lower [clusters]",
     )
 }
 
@@ -172,7 +172,7 @@ impl Forest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::dense::normalise;
+    use crate::vectors::dense::normalise;
     use proptest::prelude::*;
 
     fn unit_rows(points: &[[i8; 3]]) -> Matrix {

@@ -100,9 +100,9 @@ impl Prepared {
             0 => Err(invalid!(
                 "the table has none of the corpus's words; start from another"
             )),
-            used if used > self.clusters => Err(invalid!(
-                "the table has {used} clusters; give -k {used} or more"
-            )),
+            used if used > self.clusters => Err(crate::Error::options(&format!(
+                "the table has {used} clusters; give [clusters={used}] or more"
+            ))),
             _ => Ok(start),
         }
     }

@@ -3,7 +3,7 @@
 //! With `g(i, j) = rate * (label(j) - σ(input(i) · target(j)))`, it adds `g(i, j) target(j)` to each input and
 //! `g(i, j) input(i)` to each target. That is three small matrix products, fused so that no row is copied.
 
-use crate::math::Matrix;
+use crate::vectors::Matrix;
 use fearless_simd::prelude::*;
 use std::f32::consts::LOG2_E;
 
@@ -148,7 +148,7 @@ mod tests {
             let mut expected = rows.clone();
             let (targets, sources) = expected.split_at_mut(TARGETS);
             scalar_step(sources, targets, lessons);
-            for level in crate::math::supported_levels() {
+            for level in crate::simd::supported_levels() {
                 let (mut found, mut gradients) = (rows.clone(), vec![0.0; gradient_room(inputs)]);
                 let (targets, sources) = found.split_first_chunk_mut::<TARGETS>().unwrap();
                 let targets = targets.each_mut().map(Vec::as_mut_slice);

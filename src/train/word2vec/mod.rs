@@ -7,11 +7,13 @@ mod kernel;
 mod rows;
 mod worker;
 
+use crate::Error;
 use crate::corpus::{BOUNDARY, Corpus, Vocabulary};
 use crate::limits::{MAX_DIMENSIONS, ensure_memory};
-use crate::math::{Matrix, Random};
 use crate::progress::Progress;
+use crate::random::Random;
 use crate::settings::fraction;
+use crate::vectors::Matrix;
 use crate::vectors::Vectors;
 use crate::{Locate, Result, invalid};
 use clap::builder::RangedU64ValueParser as Ranged;
@@ -101,7 +103,7 @@ impl EmbedOptions {
         ensure_memory(
             &[Matrix::bytes(words.len(), self.dim); 2],
             "the vectors",
-            "lower --dim or raise --min-count",
+            "lower [dim] or raise [min_count]",
         )?;
 
         let mut random = Random::seed_from_u64(self.seed);
@@ -134,7 +136,7 @@ impl EmbedOptions {
         .at(spool_place)?;
         drop(network);
         if !rows.values().iter().all(|value| value.abs() < 1e6) {
-            return Err(invalid!("training diverged; lower --alpha"));
+            return Err(Error::invalid("training diverged", "lower [alpha]"));
         }
         Ok((
             Vectors {

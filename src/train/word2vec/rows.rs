@@ -3,7 +3,8 @@
 //! word2vec lets its threads race, which in Rust would be undefined. Here a thread borrows each row for one
 //! step, and simply does without a row that is already lent, so nobody ever waits.
 
-use crate::math::{Matrix, prefetch};
+use crate::simd::prefetch;
+use crate::vectors::Matrix;
 use std::sync::{Mutex, MutexGuard};
 
 pub struct SharedRows<'a> {

@@ -4,8 +4,10 @@ use super::kernel::{Lesson, TARGETS, gradient_room, step};
 use super::rows::{Lent, SharedRows};
 use super::{EmbedOptions, Model};
 
-use crate::math::dense::add_scaled_with;
-use crate::math::{Matrix, Random, level};
+use crate::random::Random;
+use crate::simd::level;
+use crate::vectors::Matrix;
+use crate::vectors::dense::add_scaled_with;
 use fearless_simd::{Simd, dispatch};
 use rand::distr::Distribution;
 use rand::{Rng, RngExt};

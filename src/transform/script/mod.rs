@@ -119,7 +119,7 @@ impl Program {
                 )
             }
             EvalAltResult::ErrorDataTooLarge(..) => {
-                Error::Limit(format!("{error}; keep less in one value"))
+                Error::Limit(format!("{error}; keep less in one value").into())
             }
             EvalAltResult::ErrorRuntime(message, _) => invalid!("{message}"),
             _ => invalid!("{error}"),

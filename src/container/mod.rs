@@ -2,7 +2,7 @@
 //!
 //! `docs/file-formats.md` gives the layout.
 
-use super::{Output, compression::decompress};
+use crate::io::{Output, decompress};
 use crate::{Error, Result, invalid};
 use bytemuck::Pod;
 use memmap2::{Mmap, MmapOptions};
@@ -81,7 +81,7 @@ impl<const N: usize> Container<N> {
                 .and_then(|mut file| file.read_exact(&mut magic))
                 .is_ok();
         (is_read && magic == self.magic)
-            || super::content_extension(path).as_deref() == Some(extension)
+            || crate::io::content_extension(path).as_deref() == Some(extension)
     }
 
     /// Maps a file in place, which is fast but sees later changes to it. Pipes and compressed files are read.
@@ -196,5 +196,5 @@ fn aligned_copy(pieces: &[&[u8]]) -> Result<Mmap> {
 pub(crate) fn digest<'a>(arrays: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut digest = Xxh3::new();
     arrays.into_iter().for_each(|array| digest.update(array));
-    super::output::hexadecimal(&digest)
+    crate::io::hexadecimal(&digest)
 }

@@ -2,7 +2,7 @@
 //!
 //! Rows have a length that [`Matrix`](super::Matrix) gives them.
 
-use super::level;
+use crate::simd::level;
 use fearless_simd::{dispatch, prelude::*};
 use std::cell::Cell;
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
@@ -267,7 +267,7 @@ mod tests {
         #[test]
         fn rows_stay_within_their_error_bounds(a in counts(), b in counts()) {
             let x = b[0] + 1;
-            for level in crate::math::supported_levels() {
+            for level in crate::simd::supported_levels() {
                 let (mut scores, counts) = (vec![0.0; a.len()], floats(&a));
                 let increase = [Increase { counts: &counts, amount: x as f32 }];
                 dispatch!(level, simd => add_growth_with(simd, &mut scores, 1.0, &[], &increase));

@@ -1,12 +1,4 @@
-//! Number crunching. Each vector kernel is written once, and compiled for every instruction set.
-
-pub(crate) mod arborescence;
-pub(crate) mod dense;
-pub(crate) mod entropy;
-mod matrix;
-pub(crate) mod scan;
-
-pub(crate) use matrix::Matrix;
+//! Chooses the vector instructions. Each kernel is written once, and compiled for every set.
 
 use fearless_simd::{Level, Simd};
 use std::sync::LazyLock;
@@ -35,9 +27,6 @@ fn named_levels() -> Vec<(&'static str, Level)> {
 pub(crate) fn supported_levels() -> impl Iterator<Item = Level> {
     named_levels().into_iter().map(|(_, level)| level)
 }
-
-/// A seeded generator whose stream is the same on every platform and in every release.
-pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Starts to bring a value into the cache.
 #[inline(always)]

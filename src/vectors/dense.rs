@@ -1,6 +1,7 @@
 //! Products of dense vectors. Rows have a length that [`Matrix`] gives them.
 
-use super::{Matrix, level};
+use super::Matrix;
+use crate::simd::level;
 use fearless_simd::{dispatch, prelude::*};
 
 /// With two vectors of columns, this many rows fill AVX2's sixteen registers.
@@ -134,7 +135,7 @@ mod tests {
             let vectors: Vec<&[f32]> = values.chunks(48).take(count).collect();
             let plain = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
             let columns = Columns::new(vectors.iter().map(|&vector| (2.0, vector)), dimensions);
-            for level in crate::math::supported_levels() {
+            for level in crate::simd::supported_levels() {
                 let mut products = columns.products();
                 dispatch!(level, simd => columns.multiply_with(simd, std::array::from_fn(|row| vectors[row]), &mut products));
                 for (row, (column, vector)) in (0..TILE_ROWS).flat_map(|row| vectors.iter().enumerate().map(move |c| (row, c))) {
