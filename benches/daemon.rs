@@ -23,10 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const CALLS: usize = 20_000;
 
 fn sentences(treebank: &Path) -> Vec<Sentence> {
-    let (mut reader, mut all) = (
-        Reader::open(treebank, &Default::default()).unwrap(),
-        Vec::new(),
-    );
+    let (mut reader, mut all) = (Reader::open(&treebank.into()).unwrap(), Vec::new());
     while let Some(sentence) = reader.next_sentence().unwrap() {
         let column = |column| {
             sentence

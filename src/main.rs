@@ -1,6 +1,7 @@
 //! The `wordkin` program.
 
-/// It keeps freed blocks and asks for huge pages, which spares counting and the daemon most page faults.
+/// mimalloc keeps freed blocks and asks for huge pages, which spares counting most page faults.
+#[cfg(feature = "allocator")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

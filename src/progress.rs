@@ -1,82 +1,223 @@
-//! Progress and notes on standard error. The library is silent until a program calls [`show`].
+//! How long work reports to its caller, who can also stop it.
+//!
+//! The library prints nothing. Whatever takes long has a method `observed_by`.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+//! use wordkin::progress::Progress;
+//! use wordkin::{Counts, Error, Exchange, Key, Observer};
+//!
+//! /// Stops the work as soon as some of it is done.
+//! #[derive(Default)]
+//! struct Impatient(AtomicBool);
+//!
+//! impl Observer for Impatient {
+//!     fn progress(&self, progress: Progress) {
+//!         self.0.store(progress.done > 0, Relaxed);
+//!     }
+//!
+//!     fn is_cancelled(&self) -> bool {
+//!         self.0.load(Relaxed)
+//!     }
+//! }
+//!
+//! let counts = Counts::of([["a", "dog", "barks"]], Key::form())?;
+//! let exchange = Exchange::new(2).observed_by(Arc::new(Impatient::default()));
+//! assert!(matches!(exchange.fit(&counts), Err(Error::Cancelled)));
+//! # Ok::<(), Error>(())
+//! ```
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use std::io::{IsTerminal, Write, stderr};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use crate::{Error, Result};
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-static SHOWN: AtomicBool = AtomicBool::new(false);
+/// Watches long work. Its methods are called often and from any thread, so they should be quick.
+pub trait Observer: Send + Sync {
+    /// A stage has begun, with nothing done yet, or has come further.
+    fn progress(&self, _progress: Progress) {}
 
-/// Turns progress and notes on for this process.
-pub fn show() {
-    SHOWN.store(true, Relaxed);
-}
+    /// A stage has ended, whether or not it was completed.
+    fn finished(&self, _stage: Stage) {}
 
-/// Turns them off again.
-pub fn hide() {
-    SHOWN.store(false, Relaxed);
-}
+    /// Something has happened that is not an error, but that the user should know of.
+    fn note(&self, _note: Note) {}
 
-/// Tells the user something that is not a result.
-pub fn note(message: impl std::fmt::Display) {
-    if SHOWN.load(Relaxed) {
-        // A closed standard error must not fail the job.
-        let _ = writeln!(stderr(), "{message}");
+    /// Whether the work should stop. It then fails with [`Error::Cancelled`].
+    fn is_cancelled(&self) -> bool {
+        false
     }
 }
 
-/// One stage of long work: a bar on a terminal, and an occasional line in a log.
-pub(crate) struct Progress {
-    bar: ProgressBar,
-    next_line_at_second: AtomicU64,
+/// The observer that ignores everything.
+impl Observer for () {}
+
+/// A part of a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Stage {
+    /// A corpus is read. The unit is a byte.
+    Reading,
+    /// Word vectors are trained.
+    Training,
+    /// Words are clustered.
+    Clustering,
+    /// A pipeline runs over files. The unit is a byte.
+    Annotating,
 }
 
-impl Progress {
-    /// `total` is in any unit that grows evenly with time, or unknown.
-    pub fn start(stage: &'static str, total: Option<u64>) -> Self {
-        let on_terminal = SHOWN.load(Relaxed) && stderr().is_terminal();
-        let target = if on_terminal {
-            ProgressDrawTarget::stderr()
-        } else {
-            ProgressDrawTarget::hidden()
-        };
-        let template = match total {
-            Some(_) => "{msg} {wide_bar} {percent:>3}%, {eta} left",
-            None => "{msg} {spinner} {bytes}, {elapsed}",
-        };
-        let style = ProgressStyle::with_template(template).expect("the template is valid");
-        let bar = ProgressBar::with_draw_target(total, target)
-            .with_style(style)
-            .with_message(stage);
-        Self {
-            bar,
-            next_line_at_second: AtomicU64::new(if on_terminal { u64::MAX } else { 2 }),
+/// How far a stage has come, in a unit that grows evenly with time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The stage.
+    pub stage: Stage,
+    /// The work that is done.
+    pub done: u64,
+    /// All of the work. It is not known for a pipe or an iterator.
+    pub total: Option<u64>,
+}
+
+/// Something that the user should know of. `Display` gives a line for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// There are fewer words than clusters, so each word has a cluster of its own.
+    FewerClusters {
+        /// The number of clusters that was asked for.
+        asked: usize,
+        /// The number of words.
+        words: usize,
+    },
+    /// This many rows of a vector file repeat an earlier word, and are left out.
+    RepeatedVectors(u64),
+    /// This many imported words are other Unicode spellings of a commoner word.
+    RespelledWords(usize),
+    /// This many exported words are written with escapes.
+    EscapedWords(usize),
+    /// An exported table has no counts.
+    NoCounts,
+    /// A table's file is missing, and is being built from its recipe.
+    BuildingTable(PathBuf),
+    /// The companions with these extensions cannot be written through a daemon.
+    LocalCompanions(&'static [&'static str]),
+    /// A daemon writes for this target, which the client lacks, and so no companion is written.
+    UnknownTarget(String),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FewerClusters { asked, words } => write!(
+                f,
+                "note: with only {words} words, the table has {words} clusters and not {asked}"
+            ),
+            Self::RepeatedVectors(rows) => write!(
+                f,
+                "note: {rows} rows repeat an earlier word, and are left out"
+            ),
+            Self::RespelledWords(words) => write!(
+                f,
+                "{words} words are other Unicode spellings of a commoner word, and take its cluster"
+            ),
+            Self::EscapedWords(words) => write!(
+                f,
+                "note: {words} words are written with escapes such as \\x20 for a space, \
+                 which only wordkin undoes"
+            ),
+            Self::NoCounts => f.write_str(
+                "the table has no counts, so each is written as 0; OpenNLP drops counts up to 5",
+            ),
+            Self::BuildingTable(path) => write!(f, "building {}", path.display()),
+            Self::LocalCompanions(extensions) => write!(
+                f,
+                "note: only a local run writes the companions .{}",
+                extensions.join(" and .")
+            ),
+            Self::UnknownTarget(name) => write!(
+                f,
+                "note: this program lacks the target {name}, and so writes no companions for it"
+            ),
+        }
+    }
+}
+
+/// The observer of a job, if it has one.
+#[derive(Clone, Default)]
+pub(crate) struct Reporter(Option<Arc<dyn Observer>>);
+
+impl Reporter {
+    pub fn new(observer: Arc<dyn Observer>) -> Self {
+        Self(Some(observer))
+    }
+
+    pub fn note(&self, note: Note) {
+        if let Some(observer) = &self.0 {
+            observer.note(note);
         }
     }
 
-    pub fn advance(&self, amount: u64) {
-        self.bar.inc(amount);
-        let (second, due) = (
-            self.bar.elapsed().as_secs(),
-            self.next_line_at_second.load(Relaxed),
-        );
-        if second >= due && self.next_line_at_second.swap(second + 10, Relaxed) == due {
-            let (stage, done) = (self.bar.message(), self.bar.position());
-            match self.bar.length().filter(|&total| total > 0) {
-                Some(total) => {
-                    let left = HumanDuration(self.bar.eta());
-                    note(format_args!(
-                        "{stage}: {:.0}%, {left} left",
-                        100.0 * done as f64 / total as f64
-                    ));
-                }
-                None => note(format_args!("{stage}: {}", indicatif::HumanBytes(done))),
-            }
+    /// Fails if the observer wants the work to stop.
+    pub fn check(&self) -> Result<()> {
+        match &self.0 {
+            Some(observer) if observer.is_cancelled() => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    /// Begins a stage, which lasts until its meter is dropped.
+    pub fn start(&self, stage: Stage, total: Option<u64>) -> Meter {
+        let meter = Meter {
+            reporter: self.clone(),
+            stage,
+            done: AtomicU64::new(0),
+            total,
+        };
+        meter.report(0);
+        meter
+    }
+}
+
+impl fmt::Debug for Reporter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reporter").finish_non_exhaustive()
+    }
+}
+
+/// Adds up the work of one stage, from any number of threads.
+#[derive(Debug)]
+pub(crate) struct Meter {
+    reporter: Reporter,
+    stage: Stage,
+    done: AtomicU64,
+    total: Option<u64>,
+}
+
+impl Meter {
+    /// Reports more work as done, and fails if the observer wants it to stop.
+    pub fn advance(&self, amount: u64) -> Result<()> {
+        let before = self.done.fetch_add(amount, Relaxed);
+        self.report(before + amount);
+        self.reporter.check()
+    }
+
+    fn report(&self, done: u64) {
+        if let Some(observer) = &self.reporter.0 {
+            observer.progress(Progress {
+                stage: self.stage,
+                done,
+                total: self.total,
+            });
         }
     }
 }
 
-impl Drop for Progress {
+impl Drop for Meter {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        if let Some(observer) = &self.reporter.0 {
+            observer.finished(self.stage);
+        }
     }
 }

@@ -1,25 +1,21 @@
 //! `wordkin count`
 
-use crate::corpus::Corpus;
-use crate::counts::Counts;
+use super::App;
+use crate::config::options::CorpusOptions;
 use crate::io::Files;
-use crate::{Result, progress};
+use crate::{Counts, Result};
 use std::path::PathBuf;
 
 /// Count a corpus once for many builds, merge count files, or convert them to and from n-gram text
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  wordkin count part1.txt --lowercase -o part1.counts\n  \
-                        wordkin count part1.counts part2.counts -o all.counts\n  wordkin count all.counts --to-ngrams"
-)]
+#[command(after_help = "Examples:
+  wordkin count part1.txt --lowercase -o part1.counts
+  wordkin count part1.counts part2.counts -o all.counts
+  wordkin count all.counts --to-ngrams")]
 pub struct Count {
     /// The count file to write
-    #[arg(
-        short,
-        long,
-        value_name = "FILE",
-        required_unless_present = "to_ngrams"
-    )]
+    #[arg(short, long, value_name = "FILE")]
+    #[arg(required_unless_present = "to_ngrams")]
     output: Option<PathBuf>,
     /// Let bigrams cross line ends, as wcluster does
     #[arg(long)]
@@ -34,33 +30,40 @@ pub struct Count {
     #[arg(long)]
     allow_empty: bool,
     #[command(flatten)]
-    corpus: Corpus,
+    corpus: CorpusOptions,
 }
 
 impl Count {
-    pub fn run(mut self) -> Result<()> {
-        self.corpus.is_sample = self.allow_empty;
+    pub fn run(self, app: &App) -> Result<()> {
         let mut output = Files::reading(&self.corpus.files)?.create(self.output.as_deref())?;
-        let counts = if self.from_ngrams {
-            Counts::from_ngrams
-        } else {
-            Counts::of
-        }(&self.corpus, self.stream)?;
+        let counts = self.count(app)?;
+        let vocabulary = counts.vocabulary();
         if !self.allow_empty {
-            counts.vocabulary().ensure_has_words()?;
+            vocabulary.ensure_has_words()?;
         }
         if self.to_ngrams {
-            counts.write_ngrams(&mut output)
+            counts.write_ngrams(&mut output)?;
         } else {
-            counts.write(&mut output)
-        }?;
+            counts.write(&mut output)?;
+        }
         output.commit()?;
-        let words = &counts.vocabulary().counts;
-        let (tokens, bigrams) = (words.iter().sum::<u64>(), counts.distinct_bigrams());
-        progress::note(format_args!(
-            "{tokens} tokens, {} words, {bigrams} distinct bigrams",
-            words.len()
+        app.console.say(format_args!(
+            "{} tokens, {} words, {} distinct bigrams",
+            vocabulary.counts.iter().sum::<u64>(),
+            vocabulary.words.len(),
+            counts.distinct_bigrams()
         ));
         Ok(())
+    }
+
+    fn count(&self, app: &App) -> Result<Counts> {
+        let key = self.corpus.key.chosen()?;
+        let corpus = self.corpus.corpus(&app.observer())?;
+        let corpus = corpus.stream(self.stream).sample(self.allow_empty);
+        if self.from_ngrams {
+            Counts::from_ngrams(corpus, key.unwrap_or_default())
+        } else {
+            Counts::of(corpus, key)
+        }
     }
 }

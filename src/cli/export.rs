@@ -1,8 +1,11 @@
 //! `wordkin export`
 
+use super::App;
 use crate::Result;
+use crate::config::options::choice;
 use crate::io::Files;
-use crate::table::{ExportFormat, GranularityOptions, Table};
+use crate::table::{ExportFormat, Table};
+use crate::transform::GranularityOptions;
 use std::path::PathBuf;
 
 /// Write a table as text for another tool
@@ -12,7 +15,7 @@ pub struct Export {
     /// The table
     table: PathBuf,
     /// The form of each line [default: paths, or classes for a flat table]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<ExportFormat>())]
     format: Option<ExportFormat>,
     #[command(flatten)]
     granularity: GranularityOptions,
@@ -22,7 +25,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &App) -> Result<()> {
         let mut output = Files::reading([&self.table])?.create(self.output.as_deref())?;
         let table = Table::open(&self.table)?;
         let format = self.format.unwrap_or(if table.has_paths() {
@@ -30,9 +33,10 @@ impl Export {
         } else {
             ExportFormat::Classes
         });
-        table
-            .cut(self.granularity.get())?
-            .export(format, &mut output)?;
+        let cut = table.cut(self.granularity.get())?;
+        for note in cut.export(format, &mut output)? {
+            app.console.say(note);
+        }
         output.commit()
     }
 }

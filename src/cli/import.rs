@@ -1,9 +1,11 @@
 //! `wordkin import`
 
+use super::App;
 use crate::Result;
+use crate::config::options::{KeyOptions, choice};
 use crate::io::{Encoding, Files, Source};
-use crate::key::KeyOptions;
 use crate::table::{ImportFormat, Table};
+use std::io::Write;
 use std::path::PathBuf;
 
 /// Make a table from the clusters of wcluster, mkcls, ClusterCat, MarLiN or word2vec
@@ -18,7 +20,7 @@ pub struct Import {
     #[arg(short, long, value_name = "TABLE")]
     output: PathBuf,
     /// The file's columns [default: the one reading that fits]
-    #[arg(long)]
+    #[arg(long, value_parser = choice::<ImportFormat>())]
     format: Option<ImportFormat>,
     /// The file's character encoding, such as latin1
     #[arg(long, default_value = "utf-8")]
@@ -28,16 +30,15 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &App) -> Result<()> {
         let mut output = Files::reading([&self.file])?.create(Some(&self.output))?;
-        let table = Table::import(
-            &Source::new(&self.file, self.encoding),
-            self.format,
-            self.key.key()?,
-        )?;
-        table.write(&mut output)?;
+        let source = Source::file(&self.file)
+            .with_encoding(self.encoding)
+            .observed_by(app.observer());
+        let table = Table::import(&source, self.format, self.key.key()?)?;
+        output.write_all(table.as_bytes())?;
         output.commit()?;
-        super::build::announce(&self.output, &table);
+        super::build::announce(&self.output, &table, app);
         Ok(())
     }
 }

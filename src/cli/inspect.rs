@@ -1,16 +1,17 @@
 //! `wordkin inspect`
 
-use crate::Result;
-use crate::io::{Encoding, Files, Output, Source};
-use crate::table::{Entry, Table};
-use crate::vectors::Vectors;
+use super::App;
+use crate::io::{Encoding, Files};
+use crate::table::{Entry, Resolver};
+use crate::{Result, Source, Table, Vectors};
+use std::io::Write;
 use std::path::PathBuf;
 
 /// Summarise a table or vector file, or show words with their cluster mates or nearest neighbours
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  wordkin inspect news.kin Monday\n  wordkin inspect news.vec Bilbao"
-)]
+#[command(after_help = "Examples:
+  wordkin inspect news.kin Monday
+  wordkin inspect news.vec Bilbao")]
 pub struct Inspect {
     /// A table, or word vectors
     #[arg(value_name = "TABLE|VECTORS")]
@@ -27,86 +28,73 @@ pub struct Inspect {
 }
 
 impl Inspect {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &App) -> Result<()> {
         let mut out = Files::reading([&self.file])?.create(None)?;
-        match Table::is_table_file(&self.file) {
-            true => self.show_table(&Table::open(&self.file)?, &mut out),
-            false => self.show_vectors(
-                Vectors::read(&Source::new(&self.file, self.encoding))?,
-                &mut out,
-            ),
-        }?;
+        if Table::is_table_file(&self.file) {
+            self.show_table(&Table::open(&self.file)?, &mut out)?;
+        } else {
+            let source = Source::file(&self.file).with_encoding(self.encoding);
+            let vectors = Vectors::read(&source.observed_by(app.observer()))?;
+            self.show_vectors(vectors, &mut out)?;
+        }
         out.commit()
     }
 
-    fn show_vectors(&self, mut vectors: Vectors, out: &mut Output) -> Result<()> {
+    fn show_vectors(&self, mut vectors: Vectors, out: &mut impl Write) -> Result<()> {
         if self.words.is_empty() {
-            return writeln!(
-                out,
-                "words       {}\ndimensions  {}",
-                vectors.words().len(),
-                vectors.dimensions()
-            );
+            writeln!(out, "words       {}", vectors.words().len())?;
+            writeln!(out, "dimensions  {}", vectors.dimensions())?;
+            return Ok(());
         }
         vectors.normalise();
         for word in &self.words {
             writeln!(out, "{word}")?;
-            match vectors.nearest(word, self.top) {
-                Some(nearest) => nearest
-                    .iter()
-                    .try_for_each(|(other, cosine)| writeln!(out, "  {cosine:.4}  {other}")),
-                None => out.write("  unknown: not among the vectors\n"),
-            }?;
+            let Some(nearest) = vectors.nearest(word, self.top) else {
+                writeln!(out, "  unknown: not among the vectors")?;
+                continue;
+            };
+            for (other, cosine) in nearest {
+                writeln!(out, "  {cosine:.4}  {other}")?;
+            }
         }
         Ok(())
     }
 
-    fn show_table(&self, table: &Table, out: &mut Output) -> Result<()> {
+    fn show_table(&self, table: &Table, out: &mut impl Write) -> Result<()> {
         if self.words.is_empty() {
             return summarise(table, out);
         }
-        let attachments = table.attachments();
+        let resolver = Resolver::new(table);
         for word in &self.words {
-            let bare = attachments.strip(word);
-            let key = table.key().of_bare_word(bare) + &word[bare.len()..];
-            // A word given without its tag or morphology stands for all that the table has of it.
-            let variants = table
-                .entries()
-                .filter(|entry| attachments.strip(entry.key) == key);
-            let entries: Vec<Entry<'_>> = match table.entry(&key) {
-                None if table.key().has_attachment() => variants.collect(),
-                found => found.into_iter().collect(),
-            };
             writeln!(out, "{word}")?;
+            let entries = resolver.entries(word);
             if entries.is_empty() {
-                writeln!(out, "  key    {key}\n  unknown: not in the table")?;
+                writeln!(out, "  key    {}", resolver.key_of(word))?;
+                writeln!(out, "  unknown: not in the table")?;
             }
-            for Entry {
-                key,
-                count,
-                cluster,
-            } in entries
-            {
-                let mates = table
-                    .members(cluster)
-                    .map(|mate| mate.key)
-                    .filter(|mate| *mate != key);
-                let mates = mates.take(self.top).collect::<Vec<_>>().join(" ");
-                let (kind, label) = (
-                    if table.has_paths() { "path " } else { "class" },
-                    table.label(cluster),
-                );
-                writeln!(
-                    out,
-                    "  key    {key}\n  {kind}  {label}\n  count  {count}\n  mates  {mates}"
-                )?;
+            for entry in entries {
+                self.show_entry(table, entry, out)?;
             }
         }
+        Ok(())
+    }
+
+    fn show_entry(&self, table: &Table, entry: Entry<'_>, out: &mut impl Write) -> Result<()> {
+        let members = table.members(entry.cluster).map(|member| member.key);
+        let mates: Vec<&str> = members
+            .filter(|&key| key != entry.key)
+            .take(self.top)
+            .collect();
+        let kind = if table.has_paths() { "path " } else { "class" };
+        writeln!(out, "  key    {}", entry.key)?;
+        writeln!(out, "  {kind}  {}", table.label(entry.cluster))?;
+        writeln!(out, "  count  {}", entry.count)?;
+        writeln!(out, "  mates  {}", mates.join(" "))?;
         Ok(())
     }
 }
 
-fn summarise(table: &Table, out: &mut Output) -> Result<()> {
+fn summarise(table: &Table, out: &mut impl Write) -> Result<()> {
     let provenance = table.provenance();
     let labels = match table.labels().map(str::len).max() {
         Some(longest) if table.has_paths() => format!("bit-strings, up to {longest} long"),
@@ -117,26 +105,22 @@ fn summarise(table: &Table, out: &mut Output) -> Result<()> {
         .iter()
         .map(|(name, value)| format!("{name}={value}"))
         .collect();
+    let tokens = table.counts().iter().copied().fold(0, u64::saturating_add);
     let rows = [
         ("method", provenance.method.to_string()),
         ("key", provenance.key.to_string()),
         ("options", options.join(" ")),
         ("words", table.len().to_string()),
-        (
-            "tokens",
-            table
-                .counts()
-                .iter()
-                .copied()
-                .fold(0, u64::saturating_add)
-                .to_string(),
-        ),
+        ("tokens", tokens.to_string()),
         ("clusters", table.cluster_count().to_string()),
         ("labels", labels),
         ("source", provenance.source.clone()),
         ("version", table.version()),
     ];
-    rows.iter()
-        .filter(|(_, value)| !value.is_empty())
-        .try_for_each(|(name, value)| writeln!(out, "{name:<10}{value}"))
+    for (name, value) in rows {
+        if !value.is_empty() {
+            writeln!(out, "{name:<10}{value}")?;
+        }
+    }
+    Ok(())
 }

@@ -1,11 +1,8 @@
 //! The verbs that print what the program knows by itself.
 
-use super::{Cli, print};
-use crate::pipeline::Target;
-use crate::server::proto;
-use crate::transform::Registry;
-use crate::{Locate, Result, invalid};
-use clap::CommandFactory;
+use super::{App, TARGET, command, print};
+use crate::transform::Target;
+use crate::{Error, Locate, Result};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -17,12 +14,14 @@ pub enum Manual {
     #[command(after_help = "Example:\n  wordkin companion malt > features.xml")]
     Companion {
         /// The parser
-        parser: Target,
+        #[arg(value_name = TARGET)]
+        parser: String,
         /// For malt: the value of MaltParser's -a, such as stacklazy [default: nivreeager]
         #[arg(long, value_name = "NAME")]
         algorithm: Option<String>,
     },
     /// Print the gRPC schema
+    #[cfg(feature = "server")]
     #[command(after_help = "Example:\n  wordkin proto > wordkin.proto")]
     Proto {
         /// As a binary FileDescriptorSet
@@ -30,9 +29,8 @@ pub enum Manual {
         descriptors: bool,
     },
     /// Print a shell's completions
-    #[command(
-        after_help = "Example:\n  wordkin completions bash > ~/.local/share/bash-completion/completions/wordkin"
-    )]
+    #[command(after_help = "Example:
+  wordkin completions bash > ~/.local/share/bash-completion/completions/wordkin")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -46,47 +44,56 @@ pub enum Manual {
 }
 
 impl Manual {
-    pub fn run(self, registry: &Registry) -> Result<()> {
-        let mut text = Vec::new();
+    pub fn run(self, app: &App) -> Result<()> {
+        let registry = &app.registry;
         match self {
-            Self::Steps => return print(registry.manual()),
-            Self::Proto { descriptors } => {
-                return print(if descriptors {
-                    proto::DESCRIPTORS
-                } else {
-                    proto::SCHEMA.as_bytes()
-                });
+            Self::Steps => print(registry.manual()),
+            Self::Companion { parser, algorithm } => {
+                let target = registry.target(&parser)?;
+                print(companion(&*target, algorithm.as_deref())?)
             }
-            Self::Companion {
-                parser,
-                algorithm: Some(algorithm),
-            } => {
-                return print(parser.companion_for(&algorithm)?);
-            }
-            Self::Companion {
-                parser,
-                algorithm: None,
-            } => {
-                return print(
-                    parser
-                        .companion()
-                        .ok_or_else(|| invalid!("{parser} needs no companion"))?,
-                );
-            }
+            #[cfg(feature = "server")]
+            Self::Proto { descriptors: true } => print(crate::server::proto::DESCRIPTORS),
+            #[cfg(feature = "server")]
+            Self::Proto { descriptors: false } => print(crate::server::proto::SCHEMA),
             Self::Completions { shell } => {
-                clap_complete::generate(shell, &mut Cli::command(), "wordkin", &mut text)
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut command(registry), "wordkin", &mut script);
+                print(script)
             }
             Self::Man { folder: None } => {
-                clap_mangen::Man::new(Cli::command()).render(&mut text)?
+                let mut page = Vec::new();
+                clap_mangen::Man::new(command(registry)).render(&mut page)?;
+                print(page)
             }
             Self::Man {
                 folder: Some(folder),
             } => {
-                std::fs::create_dir_all(&folder)
-                    .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-                    .at(&*folder)?;
+                std::fs::create_dir_all(&folder).at(&folder)?;
+                clap_mangen::generate_to(command(registry), &folder).at(&folder)
             }
         }
-        print(text)
     }
+}
+
+/// The text of the companion for one of a parser's algorithms, or else for its defaults.
+fn companion(target: &dyn Target, algorithm: Option<&str>) -> Result<String> {
+    let name = target.profile().name;
+    let companions = target.companions();
+    let Some(algorithm) = algorithm else {
+        let first = companions.first().map(|companion| companion.text.clone());
+        return first.ok_or_else(|| Error::Options(format!("{name} needs no companion").into()));
+    };
+    let mut known: Vec<&str> = Vec::new();
+    for companion in companions {
+        if companion.algorithms.contains(&algorithm) {
+            return Ok(companion.text);
+        }
+        known.extend(companion.algorithms);
+    }
+    if known.is_empty() {
+        let cause = format!("{name} has no companion for each algorithm");
+        return Err(Error::invalid(cause, "leave out [algorithm]"));
+    }
+    Err(Error::unknown("algorithm", algorithm, known))
 }

@@ -19,13 +19,13 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &super::App) -> Result<()> {
         let inputs = [&self.job.table]
             .into_iter()
             .chain(&self.job.treebank)
             .chain(&self.job.corpus);
         let mut output = Files::reading(inputs)?.create(self.output.as_deref())?;
-        self.job.write(&mut output)?;
+        self.job.write(&mut output, app.observer())?;
         output.commit()
     }
 }

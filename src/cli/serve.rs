@@ -1,5 +1,8 @@
 //! `wordkin serve`
 
+use super::App;
+use crate::Result;
+pub use crate::server::Access as AccessOptions;
 use crate::server::Daemon;
 
 /// Serve a configuration's pipelines and tables over gRPC
@@ -10,4 +13,13 @@ use crate::server::Daemon;
 pub struct Serve {
     #[command(flatten)]
     pub daemon: Daemon,
+}
+
+impl Serve {
+    pub fn run(self, app: &App) -> Result<()> {
+        self.daemon
+            .run(app.registry.clone(), app.observer(), &|line| {
+                app.console.say(line)
+            })
+    }
 }

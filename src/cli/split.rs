@@ -1,6 +1,7 @@
 //! `wordkin split`
 
-use crate::{Result, progress};
+use super::App;
+use crate::Result;
 
 /// Cut a treebank into a held-out share and contiguous folds
 #[derive(clap::Args)]
@@ -12,9 +13,10 @@ pub struct Split {
 }
 
 impl Split {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &App) -> Result<()> {
         for (path, sentences) in self.job.run()? {
-            progress::note(format_args!("{}: {sentences} sentences", path.display()));
+            app.console
+                .say(format_args!("{}: {sentences} sentences", path.display()));
         }
         Ok(())
     }

@@ -1,22 +1,30 @@
 //! Count files. Equal counts give equal bytes, however the corpus was split.
 
 use super::{Adjacency, Counts, Edge, ensure_countable};
-use crate::container::Container;
+use crate::container::{Container, Schema, Section, digest};
 use crate::corpus::Vocabulary;
-use crate::io::Output;
-use crate::key::Key;
+use crate::error::FileKind;
+use crate::io::save;
 use crate::words::WordsView;
-use crate::{Locate, Result};
+use crate::{Error, Key, Locate, Result, Source};
 use bytemuck::cast_slice;
 use serde::{Deserialize, Serialize};
-
+use std::io::Write;
 use std::path::Path;
 
-const CONTAINER: Container<6> = Container {
+const DESCRIPTION: &str = "description";
+const WORD_ENDS: &str = "word-ends";
+const WORDS: &str = "words";
+const COUNTS: &str = "counts";
+const ROW_ENDS: &str = "row-ends";
+const BIGRAMS: &str = "bigrams";
+
+const SCHEMA: Schema = Schema {
+    kind: FileKind::Counts,
     magic: *b"wordkinC",
-    version: 1,
-    noun: "count file",
-    remedy: "make one with `wordkin count`",
+    extension: "counts",
+    sections: &[DESCRIPTION, WORD_ENDS, WORDS, COUNTS, ROW_ENDS, BIGRAMS],
+    sections_in_version_1: 6,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -25,97 +33,114 @@ struct Description {
     stream: bool,
 }
 
-pub(crate) fn is_count_file(path: &Path) -> bool {
-    CONTAINER.claims(path, "counts")
+pub(crate) fn is_count_file(source: &Source) -> bool {
+    SCHEMA.claims(source)
 }
 
 impl Counts {
     /// Reads a count file.
-    pub fn open(path: &Path) -> Result<Self> {
-        CONTAINER
-            .copy(path)
-            .and_then(|file| Self::parse(&file))
-            .at(path)
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(&Source::file(path))
     }
 
-    /// Writes a count file.
-    pub fn write(&self, output: &mut Output) -> Result<()> {
+    pub(super) fn read(source: &Source) -> Result<Self> {
+        Self::parse(&SCHEMA.read(source)?).at(source.place())
+    }
+
+    /// Reads the bytes of a count file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::parse(&SCHEMA.copy(bytes)?)
+    }
+
+    /// Writes a count file, which replaces any old one only when it is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        save(path.as_ref(), |output| self.write(output))
+    }
+
+    /// The bytes of a count file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("a vector takes any bytes");
+        bytes
+    }
+
+    /// Writes the bytes of a count file.
+    pub fn write(&self, writer: impl Write) -> Result<()> {
         let description = Description {
             key: self.key.clone(),
-            stream: self.stream,
+            stream: self.is_stream,
         };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
-        let [word_ends, words, counts, row_ends, edges] = self.arrays();
-        CONTAINER.write(
-            [&description, word_ends, words, counts, row_ends, edges],
-            output,
-        )
+        let words = self.vocabulary.words.view();
+        let sections = [
+            Section::required(DESCRIPTION, &description),
+            Section::required(WORD_ENDS, words.ends),
+            Section::required(WORDS, words.text),
+            Section::required(COUNTS, &self.vocabulary.counts),
+            Section::required(ROW_ENDS, &self.bigrams.ends),
+            Section::required(BIGRAMS, &self.bigrams.edges),
+        ];
+        SCHEMA.write(&sections, writer)
     }
 
-    /// A digest of the words and counts.
-    pub fn digest(&self) -> String {
-        crate::container::digest(self.arrays())
-    }
-
-    fn arrays(&self) -> [&[u8]; 5] {
-        let (words, Adjacency { ends, edges }) = (self.vocabulary.words.view(), &self.bigrams);
-        [
+    /// A digest of the words and counts, which does not depend on the file's format version.
+    pub(crate) fn digest(&self) -> String {
+        let words = self.vocabulary.words.view();
+        digest([
             cast_slice(words.ends),
             words.text,
             cast_slice(&self.vocabulary.counts),
-            cast_slice(ends),
-            cast_slice(edges),
-        ]
+            cast_slice(&self.bigrams.ends),
+            cast_slice(&self.bigrams.edges),
+        ])
     }
 
-    fn parse(file: &[u8]) -> Result<Self> {
-        let [description, word_ends, words, counts, row_ends, edges] =
-            CONTAINER.verify(file)?.1.map(|range| &file[range]);
-        let Description { key, stream } =
-            serde_json::from_slice(description).map_err(|_| CONTAINER.damaged())?;
+    fn parse(file: &Container) -> Result<Self> {
+        let description: Description = file.json(DESCRIPTION)?;
         let words = WordsView {
-            text: words,
-            ends: CONTAINER.array(word_ends)?,
+            text: file.array(WORDS)?,
+            ends: file.array(WORD_ENDS)?,
         };
-        let (counts, ends, edges): (&[u64], &[u64], &[Edge]) = (
-            CONTAINER.array(counts)?,
-            CONTAINER.array(row_ends)?,
-            CONTAINER.array(edges)?,
-        );
+        let counts = file.array(COUNTS)?;
         let bigrams = Adjacency {
-            ends: ends.to_vec(),
-            edges: edges.to_vec(),
+            ends: file.array(ROW_ENDS)?.to_vec(),
+            edges: file.array(BIGRAMS)?.to_vec(),
         };
-        let is_sound = [words.ends.len(), ends.len().wrapping_sub(1)] == [counts.len(); 2]
-            && words.ends.is_sorted()
-            && counts.is_sorted_by(|a, b| a >= b)
-            && counts.last() != Some(&0)
-            && ends.is_sorted()
-            && ends.last() == Some(&(edges.len() as u64))
-            && edges
-                .iter()
-                .all(|edge| (edge.node as usize) < ends.len() && edge.count > 0)
-            && bigrams
-                .rows()
-                .all(|row| row.is_sorted_by_key(|edge| edge.node))
-            && bigrams
-                .rows()
-                .skip(1)
-                .zip(counts)
-                .all(|(row, &count)| Edge::total(row) <= count);
-        if !is_sound {
-            return Err(CONTAINER.damaged());
+        if !(are_sound_words(words, counts) && are_sound_bigrams(&bigrams, counts)) {
+            return Err(Error::Damaged(FileKind::Counts));
         }
-        ensure_countable(counts.iter().copied())?;
-        let words = (0..counts.len()).map(|index| words.get(index)).collect();
+        ensure_countable(counts)?;
+        let vocabulary = Vocabulary {
+            words: (0..counts.len()).map(|index| words.get(index)).collect(),
+            counts: counts.to_vec(),
+        };
         Ok(Self {
-            key,
-            stream,
-            vocabulary: Vocabulary {
-                words,
-                counts: counts.to_vec(),
-            },
+            key: description.key,
+            is_stream: description.stream,
+            vocabulary,
             bigrams,
         })
     }
+}
+
+/// Anyone can compute a checksum, so whatever the clustering relies on is checked as well.
+fn are_sound_words(words: WordsView<'_>, counts: &[u64]) -> bool {
+    words.ends.len() == counts.len()
+        && words.ends.is_sorted()
+        && counts.is_sorted_by(|a, b| a >= b)
+        && counts.last() != Some(&0)
+}
+
+fn are_sound_bigrams(bigrams: &Adjacency, counts: &[u64]) -> bool {
+    let Adjacency { ends, edges } = bigrams;
+    let has_whole_rows = ends.len() == counts.len() + 1
+        && ends.is_sorted()
+        && ends.last() == Some(&(edges.len() as u64));
+    let is_sound_edge = |edge: &Edge| (edge.node as usize) < ends.len() && edge.count > 0;
+    let is_in_order = |row: &[Edge]| row.is_sorted_by_key(|edge| edge.node);
+    let fits_its_word = |(row, &count)| Edge::total(row) <= count;
+    has_whole_rows
+        && edges.iter().all(is_sound_edge)
+        && bigrams.rows().all(is_in_order)
+        && bigrams.rows().skip(1).zip(counts).all(fits_its_word)
 }

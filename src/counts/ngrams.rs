@@ -5,11 +5,14 @@ use super::{Counts, Edge, ensure_countable};
 use crate::Error;
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
-use crate::io::{Output, Source};
+use crate::io::Source;
 use crate::key::{Key, is_punctuation_as_read};
+use crate::progress::Stage;
+use crate::words::WordSet;
 use crate::words::{as_field, from_field};
 use crate::{Result, invalid};
 use std::borrow::Cow;
+use std::io::Write;
 
 /// The sentence boundary, on the left and on the right of a bigram.
 const MARKERS: [&str; 2] = ["<s>", "</s>"];
@@ -45,96 +48,159 @@ fn ensure_kept(key: &Key, word: &str) -> Result<()> {
 }
 
 impl Counts {
-    /// Reads n-gram text whose words were made with the corpus's key. Longer n-grams are passed over.
+    /// Reads files of n-gram text whose words were made with `key`. Longer n-grams are passed over.
     ///
-    /// A word's count is at least that of its bigrams on either side, so lines for single words may be missing.
-    pub fn from_ngrams(corpus: &Corpus, stream: bool) -> Result<Self> {
-        corpus.ensure_named()?;
-        let key = corpus.key.key()?;
-        let (mut tally, counter, mut pending) =
-            (Tally::default(), Counter::default(), Pending::default());
-        let (mut margins, mut total, mut has_longer): (Vec<[u64; 2]>, u64, bool) =
-            Default::default();
-        for source in Source::with_progress(&corpus.files, corpus.read.encoding, "reading")? {
-            source.for_each_line(|line, _| {
-                let mut fields = line.split([' ', '\t']).filter(|field| !field.is_empty());
-                let count = fields
-                    .next_back()
-                    .and_then(|count| count.parse::<u64>().ok());
-                let (Some(count), Some(first), second) = (count, fields.next(), fields.next())
-                else {
-                    return Err(invalid!(
-                        "expected words and then a whole number, and found `{}`",
-                        excerpt(line)
-                    ));
-                };
-                [first]
-                    .into_iter()
-                    .chain(second)
-                    .try_for_each(|word| ensure_kept(&key, word))?;
-                let is_longer = fields.next().is_some();
-                has_longer |= is_longer;
-                let mut number = |word, count| match is_marker(word) {
-                    true => BOUNDARY,
-                    false => tally.add(&key.of_word(&from_field(word)), count),
-                };
-                let pair = match second {
-                    _ if count == 0 || is_longer => return Ok(()),
-                    Some(second) => [number(first, 0), number(second, 0)],
-                    None => {
-                        number(first, count);
-                        return Ok(());
-                    }
-                };
-                if stream && pair.contains(&BOUNDARY) {
-                    return Err(Error::options(
-                        "these counts mark sentence ends, so leave out [stream]",
-                    ));
-                }
-                total = total.saturating_add(count);
-                ensure_countable([total].into_iter())?;
-                for (side, word) in pair.into_iter().enumerate() {
-                    margins.resize(margins.len().max(word as usize + 1), [0; 2]);
-                    margins[word as usize][side] += count;
-                }
-                Edge::split(pair[1], count)
-                    .for_each(|edge| counter.add(&mut pending, pair[0], edge.node, edge.count));
-                Ok(())
-            })?;
-        }
-        if has_longer && total == 0 {
-            return Err(invalid!(
-                "there are lines of three or more words, but none of two; give 2-grams, each with only its count"
+    /// A word's count is at least that of its bigrams on either side, so the lines for single
+    /// words may be missing.
+    pub fn from_ngrams(files: Corpus<'_>, key: Key) -> Result<Self> {
+        if files.sources().is_empty() {
+            return Err(Error::options(
+                "n-grams are read from files; name at least one",
             ));
         }
-        counter.flush(pending);
-        tally.raise(margins.iter().map(|&[left, right]| left.max(right)));
-        Self::finish(key, stream, tally, counter)
+        let mut reader = NgramReader::new(&key, files.is_stream);
+        for source in Source::metered(files.sources(), &files.reporter, Stage::Reading)? {
+            source.for_each_line(|line, _| reader.read_line(line))?;
+        }
+        let (tally, counter) = reader.finish()?;
+        Self::finish(key, files.is_stream, tally, counter)
     }
 
-    /// Writes every word and then every bigram.
-    pub fn write_ngrams(&self, output: &mut Output) -> Result<()> {
+    /// Writes every word and then every bigram, in many small writes.
+    pub fn write_ngrams(&self, mut writer: impl Write) -> Result<()> {
         let words: Vec<Cow<'_, str>> = self.vocabulary.words.iter().map(spelled).collect();
-        let name = |number: usize, side: usize| {
-            number
-                .checked_sub(1)
-                .map_or(MARKERS[side], |word| &words[word])
+        for (word, &count) in words.iter().zip(&self.vocabulary.counts) {
+            write_line(&mut writer, &[word], count)?;
+        }
+        let [start, end] = MARKERS;
+        let name = |number: u32, marker| match number {
+            BOUNDARY => marker,
+            _ => &*words[number as usize - 1],
         };
-        let mut line = |words: &[&str], count: u64| {
-            words
-                .iter()
-                .chain(&["\t", itoa::Buffer::new().format(count), "\n"])
-                .try_for_each(|piece| output.write(piece))
-        };
-        words
-            .iter()
-            .zip(&self.vocabulary.counts)
-            .try_for_each(|(word, &count)| line(&[word], count))?;
-        self.bigrams.cells().try_for_each(|(left, right, count)| {
-            line(
-                &[name(left as usize, 0), " ", name(right as usize, 1)],
+        for (left, right, count) in self.bigrams.cells() {
+            write_line(
+                &mut writer,
+                &[name(left, start), " ", name(right, end)],
                 count,
-            )
-        })
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn write_line(writer: &mut impl Write, ngram: &[&str], count: u64) -> std::io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for piece in ngram.iter().chain(&["\t", digits.format(count), "\n"]) {
+        writer.write_all(piece.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The sums of a word's bigrams, where it stands on the left and on the right.
+#[derive(Clone, Copy, Default)]
+struct Margins {
+    left: u64,
+    right: u64,
+}
+
+struct NgramReader<'a> {
+    key: &'a Key,
+    is_stream: bool,
+    tally: Tally,
+    counter: Counter,
+    pending: Pending,
+    /// The margins of each word, by its number.
+    margins: Vec<Margins>,
+    bigram_total: u64,
+    has_longer_ngrams: bool,
+}
+
+impl<'a> NgramReader<'a> {
+    fn new(key: &'a Key, is_stream: bool) -> Self {
+        Self {
+            key,
+            is_stream,
+            tally: Tally::of(WordSet::default()),
+            counter: Counter::default(),
+            pending: Pending::default(),
+            margins: Vec::new(),
+            bigram_total: 0,
+            has_longer_ngrams: false,
+        }
+    }
+
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        let mut fields = line.split([' ', '\t']).filter(|field| !field.is_empty());
+        let count = fields
+            .next_back()
+            .and_then(|count| count.parse::<u64>().ok());
+        let (Some(count), Some(first)) = (count, fields.next()) else {
+            let found = excerpt(line);
+            return Err(invalid!(
+                "expected words and then a whole number, and found `{found}`"
+            ));
+        };
+        let second = fields.next();
+        ensure_kept(self.key, first)?;
+        if let Some(second) = second {
+            ensure_kept(self.key, second)?;
+        }
+        if fields.next().is_some() {
+            self.has_longer_ngrams = true;
+            return Ok(());
+        }
+        if count == 0 {
+            return Ok(());
+        }
+        match second {
+            Some(second) => self.add_bigram(first, second, count),
+            None => {
+                self.add_word(first, count);
+                Ok(())
+            }
+        }
+    }
+
+    /// Returns the word's number.
+    fn add_word(&mut self, field: &str, count: u64) -> u32 {
+        if is_marker(field) {
+            return BOUNDARY;
+        }
+        self.tally.add(&self.key.of_word(&from_field(field)), count)
+    }
+
+    fn add_bigram(&mut self, left: &str, right: &str, count: u64) -> Result<()> {
+        let left = self.add_word(left, 0);
+        let right = self.add_word(right, 0);
+        if self.is_stream && (left == BOUNDARY || right == BOUNDARY) {
+            return Err(Error::options(
+                "these counts mark sentence ends, so leave out [stream]",
+            ));
+        }
+        self.bigram_total = self.bigram_total.saturating_add(count);
+        ensure_countable(&[self.bigram_total])?;
+
+        let words = self.margins.len().max(left.max(right) as usize + 1);
+        self.margins.resize(words, Margins::default());
+        self.margins[left as usize].left += count;
+        self.margins[right as usize].right += count;
+        for edge in Edge::split(right, count) {
+            self.counter
+                .add(&mut self.pending, left, edge.node, edge.count);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<(Tally, Counter)> {
+        if self.has_longer_ngrams && self.bigram_total == 0 {
+            return Err(invalid!(
+                "there are lines of three or more words, but none of two; \
+                 give 2-grams, each with only its count"
+            ));
+        }
+        self.counter.flush(self.pending);
+        let bounds = self.margins.iter().map(|word| word.left.max(word.right));
+        self.tally.raise(bounds);
+        Ok((self.tally, self.counter))
     }
 }

@@ -165,7 +165,8 @@ impl Error {
         self.message().worded(wording)
     }
 
-    pub(crate) fn message(&self) -> Message {
+    /// The error as a message whose options are not worded yet.
+    pub fn message(&self) -> Message {
         match self {
             Self::Io(error) => error.to_string().into(),
             Self::Cancelled => "the work was cancelled".into(),

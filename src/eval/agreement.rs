@@ -3,21 +3,19 @@
 use super::statistics::Contingency;
 use super::{ByName, share};
 use crate::Error;
-use crate::format::{ReadOptions, Reader};
-use crate::key::{Key, Tagset, is_punctuation_at};
-use crate::table::{Cut, Entry};
-use crate::words::{WordSet, Words};
 use crate::Result;
+use crate::format::Reader;
+use crate::key::{Key, Tagset, TokenKey, is_punctuation_at};
+use crate::table::{Cut, Entry, Resolver};
+use crate::words::{WordSet, Words};
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::path::PathBuf;
 
 /// A word that the table's corpus had at most this often is rare.
 const RARE_COUNT: u64 = 10;
 
 /// The words of a treebank, with how often each had each tag.
 pub struct Lexicon {
-    words: Words,
     uses: Vec<Uses>,
     tags: Words,
 }
@@ -27,6 +25,8 @@ struct Uses {
     /// Tags and their counts.
     tags: Vec<(u32, u64)>,
     is_punctuation: bool,
+    /// The key of the word's first token, which is what a resolver takes.
+    key: TokenKey,
 }
 
 /// Measures over the words that are in both the table and the tagged corpus.
@@ -77,16 +77,11 @@ pub struct ClusterProfile<'a> {
 
 impl Lexicon {
     /// Reads treebanks with a table's key. Without a tag set, tags are not needed.
-    pub fn read(
-        files: &[PathBuf],
-        options: &ReadOptions,
-        key: &Key,
-        tagset: Option<Tagset>,
-    ) -> Result<Self> {
+    pub fn read(files: &[crate::Source], key: &Key, tagset: Option<Tagset>) -> Result<Self> {
         let (mut words, mut tags, mut buffer) =
             (ByName::<Uses>::default(), WordSet::default(), String::new());
         for path in files {
-            let (mut reader, mut rewritten) = (Reader::open(path, options)?, String::new());
+            let (mut reader, mut rewritten) = (Reader::open(path)?, String::new());
             while reader.advance(|_| ())? {
                 let sentence = reader.current();
                 let column = tagset.map(|tagset| tagset.column(sentence));
@@ -107,6 +102,9 @@ impl Lexicon {
                             match uses.tags.iter_mut().find(|(other, _)| *other == tag) {
                                 Some((_, count)) => *count += 1,
                                 None => {
+                                    if uses.tags.is_empty() {
+                                        uses.key.fill(key, sentence, token);
+                                    }
                                     uses.tags.push((tag, 1));
                                     uses.is_punctuation = is_punctuation_at(sentence, token);
                                 }
@@ -118,7 +116,7 @@ impl Lexicon {
         }
         let (
             ByName {
-                names,
+                names: _,
                 values: mut uses,
             },
             tags,
@@ -134,19 +132,14 @@ impl Lexicon {
             uses.tags
                 .sort_by_key(|&(tag, count)| (Reverse(count), tags.get(tag as usize)))
         });
-        Ok(Self {
-            words: names.into_words(),
-            uses,
-            tags,
-        })
+        Ok(Self { uses, tags })
     }
 
     /// Each word, its count, and whether it is punctuation.
-    pub(super) fn counts(&self) -> impl Iterator<Item = (&str, u64, bool)> {
-        self.words
+    pub(super) fn counts(&self) -> impl Iterator<Item = (&TokenKey, u64, bool)> {
+        self.uses
             .iter()
-            .zip(&self.uses)
-            .map(|(word, uses)| (word, uses.count(), uses.is_punctuation))
+            .map(|uses| (&uses.key, uses.count(), uses.is_punctuation))
     }
 
     /// The measures over words that occur here at least `threshold` times.
@@ -191,12 +184,13 @@ impl Lexicon {
         cut: &'a Cut<'_>,
         threshold: u64,
     ) -> impl Iterator<Item = (usize, &'a Uses)> {
+        let resolver = Resolver::new(cut.table());
         let frequent = self
-            .words
+            .uses
             .iter()
-            .zip(&self.uses)
-            .filter(move |(_, uses)| uses.count() >= threshold);
-        frequent.filter_map(|(word, uses)| Some((cut.cluster(word)?, uses)))
+            .filter(move |uses| uses.count() >= threshold);
+        frequent
+            .filter_map(move |uses| Some((cut.coarser(resolver.resolve(&uses.key)?.cluster), uses)))
     }
 }
 

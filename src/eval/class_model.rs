@@ -7,7 +7,7 @@ use crate::counts::{Adjacency, Counts, Edge};
 use crate::entropy::mutual_information;
 use crate::format::Reader;
 use crate::key::{Key, nfc};
-use crate::table::{Cut, Table};
+use crate::table::{Cut, Resolver, Table};
 use crate::words::{Query, Slot, index};
 use serde::Serialize;
 
@@ -51,15 +51,9 @@ pub struct ClassModel<'a> {
 
 impl Text {
     /// Counts a corpus with a table's key.
-    pub fn count(corpus: &Corpus, key: &Key, stream: bool) -> Result<Self> {
-        let counts = Counts::with_key(
-            &Corpus {
-                is_sample: true,
-                ..corpus.clone()
-            },
-            key.clone(),
-            stream,
-        )?;
+    pub fn count(corpus: Corpus<'_>, key: &Key) -> Result<Self> {
+        let first_file = corpus.sources().first().cloned();
+        let counts = Counts::for_table(corpus.sample(true), key)?;
         counts.vocabulary().ensure_has_words()?;
         counts.ensure_has_bigrams()?;
         let slots = index(&counts.vocabulary().words, counts.vocabulary().words.len());
@@ -68,9 +62,12 @@ impl Text {
             slots,
             first: None,
         };
-        let path = &corpus.files[0];
-        if !text.counts.is_stream() && path.is_file() && !crate::counts::is_count_file(path) {
-            let (mut reader, mut first) = (Reader::of_corpus(path, &corpus.read)?, None);
+        if let Some(file) = &first_file
+            && !text.counts.is_stream()
+            && file.can_reopen()
+            && !crate::counts::is_count_file(file)
+        {
+            let (mut reader, mut first) = (Reader::of_corpus(file)?, None);
             while first.is_none()
                 && let Some(sentence) = reader.next_sentence()?
             {
@@ -88,6 +85,7 @@ impl Text {
 
     /// Looks every word up. One that occurs under `min_count` times counts as not in the table.
     pub fn clustered(&self, table: &Table, min_count: u64) -> Clustered<'_> {
+        let resolver = Resolver::new(table);
         let words = self
             .counts
             .vocabulary()
@@ -97,7 +95,12 @@ impl Text {
         Clustered {
             text: self,
             clusters: words
-                .map(|(word, &count)| table.cluster(word).filter(|_| count >= min_count))
+                .map(|(word, &count)| {
+                    resolver
+                        .counted(word)
+                        .map(|found| found.cluster)
+                        .filter(|_| count >= min_count)
+                })
                 .collect(),
         }
     }

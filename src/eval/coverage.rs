@@ -2,7 +2,7 @@
 
 use super::agreement::Lexicon;
 use super::share;
-use crate::table::Table;
+use crate::table::{Resolver, Table};
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -44,15 +44,19 @@ impl Lexicon {
         with_punctuation: bool,
         top: usize,
     ) -> CoverageReport<'_> {
+        let resolver = Resolver::new(table);
         let words = self
             .counts()
             .filter(|&(.., is_punctuation)| with_punctuation || !is_punctuation);
         let words: Vec<(&str, u64, Option<u64>)> = words
             .map(|(word, count, _)| {
                 (
-                    word,
+                    word.as_str(),
                     count,
-                    table.entry(word).map(|entry| entry.count.max(1)),
+                    resolver
+                        .resolve(word)
+                        .and_then(|found| resolver.entry(found))
+                        .map(|entry| entry.count.max(1)),
                 )
             })
             .collect();

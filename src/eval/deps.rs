@@ -1,17 +1,16 @@
 //! Attachment scores of dependency parses.
 
 use super::{ByName, Matches, share};
-use crate::format::{Aligned, Lockstep, ReadOptions, Reader};
+use crate::config::options::ReadOptions;
+use crate::format::{Aligned, Lockstep, Reader};
 use crate::key::nfc;
 use crate::sentence::{Column, Origin};
-use crate::table::Table;
-use crate::transform::{Context, Lookup};
+use crate::table::{Resolutions, Resolver, Table};
 use crate::words::WordSet;
 use crate::{Result, Sentence, invalid};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// Which tokens are scored, and on what.
@@ -138,7 +137,7 @@ struct Counting {
 /// What makes a word known.
 enum Knowledge {
     Treebank(WordSet),
-    Table(Lookup, Context),
+    Table(Resolver, Resolutions),
 }
 
 impl Knowledge {
@@ -148,11 +147,10 @@ impl Knowledge {
                 .original_forms()
                 .map(|form| words.get(&nfc(form)).is_some())
                 .collect()),
-            Self::Table(lookup, context) => Ok(context
-                .clusters(lookup, sentence)?
-                .iter()
-                .map(Option::is_some)
-                .collect()),
+            Self::Table(resolver, found) => {
+                resolver.sentence(sentence, found)?;
+                Ok(found.clusters().iter().map(Option::is_some).collect())
+            }
         }
     }
 }
@@ -160,8 +158,10 @@ impl Knowledge {
 impl DependencyScoring {
     /// Scores each parse of the gold sentences.
     pub fn score(&self, gold: &Path, parses: &[PathBuf]) -> Result<Vec<Scores>> {
-        let (mut files, mut knowledge) =
-            (Lockstep::open(gold, parses, &self.read)?, self.knowledge()?);
+        let (mut files, mut knowledge) = (
+            Lockstep::open(&self.read.source(gold), &self.read.sources(parses))?,
+            self.knowledge()?,
+        );
         let mut systems: Vec<Counting> = parses.iter().map(|_| Counting::default()).collect();
         while files.advance(Aligned::Parse, |_| ())? {
             let (gold, at_gold) = (files.leader.current(), |error: crate::Error| {
@@ -235,14 +235,14 @@ impl DependencyScoring {
     fn knowledge(&self) -> Result<Option<Knowledge>> {
         if let Some(path) = &self.table {
             return Ok(Some(Knowledge::Table(
-                Lookup::new("", Arc::new(Table::open(path)?), false),
-                Context::default(),
+                Resolver::new(&Table::open(path)?),
+                Resolutions::default(),
             )));
         }
         let Some(path) = &self.train else {
             return Ok(None);
         };
-        let (mut reader, mut words) = (Reader::open(path, &self.read)?, WordSet::default());
+        let (mut reader, mut words) = (Reader::open(&self.read.source(path))?, WordSet::default());
         while let Some(sentence) = reader.next_sentence()? {
             for form in sentence.original_forms() {
                 words.intern(&nfc(form));

@@ -1,7 +1,7 @@
 //! EVALB's parameter files.
 
 use crate::error::excerpt;
-use crate::io::{Encoding, Source};
+use crate::io::Source;
 use crate::{Result, invalid};
 use std::path::Path;
 
@@ -45,7 +45,7 @@ impl Parameters {
     /// Reads a `.prm` file.
     pub fn read(path: &Path) -> Result<Self> {
         let mut parameters = Self::default();
-        Source::new(path, Encoding::default()).for_each_line(|line, _| {
+        Source::file(path).for_each_line(|line, _| {
             match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
                 [first, ..] if first.starts_with('#') => {}
                 // This only has EVALB explain its work.

@@ -1,9 +1,8 @@
 //! Lemmas, tags and morphology for a treebank, from a second file with the same tokens.
 
-use super::{Aligned, Block, ReadOptions, Reader, Sentences};
+use super::{Aligned, Block, Reader, Sentences};
 use crate::sentence::{Column, Sentence};
-use crate::{Place, Result};
-use std::path::Path;
+use crate::{Place, Result, Source};
 
 const COLUMNS: [Column; 4] = [Column::Lemma, Column::Upos, Column::Xpos, Column::Feats];
 
@@ -23,16 +22,9 @@ pub(crate) struct Supplied {
 }
 
 impl Annotations {
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Reader::open(
-            path,
-            &ReadOptions {
-                encoding: options.encoding,
-                ..ReadOptions::default()
-            },
-        )
-        .map(|reader| Self {
-            reader,
+    pub fn open(source: &Source) -> Result<Self> {
+        Ok(Self {
+            reader: Reader::open(source)?,
             wordless: 0,
         })
     }

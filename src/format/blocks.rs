@@ -11,7 +11,7 @@ const BLOCK_BYTES: usize = 128 << 10;
 
 /// Whole sentences of one file, not yet read.
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub(crate) bytes: Vec<u8>,
     pub(crate) dialect: Dialect,
     pub(crate) start: Place,
@@ -99,8 +99,8 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub fn open(source: &Source, format: Option<Format>) -> Result<Self> {
-        Self::from_text(source, source.open_text()?, format)
+    pub fn open(source: &Source) -> Result<Self> {
+        Self::from_text(source, source.open_text()?, source.format())
     }
 
     /// For a source that is already open.
@@ -113,8 +113,7 @@ impl Blocks {
         let at_end = fill(&mut reader, &mut pending, BLOCK_BYTES).at(source.place())?;
         let format = match format {
             Some(format) => format,
-            None => detect(io::content_extension(source.path()).as_deref(), &pending)
-                .at(source.place())?,
+            None => detect(source.extension().as_deref(), &pending).at(source.place())?,
         };
         let next_start = source.place().line(1);
         let format = if pending.trim_ascii().is_empty() {
@@ -135,13 +134,9 @@ impl Blocks {
     }
 
     /// The blocks of one file after another.
-    pub fn of_all(
-        sources: Vec<Source>,
-        format: Option<Format>,
-        cuts_lines: bool,
-    ) -> impl Iterator<Item = Result<Block>> {
+    pub fn of_all(sources: Vec<Source>, cuts_lines: bool) -> impl Iterator<Item = Result<Block>> {
         sources.into_iter().flat_map(move |source| {
-            let (blocks, failure) = match Self::open(&source, format) {
+            let (blocks, failure) = match Self::open(&source) {
                 Ok(blocks) => (Some(blocks.cutting_lines(cuts_lines)), None),
                 Err(error) => (None, Some(Err(error))),
             };

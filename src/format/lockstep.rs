@@ -1,14 +1,13 @@
 //! Reads several versions of the same sentences side by side, and checks that they line up.
 
-use super::{ReadOptions, Reader};
+use super::Reader;
 use crate::error::excerpt;
-use crate::io::Encoding;
+use crate::io::{Encoding, Source};
 use crate::key::nfc;
 use crate::sentence::Sentence;
 use crate::sentence::escape::{as_leaf, unescape_leaf};
 use crate::{Error, Place, Result};
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with [encoding]; convert the other with \
                                `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
@@ -30,14 +29,11 @@ pub(crate) struct Lockstep {
 }
 
 impl Lockstep {
-    pub fn open(leader: &Path, followers: &[PathBuf], options: &ReadOptions) -> Result<Self> {
-        let leader = Reader::open(leader, options)?;
+    pub fn open(leader: &Source, followers: &[Source]) -> Result<Self> {
+        let leader = Reader::open(leader)?;
         Ok(Self {
             leader,
-            followers: followers
-                .iter()
-                .map(|path| Reader::open(path, options))
-                .collect::<Result<_>>()?,
+            followers: followers.iter().map(Reader::open).collect::<Result<_>>()?,
         })
     }
 

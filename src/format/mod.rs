@@ -13,17 +13,18 @@ mod leaves;
 mod lockstep;
 mod raw;
 mod reader;
+mod rows;
 mod scan;
 mod sentences;
 mod text;
 
 pub(crate) use annotations::{Annotations, Supplied};
-pub use blocks::Block;
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::{Block, Blocks};
 pub(crate) use conll::declares_columns;
 pub(crate) use dialect::Dialect;
 pub(crate) use lockstep::{Aligned, Lockstep, is_same_word};
-pub use reader::{ReadOptions, Reader};
+pub use reader::Reader;
+pub use rows::{FineTag, Row, write_ten_columns};
 pub(crate) use sentences::Sentences;
 
 use crate::Error;

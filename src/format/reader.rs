@@ -2,32 +2,9 @@
 
 use super::ahead::read_ahead;
 use super::{Blocks, Format, Sentences};
-use crate::io::{Encoding, Source, is_stdin};
+use crate::io::{Encoding, Source};
 use crate::sentence::{Sentence, Skeleton};
 use crate::{Place, Result};
-use std::path::Path;
-
-/// How to read files of sentences.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Input")]
-pub struct ReadOptions {
-    /// The input's format [default: from its extension or first lines]
-    #[arg(long)]
-    pub format: Option<Format>,
-    /// Split running text into sentences and tokens; short for --format raw
-    #[arg(long, conflicts_with = "format")]
-    pub tokenize: bool,
-    /// The input's character encoding, such as latin1
-    #[arg(long, default_value = "utf-8")]
-    pub encoding: Encoding,
-}
-
-impl ReadOptions {
-    /// The format that was asked for, if any.
-    pub fn format(&self) -> Option<Format> {
-        self.tokenize.then_some(Format::Raw).or(self.format)
-    }
-}
 
 type Skeletons = std::vec::IntoIter<Result<Skeleton>>;
 type Parsed = (Skeletons, Sentences);
@@ -44,30 +21,29 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::new(path, options, false)
+    /// Opens a source.
+    pub fn open(source: &Source) -> Result<Self> {
+        Self::new(source, false)
     }
 
-    /// Like [`Reader::open`], for a job that reads the file more than once.
-    pub(crate) fn open_again(path: &Path, options: &ReadOptions) -> Result<Self> {
-        if is_stdin(path) || path.metadata().is_ok_and(|file| !file.is_file()) {
-            return Err(crate::invalid!(
+    /// Like [`Reader::open`], for a job that reads the source more than once.
+    pub(crate) fn open_again(source: &Source) -> Result<Self> {
+        if !source.can_reopen() {
+            let error = crate::invalid!(
                 "this input is read twice, so it cannot be a pipe; save it as a file first"
-            )
-            .at(path));
+            );
+            return Err(error.at(source.place()));
         }
-        Self::open(path, options)
+        Self::open(source)
     }
 
     /// Like [`Reader::open`], but a very long line of text may come in several parts.
-    pub(crate) fn of_corpus(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::new(path, options, true)
+    pub(crate) fn of_corpus(source: &Source) -> Result<Self> {
+        Self::new(source, true)
     }
 
-    fn new(path: &Path, options: &ReadOptions, cuts_lines: bool) -> Result<Self> {
-        let source = Source::new(path, options.encoding);
-        let blocks = Blocks::open(&source, options.format())?.cutting_lines(cuts_lines);
+    fn new(source: &Source, cuts_lines: bool) -> Result<Self> {
+        let blocks = Blocks::open(source)?.cutting_lines(cuts_lines);
         let format = blocks.dialect().format;
         let parse = |mut sentences: Sentences| (sentences.read_all().into_iter(), sentences);
         let blocks = read_ahead(blocks.map(move |block| Sentences::new(block?).map(parse)));
@@ -77,7 +53,7 @@ impl Reader {
             sentences: None,
             skeletons: Skeletons::default(),
             file: source.place(),
-            encoding: options.encoding,
+            encoding: source.encoding(),
             count: 0,
         })
     }

@@ -34,7 +34,9 @@ impl FromStr for Encoding {
 }
 
 impl Encoding {
-    /// A stream as UTF-8 with LF line ends. UTF-8 itself passes through, and is checked later on all cores.
+    /// A stream as UTF-8 with LF line ends.
+    ///
+    /// UTF-8 itself passes through, and is checked later on all cores.
     pub(crate) fn decode<'a>(
         self,
         mut bytes: impl Read + Send + 'a,
@@ -55,7 +57,7 @@ impl Encoding {
         })))
     }
 
-    /// The same for one word of a binary file.
+    /// One word of a binary file as UTF-8.
     pub(crate) fn decode_word(self, word: &[u8]) -> Result<Cow<'_, [u8]>> {
         if self.0 == UTF_8 {
             return Ok(word.into());
@@ -69,7 +71,7 @@ impl Encoding {
         }
     }
 
-    /// Whether reading the UTF-8 of `word` in this encoding gives `garbled`, as `café` gives `cafÃ©`.
+    /// Whether the UTF-8 of `word` reads as `garbled` in this encoding, as `café` reads as `cafÃ©`.
     pub(crate) fn garbles(self, word: &str, garbled: &str) -> bool {
         self.0.decode_without_bom_handling(word.as_bytes()).0 == garbled
     }

@@ -17,7 +17,8 @@ impl<R> UnixNewlines<R> {
 
     /// Rewrites the bytes in place and returns how many are left.
     fn rewrite(&mut self, bytes: &mut [u8]) -> usize {
-        let (mut read, mut kept) = (0, 0);
+        let mut read = 0;
+        let mut kept = 0;
         while read < bytes.len() {
             if std::mem::take(&mut self.after_carriage_return) && bytes[read] == b'\n' {
                 read += 1;
@@ -55,13 +56,19 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
+    fn read_in_two_parts(first: &str, second: &str) -> String {
+        let mut found = String::new();
+        let mut reader = UnixNewlines::new(first.as_bytes().chain(second.as_bytes()));
+        reader.read_to_string(&mut found).unwrap();
+        found
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(200))]
         #[test]
-        fn any_split_of_the_input_gives_plain_replacement(first in "[a\r\n]{0,12}", second in "[a\r\n]{0,12}") {
-            let mut found = String::new();
-            UnixNewlines::new(first.as_bytes().chain(second.as_bytes())).read_to_string(&mut found)?;
-            prop_assert_eq!(found, [first, second].concat().replace("\r\n", "\n").replace('\r', "\n"));
+        fn any_split_gives_plain_replacement(first in "[a\r\n]{0,12}", second in "[a\r\n]{0,12}") {
+            let expected = format!("{first}{second}").replace("\r\n", "\n").replace('\r', "\n");
+            prop_assert_eq!(read_in_two_parts(&first, &second), expected);
         }
     }
 }

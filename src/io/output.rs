@@ -1,24 +1,25 @@
-//! Output that is written beside its target and renamed into place, so a failure leaves the old file whole.
+//! Output that is written beside its target and then renamed, so that a failure loses nothing.
 
-use super::compression::Compressor;
+use super::Files;
+use super::compression::{Encoder, encoder};
 use super::draft::Draft;
 use crate::Error;
 use crate::{Locate, Place, Result};
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use xxhash_rust::xxh3::Xxh3;
 
-/// A file that appears only on [`Output::commit`], or a stream. [`Files`](super::Files) opens one.
+/// A file that appears only on [`Output::commit`], or a stream. [`Files`] opens one.
 ///
 /// A name that ends in `.gz`, `.zst`, `.xz` or `.bz2` is compressed.
 pub struct Output {
-    writer: Compressor<BufWriter<File>>,
+    writer: Box<dyn Encoder<BufWriter<File>>>,
     draft: Option<Draft>,
     place: Place,
-    /// Of what has been written, for a file that the user did not name.
+    /// The hash of what has been written, which is kept only if the user did not name the file.
     checksum: Option<Box<Xxh3>>,
-    /// The digests of other files that this one may replace, if it may not replace any.
+    /// The digests of the files that this one may replace, or `None` if it may replace any.
     replaceable: Option<Vec<String>>,
 }
 
@@ -30,7 +31,7 @@ impl Output {
         place: Place,
     ) -> Result<Self> {
         let buffered = BufWriter::with_capacity(1 << 16, file);
-        let writer = Compressor::for_path(name.unwrap_or(Path::new("-")), buffered).at(&place)?;
+        let writer = encoder(name, buffered).at(&place)?;
         Ok(Self {
             writer,
             draft,
@@ -53,25 +54,9 @@ impl Output {
         self.draft.is_some()
     }
 
-    /// Appends bytes.
-    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        if let Some(checksum) = &mut self.checksum {
-            checksum.update(bytes.as_ref());
-        }
-        self.writer
-            .writer()
-            .write_all(bytes.as_ref())
-            .at(&self.place)
-    }
-
-    /// Appends formatted text; this is what `write!` calls.
-    pub fn write_fmt(&mut self, text: std::fmt::Arguments<'_>) -> Result<()> {
-        self.write(text.to_string())
-    }
-
     /// The digest of what has been written to a file that the user did not name.
     pub(crate) fn digest(&self) -> Option<String> {
-        self.checksum.as_deref().map(hexadecimal)
+        Some(hexadecimal(self.checksum.as_ref()?.digest()))
     }
 
     /// Finishes the file and moves it into place.
@@ -79,31 +64,42 @@ impl Output {
         Self::commit_all([self])
     }
 
-    /// Finishes all the files before it moves any, so that a refusal or a full disk cannot replace only some.
+    /// Commits several files.
+    ///
+    /// All are finished before any is moved, so that a refusal or a full disk replaces none.
     pub fn commit_all(outputs: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut drafts = Vec::new();
         for output in outputs {
-            output.ensure_nothing_is_lost().at(&output.place)?;
-            let Self {
-                writer,
-                draft,
-                place,
-                ..
-            } = output;
-            let file = writer
-                .finish()
-                .and_then(|buffer| Ok(buffer.into_inner()?))
-                .at(&place)?;
-            let Some(draft) = draft else { continue };
-            // Only a file that takes another's place can lose data in a crash.
-            if draft.target.exists() {
-                file.sync_all().at(&place)?;
+            let place = output.place.clone();
+            if let Some(draft) = output.finish().at(&place)? {
+                drafts.push((draft, place));
             }
-            drafts.push((draft, place));
         }
-        drafts
-            .into_iter()
-            .try_for_each(|(draft, place)| draft.move_into_place().at(place))
+        for (draft, place) in drafts {
+            draft.move_into_place().at(place)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the last bytes and closes the file. A stream has no draft to return.
+    fn finish(self) -> Result<Option<Draft>> {
+        self.ensure_nothing_is_lost()?;
+        let buffered = self.writer.finish()?;
+        let file = buffered.into_inner().map_err(io::Error::from)?;
+        // Only a file that takes another's place can lose data in a crash.
+        if self
+            .draft
+            .as_ref()
+            .is_some_and(|draft| draft.target.exists())
+        {
+            file.sync_all()?;
+        }
+        Ok(self.draft)
+    }
+
+    /// Adds the file's name to an error, in a way that `Error::from` undoes.
+    fn locate(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), Error::from(error).at(&self.place))
     }
 
     fn ensure_nothing_is_lost(&self) -> Result<()> {
@@ -124,18 +120,47 @@ impl Output {
     }
 }
 
-/// The same digest as [`Output::digest`] gives.
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if let Some(checksum) = &mut self.checksum {
+            checksum.update(bytes);
+        }
+        self.writer
+            .write_all(bytes)
+            .map_err(|error| self.locate(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.locate(error))
+    }
+}
+
+/// Writes one file, outside any run that has others.
+pub(crate) fn save(path: &Path, write: impl FnOnce(&mut Output) -> Result<()>) -> Result<()> {
+    let mut output = Files::default().create(Some(path))?;
+    write(&mut output)?;
+    output.commit()
+}
+
+/// The digest that [`Output::digest`] would give for this file's content.
 pub(crate) fn digest_of_file(path: &Path) -> io::Result<String> {
-    let (mut file, mut checksum) = (File::open(path)?, Xxh3::new());
+    let mut file = File::open(path)?;
+    let mut checksum = Xxh3::new();
     let mut buffer = vec![0; 1 << 16];
     loop {
-        match io::Read::read(&mut file, &mut buffer)? {
-            0 => return Ok(hexadecimal(&checksum)),
+        match file.read(&mut buffer)? {
+            0 => return Ok(hexadecimal(checksum.digest())),
             length => checksum.update(&buffer[..length]),
         }
     }
 }
 
-pub(crate) fn hexadecimal(checksum: &Xxh3) -> String {
-    format!("{:016x}", checksum.digest())
+/// A hash as sixteen digits.
+pub(crate) fn hexadecimal(hash: u64) -> String {
+    format!("{hash:016x}")
 }

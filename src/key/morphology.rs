@@ -23,7 +23,8 @@ const WORD_CLASSES: [&str; 7] = ["ART", "ADJA", "PRELS", "PIS", "PPOSAT", "PPER"
 
 /// These features, on words with these tags. Of several rules, a word takes the first that fits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MorphRule {
+#[serde(deny_unknown_fields)]
+pub(crate) struct MorphRule {
     /// Names as in UD.
     pub features: Vec<String>,
     /// Coarse tags, fine tags or word classes. Empty for every word.

@@ -1,6 +1,6 @@
 //! Splits a suffix off a word.
 
-use super::{nfc, plain_form, push_lowercase_with};
+use super::spelling::{nfc, plain_form, push_lowercase_with};
 use crate::sentence::{Column, Sentence};
 use crate::{Error, Result, invalid};
 use serde::{Deserialize, Serialize};

@@ -1,293 +1,93 @@
-//! Pipelines: steps and a target, and the one runner that `apply` and `serve` share.
+//! Pipelines, which run steps on sentences and write them for a parser.
 
 mod batch;
+mod builder;
+mod checks;
 mod companions;
-mod config;
 mod summary;
-mod target;
+mod worker;
 
 pub use batch::Batch;
+pub use builder::PipelineBuilder;
+#[cfg(feature = "server")]
 pub(crate) use companions::Companions;
-pub(crate) use config::choose;
-pub use config::{Config, OpenTables};
 pub use summary::{Summary, TableCoverage};
-pub use target::Target;
+#[cfg(feature = "server")]
+pub(crate) use worker::Rendered;
+pub use worker::Worker;
 
-use crate::format::{Block, Format, Sentences, Supplied};
-use crate::key::is_punctuation_at;
-use crate::sentence::Syntax;
-use crate::transform::{
-    Context, Effects, FeatureColumn, Lookup, Registry, Setup, Step, Tables, Transform,
-};
-use crate::{Column, Error, Result, Sentence, invalid};
+use crate::container::digest;
+use crate::transform::{Effects, Lookup, Profile, Target};
+use crate::{Column, Error, Result};
+use std::fmt;
+use std::sync::Arc;
 
-/// A pipeline as the user wrote it.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Plan {
-    /// The parser to write for, if the output is not simply in the input's format.
-    #[serde(rename = "for")]
-    pub target: Option<Target>,
-    /// Whether that parser is trained and run without the input's tags.
-    #[serde(default)]
-    pub untagged: bool,
-    /// The steps, in order.
-    #[serde(default)]
-    pub steps: Vec<Step>,
-}
-
-/// Steps that are ready to run, with their tables open.
+/// Steps that are ready to run with their tables open, and perhaps a parser to write for.
+///
+/// A pipeline never changes, so threads can share one. Each thread takes a [`Worker`].
 ///
 /// ```
-/// use wordkin::pipeline::{Config, Pipeline, Plan};
-/// use wordkin::transform::Registry;
+/// use wordkin::key::SuffixRule;
+/// use wordkin::{Pipeline, steps::Suffix, targets::Malt};
 ///
-/// let plan = Plan { steps: vec!["suffix".parse()?], ..Plan::default() };
-/// let pipeline = Pipeline::new(&plan, &Registry::builtin(), &mut Config::default().tables()?)?;
-/// let annotated = pipeline.annotate("1\tgauean\tgau\tNOUN\t_\t_\t0\troot\t_\t_\n", None)?;
-/// assert_eq!(annotated, "1\tgauean\tgau\tNOUN\t_\tSuffix=ean\t0\troot\t_\t_\n\n");
+/// let pipeline = Pipeline::builder()
+///     .step(Suffix::new(SuffixRule::Stem))
+///     .target(Malt)
+///     .build()?;
+/// let conllu = "1\tgauean\tgau\tNOUN\t_\t_\t0\troot\t_\t_\n";
+/// assert_eq!(
+///     pipeline.worker().annotate_text(conllu, None)?,
+///     "1\tgauean\tgau\tNOUN\tNOUN\tSuffix=ean\t0\troot\t_\t_\n\n"
+/// );
 /// # Ok::<(), wordkin::Error>(())
 /// ```
 pub struct Pipeline {
-    steps: Vec<Box<dyn Transform>>,
-    plan: Plan,
+    step_names: Vec<String>,
     effects: Effects,
+    parser: Option<Parser>,
+    is_untagged: bool,
     max_words: usize,
 }
 
-/// What a block became.
-#[derive(Debug, Default)]
-pub(crate) struct Rendered {
-    pub data: String,
-    /// The target's companions that grow with the data, if they are wanted.
-    pub companions: Vec<String>,
-    pub sentences: u64,
-    pub tokens: u64,
-    /// Sentences with no words, which the target parser cannot read.
-    pub left_out: u64,
+/// A target, with its profile at hand.
+struct Parser {
+    target: Arc<dyn Target>,
+    profile: Profile,
 }
 
 impl Pipeline {
-    /// Builds every step, and checks that they fit together.
-    pub fn new(plan: &Plan, registry: &Registry, tables: &mut dyn Tables) -> Result<Self> {
-        if plan.untagged && !plan.target.is_some_and(Target::needs_tags) {
-            return Err(invalid!(
-                "`untagged` is for malt, mate and udpipe; name one of those, or leave it out"
-            ));
-        }
-        let default_column = plan
-            .target
-            .map_or(FeatureColumn::Feats, Target::feature_column);
-        let mut setup = Setup::new(
-            tables,
-            default_column,
-            plan.target.and_then(Target::tag_joiner),
-        );
-        let mut steps: Vec<_> = plan
-            .steps
-            .iter()
-            .map(|step| registry.build(step, &mut setup))
-            .collect::<Result<_>>()?;
-        if let Some(target) = plan.target {
-            if let Some(step) = target.implied_step(&setup.effects) {
-                steps.push(registry.build(&step, &mut setup)?);
-            }
-            if let Some(column) = setup
-                .effects
-                .writes
-                .iter()
-                .find(|&&column| !target.keeps(column))
-            {
-                return Err(unread_column(*column, target));
-            }
-        }
-        Ok(Self {
-            steps,
-            plan: plan.clone(),
-            effects: setup.effects,
-            max_words: usize::MAX,
-        })
+    /// A pipeline with no steps yet.
+    pub fn builder() -> PipelineBuilder {
+        PipelineBuilder::default()
     }
 
-    /// Makes a sentence with more words an error.
-    pub fn limited_to(self, max_words: usize) -> Self {
-        Self { max_words, ..self }
+    /// Memory for one thread to annotate with. Reusing it for many sentences is fastest.
+    pub fn worker(&self) -> Worker<'_> {
+        Worker::new(self)
     }
 
-    #[inline]
-    pub(crate) fn check_length(&self, words: usize) -> Result<()> {
-        match self.max_words {
-            most if words <= most => Ok(()),
-            most => Err(Error::limit(
-                format!("the sentence has over {most} words"),
-                "split it, or raise [max_sentence_words]",
-            )),
-        }
+    /// The names of the steps that were asked for, in order.
+    pub fn step_names(&self) -> &[String] {
+        &self.step_names
     }
 
-    /// Runs the steps on one sentence, and leaves it with the values that the target parser would be given.
-    pub fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        self.run_steps(sentence, context)?;
-        if let Some(target) = self.plan.target {
-            self.ensure_fit_for(target, sentence)?;
-            target.finish(sentence, &self.effects.features);
-        }
-        Ok(())
+    /// The parser that it writes for.
+    pub fn target(&self) -> Option<&Arc<dyn Target>> {
+        self.parser.as_ref().map(|parser| &parser.target)
     }
 
-    fn run_steps(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
-        if sentence.is_empty() {
-            return Ok(());
-        }
-        self.check_length(sentence.len())?;
-        if self.plan.target.is_some() {
-            Column::ALL
-                .into_iter()
-                .for_each(|column| sentence.fill_twin(column));
-        }
-        if self.plan.untagged {
-            sentence.blank_column(Column::Upos);
-            sentence.blank_column(Column::Xpos);
-        }
-        self.steps
-            .iter()
-            .try_for_each(|step| step.apply(sentence, context))?;
-        if sentence.is_edited(Column::Feats) {
-            // A step may have emptied one twin, which a second run would fill.
-            sentence.fill_twin(Column::Feats);
-        }
-        Ok(())
-    }
-
-    /// Annotates whole sentences in memory. Without a format, the first lines decide.
-    pub fn annotate(&self, text: &str, format: Option<Format>) -> Result<String> {
-        let mut rendered = Rendered::default();
-        self.run(
-            Block::new(text, format)?,
-            None,
-            &mut Context::default(),
-            &mut rendered,
-            |outcome, _| outcome,
-        )?;
-        Ok(rendered.data)
-    }
-
-    /// Annotates a block. `after_each` gets each sentence's outcome with the output so far, and may end the run.
-    pub(crate) fn run(
-        &self,
-        block: Block,
-        mut supplied: Option<Supplied>,
-        context: &mut Context,
-        out: &mut Rendered,
-        mut after_each: impl FnMut(Result<()>, &Rendered) -> Result<()>,
-    ) -> Result<()> {
-        let format = block.format();
-        out.data.reserve(block.bytes.len() * 3 / 2);
-        let mut sentences = Sentences::new(block)?;
-        loop {
-            match sentences.advance() {
-                Ok(true) => {}
-                Ok(false) => return Ok(()),
-                Err(error) => {
-                    after_each(Err(error), out)?;
-                    continue;
-                }
-            }
-            let sentence = &mut sentences.current;
-            supplied
-                .iter_mut()
-                .for_each(|supplied| supplied.give(sentence));
-            let outcome = self
-                .run_steps(sentence, context)
-                .and_then(|()| self.write(sentence, format, out));
-            after_each(outcome.map_err(|error| error.at(sentences.place())), out)?;
-        }
-    }
-
-    fn write(&self, sentence: &mut Sentence, format: Format, out: &mut Rendered) -> Result<()> {
-        let is_lost =
-            |&column: &Column| !self.plan.target.is_some_and(|target| target.keeps(column));
-        if let Some(column) = sentence.added_columns().find(is_lost) {
-            return Err(Error::invalid(
-                format!("a step writes {column}, which this {format} input lacks"),
-                "use another step, or convert with [target]",
-            ));
-        }
-        match self.plan.target {
-            Some(target) => {
-                self.ensure_fit_for(target, sentence)?;
-                target.write(sentence, format, &self.effects.features, out);
-            }
-            None => sentence.write(&mut out.data),
-        }
-        out.sentences += u64::from(!sentence.is_filler());
-        out.tokens += sentence.len() as u64;
-        Ok(())
-    }
-
-    fn ensure_fit_for(&self, target: Target, sentence: &Sentence) -> Result<()> {
-        let is_lost = |column: Column| sentence.is_edited(column) && target.loses(column, sentence);
-        if let Some(column) = self
-            .effects
-            .may_write
-            .iter()
-            .copied()
-            .find(|&column| is_lost(column))
-        {
-            return Err(unread_column(column, target));
-        }
-        if target.needs_tags() && !self.plan.untagged && !self.has_tags(sentence) {
-            let place = if sentence.layout().gold_places[Column::Xpos as usize].is_some() {
-                " in PPOS"
-            } else {
-                ""
-            };
-            return Err(Error::invalid(
-                format!(
-                    "this sentence has no tags{place}, and a {target} parser that was trained with tags fails without them"
-                ),
-                "tag the input, or train and parse with [untagged] (`untagged = true` in a configuration)",
-            ));
-        }
-        Ok(())
-    }
-
-    fn has_tags(&self, sentence: &Sentence) -> bool {
-        // A cluster that should stand behind a tag cannot stand in for it.
-        let is_real = |tag: &str| {
-            self.effects
-                .tag_joiner
-                .is_none_or(|joiner| tag.contains(joiner))
-        };
-        let is_tagged = |token| {
-            sentence.get(token, Column::Upos).is_some()
-                || sentence.get(token, Column::Xpos).is_some_and(is_real)
-        };
-        // Tags cannot change the parse of one word. Plain text is refused even so, since none of it has any.
-        if sentence.len() == 1 && sentence.layout().syntax != Syntax::Spaces {
-            return true;
-        }
-        // Some tokenisers tag punctuation and nothing else.
-        let mut words = sentence
-            .tokens()
-            .filter(|&token| !is_punctuation_at(sentence, token))
-            .peekable();
-        words.peek().is_none() || words.any(is_tagged)
-    }
-
-    /// The steps and the target.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// A digest of all that decides the output. The names of tables and files, and the spelling of options, do not.
+    /// A digest of all that decides the output.
+    ///
+    /// The names of tables and files, and the spelling of options, do not count.
     pub fn version(&self) -> String {
-        let Plan {
-            target, untagged, ..
-        } = &self.plan;
-        let target = target.map(|target| target.to_string());
-        let all = serde_json::json!([self.effects.step_digests, target, untagged]);
-        crate::container::digest([all.to_string().as_bytes()])
+        let target = self.profile().map(|profile| profile.name);
+        let all = serde_json::json!([self.effects.step_digests, target, self.is_untagged]);
+        digest([all.to_string().as_bytes()])
+    }
+
+    /// Fails unless the pipeline has this version, as that of a parser's training data.
+    pub fn ensure_version(&self, expected: &str) -> Result<()> {
+        ensure_version(&self.version(), expected)
     }
 
     /// Whether a step has said that even one sentence can take it long.
@@ -300,46 +100,55 @@ impl Pipeline {
         &self.effects.lookups
     }
 
-    /// The columns that [`Pipeline::apply`] reads, the form among them.
+    /// The columns that [`Worker::annotate`] reads, the form among them.
     pub fn reads(&self) -> impl Iterator<Item = Column> + '_ {
-        let [finished, _] = self
-            .plan
-            .target
-            .map(Target::finishing_columns)
-            .unwrap_or_default();
-        Column::ALL.into_iter().filter(move |column| {
-            *column == Column::Form
-                || self.effects.reads.contains(column)
-                || finished.contains(column)
+        Column::ALL.into_iter().filter(|column| {
+            let by_parser = self.profile().is_some_and(|parser| {
+                parser.rewrites.contains(column) || (parser.needs_tags && is_tag(*column))
+            });
+            *column == Column::Form || by_parser || self.effects.reads.contains(column)
         })
     }
 
-    /// The columns that it may write.
+    /// The columns that [`Worker::annotate`] may write.
     pub fn writes(&self) -> impl Iterator<Item = Column> + '_ {
-        let [_, finished] = self
-            .plan
-            .target
-            .map(Target::finishing_columns)
-            .unwrap_or_default();
-        Column::ALL.into_iter().filter(move |column| {
-            let is_blanked = self.plan.untagged && matches!(column, Column::Upos | Column::Xpos);
+        Column::ALL.into_iter().filter(|column| {
+            let is_blanked = self.is_untagged && is_tag(*column);
             let by_steps =
                 self.effects.writes.contains(column) || self.effects.may_write.contains(column);
-            is_blanked || by_steps || finished.contains(column)
+            let by_parser = self
+                .profile()
+                .is_some_and(|parser| parser.rewrites.contains(column));
+            is_blanked || by_steps || by_parser
         })
     }
+
+    #[inline]
+    fn profile(&self) -> Option<&Profile> {
+        self.parser.as_ref().map(|parser| &parser.profile)
+    }
 }
 
-fn unread_column(column: Column, target: Target) -> Error {
-    invalid!("a step writes {column}, which {target} does not read; change or drop that step")
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pipeline")
+            .field("steps", &self.step_names)
+            .field("target", &self.profile().map(|profile| profile.name))
+            .field("version", &self.version())
+            .finish()
+    }
 }
 
-/// Fails unless `version` is the one that is `wanted`, or none is.
-pub(crate) fn insist_on(wanted: &str, version: &str) -> Result<()> {
-    if wanted.is_empty() || wanted == version {
+fn is_tag(column: Column) -> bool {
+    matches!(column, Column::Upos | Column::Xpos)
+}
+
+pub(crate) fn ensure_version(found: &str, expected: &str) -> Result<()> {
+    if found == expected {
         return Ok(());
     }
-    Err(invalid!(
-        "the version is {version}, not the one asked for; go back to the old tables, or retrain with the new"
-    ))
+    Err(Error::VersionMismatch {
+        found: found.to_owned(),
+        expected: expected.to_owned(),
+    })
 }

@@ -7,7 +7,7 @@ use std::fmt;
 const SUSPICIOUS_SHARE: f64 = 0.3;
 
 /// How well one table knew the input.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TableCoverage {
     /// What the user called the table.
     pub table: String,
@@ -17,61 +17,86 @@ pub struct TableCoverage {
     pub coverage: Coverage,
 }
 
-/// The totals of a run.
-#[derive(Clone, Debug, Default)]
+/// The totals of a run. `Display` gives them with any warnings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     /// The pipeline's version.
     pub version: String,
-    /// Sentences read.
+    /// The sentences that were read.
     pub sentences: u64,
-    /// Tokens read.
+    /// Their tokens.
     pub tokens: u64,
-    /// Sentences with no words, which the target parser cannot read.
+    /// The sentences with no words, which the target parser cannot read.
     pub left_out: u64,
     /// Each table's coverage.
     pub tables: Vec<TableCoverage>,
 }
 
+impl Summary {
+    /// Adds the totals of another part of the same run.
+    pub fn add(&mut self, part: Self) {
+        self.version = part.version;
+        self.sentences += part.sentences;
+        self.tokens += part.tokens;
+        self.left_out += part.left_out;
+        for (index, table) in part.tables.into_iter().enumerate() {
+            match self.tables.get_mut(index) {
+                Some(total) => total.coverage += table.coverage,
+                None => self.tables.push(table),
+            }
+        }
+    }
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let share = |Coverage { tokens, known }| crate::eval::share(known, tokens);
+        let Self {
+            version,
+            sentences,
+            tokens,
+            left_out,
+            tables,
+        } = self;
         for TableCoverage {
             table,
             key,
             coverage,
-        } in &self.tables
+        } in tables
         {
-            if coverage.tokens > 0 && share(*coverage) < SUSPICIOUS_SHARE {
+            if coverage.tokens > 0 && known_share(coverage) < SUSPICIOUS_SHARE {
                 writeln!(
                     f,
-                    "warning: {table} knows few of these words. Its key is `{key}`; check that its words were \
-                     made that way (lemmas or forms, case, tags), and that the language and encoding match"
+                    "warning: {table} knows few of these words. Its key is `{key}`; \
+                     check that its words were made that way (lemmas or forms, case, tags), \
+                     and that the language and encoding match"
                 )?;
             }
         }
-        if self.left_out > 0 {
+        if *left_out > 0 {
             writeln!(
                 f,
-                "{} trees have no words and were left out; `wordkin restore` puts them back",
-                self.left_out
+                "{left_out} trees have no words and were left out; `wordkin restore` puts them back"
             )?;
         }
         write!(
             f,
-            "pipeline {}: {} sentences, {} tokens",
-            self.version, self.sentences, self.tokens
+            "pipeline {version}: {sentences} sentences, {tokens} tokens"
         )?;
         for TableCoverage {
             table, coverage, ..
-        } in &self.tables
+        } in tables
         {
-            let percent = 100.0 * share(*coverage);
+            let Coverage { tokens, known } = coverage;
+            let percent = 100.0 * known_share(coverage);
             write!(
                 f,
-                "; coverage of {table}: {percent:.1}% ({} of {})",
-                coverage.known, coverage.tokens
+                "; coverage of {table}: {percent:.1}% ({known} of {tokens})"
             )?;
         }
         Ok(())
     }
+}
+
+fn known_share(coverage: &Coverage) -> f64 {
+    coverage.known as f64 / coverage.tokens.max(1) as f64
 }

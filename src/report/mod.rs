@@ -3,17 +3,20 @@
 mod word_lists;
 
 use crate::Result;
+use crate::config::options::ReadOptions;
 use crate::corpus::Corpus;
 use crate::eval::agreement::{ClusterProfile, Lexicon, profiles};
 use crate::eval::class_model::Text;
 use crate::eval::coverage::{CoverageReport, MIN_COUNTS, MISSES};
-use crate::format::{Format, ReadOptions, Reader};
+use crate::format::{Format, Reader};
 use crate::io::Output;
 use crate::key::Tagset;
 use crate::table::{Granularity, Provenance, Table};
 use rayon::prelude::*;
 use serde::Serialize;
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use word_lists::WordLists;
 
 /// The page's script. Its parts share one scope, and the last one starts the page.
@@ -45,7 +48,7 @@ pub struct Report {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub corpus: Vec<PathBuf>,
     /// Which tags
-    #[arg(long, default_value = "upos")]
+    #[arg(long, default_value = "upos", value_parser = crate::config::options::choice::<Tagset>())]
     pub tagset: Tagset,
     /// How to read the files.
     #[command(flatten)]
@@ -62,6 +65,8 @@ struct Data<'a> {
     attachments: Vec<&'a str>,
     /// Each placeholder of the key, with its regular expression.
     placeholders: &'a [(&'a str, &'a str)],
+    /// What trees write for brackets and spaces, each with the sign that it stands for.
+    leaf_spellings: &'a [(&'a str, &'a str)],
     provenance: &'a Provenance,
     has_paths: bool,
     clusters: Vec<ClusterProfile<'a>>,
@@ -83,15 +88,15 @@ struct Point {
 
 impl Report {
     /// Writes the page.
-    pub fn write(&self, output: &mut Output) -> Result<()> {
+    pub fn write(&self, output: &mut Output, observer: Arc<dyn crate::Observer>) -> Result<()> {
         let table = Table::open(&self.table)?;
         let whole = table.cut(Granularity::Full)?;
         let tagset = self.has_tags()?.then_some(self.tagset);
         let lexicon = (!self.treebank.is_empty())
-            .then(|| Lexicon::read(&self.treebank, &self.read, table.key(), tagset))
+            .then(|| Lexicon::read(&self.read.sources(&self.treebank), table.key(), tagset))
             .transpose()?;
         let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
-        let text = self.text(&table)?;
+        let text = self.text(&table, observer)?;
         let data = Data {
             name: self
                 .table
@@ -102,6 +107,7 @@ impl Report {
             key: table.key().to_string(),
             attachments: table.attachments().iter().collect(),
             placeholders: table.key().placeholder_patterns(),
+            leaf_spellings: &crate::escape::LEAF_SPELLINGS,
             provenance: table.provenance(),
             has_paths: table.has_paths(),
             clusters: profiles(&whole, tagged, 1, 0),
@@ -126,33 +132,30 @@ impl Report {
             style = style,
             data = data,
             script = SCRIPT
-        )
+        )?;
+        Ok(())
     }
 
     /// Plain text can still show coverage.
     fn has_tags(&self) -> Result<bool> {
         let mut all_tagged = true;
         for path in &self.treebank {
-            let reader = Reader::open_again(path, &self.read)?;
+            let reader = Reader::open_again(&self.read.source(path))?;
             all_tagged &= !matches!(reader.format(), Format::TEXT | Format::RAW);
         }
         Ok(all_tagged)
     }
 
     /// The text to measure on, if there is any.
-    fn text(&self, table: &Table) -> Result<Option<Text>> {
+    fn text(&self, table: &Table, observer: Arc<dyn crate::Observer>) -> Result<Option<Text>> {
         let files = if self.corpus.is_empty() {
             &self.treebank
         } else {
             &self.corpus
         };
-        let corpus = Corpus {
-            files: files.clone(),
-            read: self.read.clone(),
-            ..Corpus::default()
-        };
+        let corpus = Corpus::files(self.read.sources(files)).observed_by(observer);
         (!files.is_empty())
-            .then(|| Text::count(&corpus, table.key(), false))
+            .then(|| Text::count(corpus, table.key()))
             .transpose()
     }
 }

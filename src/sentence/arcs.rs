@@ -73,7 +73,7 @@ impl Sentence {
     }
 
     /// Writes `_` for a head of -1, at which most parsers stop.
-    pub(crate) fn blank_missing_heads(&mut self) {
+    pub fn blank_missing_heads(&mut self) {
         for token in self.tokens() {
             if self.plain_cell(token, Column::Head) == Some(NO_HEAD) {
                 self.set(token, Column::Head, "");

@@ -13,7 +13,7 @@ pub(super) fn is_plain(text: &str) -> bool {
 
 /// Appends `text` with each character that is `special` written as `%XX`, as in a URL.
 #[inline]
-pub(crate) fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool) {
+pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool) {
     if is_plain(text) {
         return out.push_str(text);
     }
@@ -76,7 +76,7 @@ pub(crate) fn is_trace(leaf: &[u8]) -> bool {
 
 /// Appends a word or label of a tree: parentheses in the Penn Treebank's spelling, and spaces escaped.
 #[inline]
-pub(crate) fn push_in_tree(out: &mut String, text: &str) {
+pub fn push_in_tree(out: &mut String, text: &str) {
     if is_plain(text) {
         return out.push_str(text);
     }
@@ -93,7 +93,7 @@ pub(crate) fn push_in_tree(out: &mut String, text: &str) {
 }
 
 /// A word as [`push_in_tree`] writes it.
-pub(crate) fn as_leaf(word: &str) -> String {
+pub fn as_leaf(word: &str) -> String {
     let mut leaf = String::new();
     push_in_tree(&mut leaf, word);
     leaf
@@ -106,23 +106,25 @@ pub(crate) fn may_be_escaped(leaf: &str) -> bool {
         .any(|pair| matches!(pair, b"B-" | b"B*" | b"%2"))
 }
 
+/// What trees write for the signs that a leaf cannot hold, each with its sign.
+pub(crate) const LEAF_SPELLINGS: [(&str, &str); 9] = [
+    ("-LRB-", "("),
+    ("-RRB-", ")"),
+    ("*LRB*", "("),
+    ("*RRB*", ")"),
+    ("-LSB-", "["),
+    ("-RSB-", "]"),
+    ("-LCB-", "{"),
+    ("-RCB-", "}"),
+    ("%20", " "),
+];
+
 /// The word that a leaf stands for: `(` for `-LRB-`, and so on.
 #[inline]
-pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
-    const SPELLINGS: [(&str, &str); 9] = [
-        ("-LRB-", "("),
-        ("-RRB-", ")"),
-        ("*LRB*", "("),
-        ("*RRB*", ")"),
-        ("-LSB-", "["),
-        ("-RSB-", "]"),
-        ("-LCB-", "{"),
-        ("-RCB-", "}"),
-        ("%20", " "),
-    ];
+pub fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
     let mut word = Cow::Borrowed(leaf);
     if may_be_escaped(leaf) {
-        for (spelling, character) in SPELLINGS {
+        for (spelling, character) in LEAF_SPELLINGS {
             if word.contains(spelling) {
                 word = word.replace(spelling, character).into();
             }
@@ -132,7 +134,7 @@ pub(crate) fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
 }
 
 /// Undoes [`push_escaped`] for the ASCII signs that labels have.
-pub(crate) fn unescape_label(label: &str) -> String {
+pub fn unescape_label(label: &str) -> String {
     let mut pieces = label.split('%');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -7,7 +7,7 @@ mod arcs;
 mod cells;
 mod copy;
 mod edit;
-pub(crate) mod escape;
+pub mod escape;
 pub(crate) mod features;
 mod item_search;
 mod layout;
@@ -21,6 +21,7 @@ pub use edit::Value;
 pub use features::{Feature, Features};
 pub use layout::Column;
 pub(crate) use layout::{Layout, Syntax};
+pub use outline::Constituent;
 pub(crate) use serial::Serial;
 pub use tree::Label;
 pub(crate) use tree::{NO_PARENT, Node, NodeKind, is_separator, is_wrapper};
@@ -109,6 +110,12 @@ pub struct Sentence {
 }
 
 impl Sentence {
+    /// A sentence of words alone.
+    pub fn from_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let words: Vec<_> = words.into_iter().collect();
+        Self::from_columns(&[(Column::Form, &words)]).expect("one column has one length")
+    }
+
     /// A sentence from columns of equal length.
     pub fn from_columns<S: AsRef<str>>(columns: &[(Column, &[S])]) -> Result<Self> {
         let mut sentence = Self::default();
@@ -214,7 +221,7 @@ impl Sentence {
     }
 
     /// Appends the sentence in the format that it was read in, or as CoNLL-U if it was made from columns.
-    pub(crate) fn write(&self, out: &mut String) {
+    pub fn write(&self, out: &mut String) {
         if self.layout().width == 0 {
             return self.write_as_conllu(out);
         }

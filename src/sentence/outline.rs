@@ -4,21 +4,25 @@ use super::{NO_PARENT, NodeKind, Sentence, Syntax};
 
 /// A node and the tokens under it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Constituent {
+pub struct Constituent {
+    /// The node's index.
     pub node: usize,
+    /// Its first token.
     pub start: u32,
+    /// The token behind its last.
     pub end: u32,
 }
 
 impl Constituent {
-    pub fn len(&self) -> usize {
+    /// The number of its tokens.
+    pub fn width(&self) -> usize {
         (self.end - self.start) as usize
     }
 }
 
 impl Sentence {
     /// Writes brackets, each behind a space. `write_node` gives a phrase's label, or a tag and its word.
-    pub(crate) fn write_outline(
+    pub fn write_outline(
         &self,
         outline: &[Constituent],
         out: &mut String,
@@ -38,7 +42,7 @@ impl Sentence {
     }
 
     /// The nodes that have words under them, parents first and left to right.
-    pub(crate) fn outline(&self) -> Vec<Constituent> {
+    pub fn outline(&self) -> Vec<Constituent> {
         let empty = |node| Constituent {
             node,
             start: u32::MAX,

@@ -100,6 +100,14 @@ impl Sentence {
         (node.kind != NodeKind::Silent).then(|| self.label_at(node.label as usize))
     }
 
+    /// Whether a node is a phrase with no label, or a root such as `TOP` that only wraps the tree.
+    pub fn only_wraps(&self, node: usize) -> bool {
+        let Node { kind, parent, .. } = self.nodes()[node];
+        let category = self.label(node).unwrap_or_default().category;
+        let is_wrapping_root = parent == NO_PARENT && is_wrapper(category);
+        kind == NodeKind::Phrase && (category.is_empty() || is_wrapping_root)
+    }
+
     /// The label of a token's preterminal, if the sentence has a tree.
     pub fn preterminal(&self, token: usize) -> Option<Label<'_>> {
         self.is_tree()
@@ -214,7 +222,7 @@ impl Sentence {
 
     /// The token whose preterminal this node is.
     #[inline]
-    pub(crate) fn token_of(&self, node: usize) -> Option<usize> {
+    pub fn token_of(&self, node: usize) -> Option<usize> {
         if let NodeKind::Word(token) = self.nodes()[node].kind {
             Some(token as usize)
         } else {

@@ -160,10 +160,29 @@ impl Sentence {
         Some(&self.text[self.cells()[cell].range()]).filter(|cell| !cell.is_empty())
     }
 
-    /// A token's row of input from a cell to the end of the line.
-    pub(crate) fn row_from(&self, token: usize, cell: usize) -> &str {
-        let start = self.skeleton.cells[self.skeleton.tokens[token] as usize + cell].start as usize;
-        self.text[start..].lines().next().unwrap_or_default()
+    /// A token's line of input.
+    pub(crate) fn row(&self, token: usize) -> &str {
+        let first_cell = self.skeleton.cells[self.skeleton.tokens[token] as usize];
+        let rest = &self.text[first_cell.start as usize..];
+        rest.lines().next().unwrap_or_default()
+    }
+
+    /// XPOS, or UPOS if the token has no XPOS.
+    #[inline]
+    pub fn finest_tag(&self, token: usize) -> Option<&str> {
+        self.get(token, Column::Xpos)
+            .or_else(|| self.get(token, Column::Upos))
+    }
+
+    /// The cells that CoNLL-2009 has behind PDEPREL, with their tabs: FILLPRED, PRED and the APREDs.
+    pub fn semantic_roles(&self, token: usize) -> Option<&str> {
+        // No other format has gold columns.
+        self.layout().gold_places[Column::Deprel as usize]?;
+        let relation = self.cell(&self.layout().places, token, Column::Deprel)?;
+        let start = self.skeleton.cells[relation].start as usize;
+        let rest_of_row = self.text[start..].lines().next()?;
+        let (_, roles) = rest_of_row.split_once('\t')?;
+        Some(roles)
     }
 
     #[inline]

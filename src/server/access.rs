@@ -1,6 +1,6 @@
 //! TLS and the bearer token, which the daemon and its client are given in the same way.
 
-use crate::io::{Encoding, Source};
+use crate::io::Source;
 use crate::{Locate, Result, invalid};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,7 +29,7 @@ pub struct Access {
 }
 
 fn read(path: &Path) -> Result<String> {
-    Source::new(path, Encoding::default()).read_to_string()
+    Source::file(path).read_to_string()
 }
 
 impl Access {

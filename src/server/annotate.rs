@@ -11,9 +11,8 @@ use super::wire::{self, Choice, Columns, Results, TextRequest, as_text};
 use super::workers::{Cancellation, Job, Kind};
 use crate::error::as_flag;
 use crate::format::{Block, Dialect};
-use crate::pipeline::Rendered;
-use crate::table::Table;
-use crate::transform::Context;
+use crate::pipeline::{Rendered, Worker};
+use crate::table::{Resolver, Table};
 use crate::{Error, Place, Sentence, invalid};
 use bytes::Bytes;
 use prost::Message;
@@ -169,7 +168,7 @@ impl Annotator {
     fn sentences(self, request: Request, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
         let pipeline = &self.served.pipeline;
         let mut sentence = Sentence::in_block(String::with_capacity(4 << 10));
-        let mut context = Context::default();
+        let mut worker = self.served.pipeline.worker();
         let mut columns = Columns::default();
         let mut draft = Draft::new(&self.account, ANNOTATION_GROWTH);
         let mut results = results_for(&request);
@@ -177,7 +176,7 @@ impl Annotator {
         for message in wire::items(&request.bytes) {
             cancellation()?;
             let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));
-            match read.and_then(|()| pipeline.apply(&mut sentence, &mut context)) {
+            match read.and_then(|()| worker.annotate(&mut sentence)) {
                 Ok(()) => {
                     tokens += sentence.len() as u64;
                     results.push_sentence(&sentence);
@@ -194,7 +193,7 @@ impl Annotator {
             draft.count_item(message);
             draft.take_if_full(&mut results.encoded)?;
         }
-        let coverage = coverage(&self.served, &context);
+        let coverage = coverage(&self.served, &worker);
         self.metrics
             .annotated(&self.served.name, tokens, draft.errors(), &coverage);
         let rest = AnnotateResponse {
@@ -206,7 +205,7 @@ impl Annotator {
     }
 
     fn text(self, block: Block, cancellation: &Cancellation<'_>) -> Result<Reply, Status> {
-        let mut context = Context::default();
+        let mut worker = self.served.pipeline.worker();
         let mut rendered = Rendered::default();
         let mut reply = TextDraft {
             draft: Draft::new(&self.account, ANNOTATION_GROWTH),
@@ -215,7 +214,7 @@ impl Annotator {
         for piece in block.into_pieces() {
             match piece {
                 Ok(piece) => {
-                    self.piece(piece, &mut context, &mut rendered, &mut reply, cancellation)?
+                    self.piece(piece, &mut worker, &mut rendered, &mut reply, cancellation)?
                 }
                 Err(error) => {
                     let mut error = located_error(&error);
@@ -223,20 +222,15 @@ impl Annotator {
                     reply.add_error(&error)?;
                 }
             }
-            if rendered.data.len() >= Draft::PART_BYTES {
-                reply.draft.append(rendered.data.as_bytes())?;
-                rendered.data.clear();
+            if rendered.text.len() >= Draft::PART_BYTES {
+                reply.draft.append(rendered.text.as_bytes())?;
+                rendered.text.clear();
             }
         }
         let TextDraft { draft, errors } = reply;
-        let Rendered {
-            data,
-            sentences,
-            tokens,
-            left_out,
-            ..
-        } = rendered;
-        let coverage = coverage(&self.served, &context);
+        let data = rendered.text;
+        let [sentences, tokens, left_out] = worker.totals();
+        let coverage = coverage(&self.served, &worker);
         self.metrics
             .annotated(&self.served.name, tokens, draft.errors(), &coverage);
         let version = self.served.version.clone();
@@ -256,7 +250,7 @@ impl Annotator {
     fn piece(
         &self,
         piece: Block,
-        context: &mut Context,
+        worker: &mut Worker<'_>,
         rendered: &mut Rendered,
         reply: &mut TextDraft,
         cancellation: &Cancellation<'_>,
@@ -267,20 +261,17 @@ impl Annotator {
         }
         reply.draft.count_item(&piece.bytes);
         let mut failure = None;
-        let run = self
-            .served
-            .pipeline
-            .run(piece, None, context, rendered, |outcome, so_far| {
-                failure = reply
-                    .record(outcome, so_far)
-                    .and_then(|()| cancellation())
-                    .err();
-                if failure.is_some() {
-                    Err(invalid!("the call has failed"))
-                } else {
-                    Ok(())
-                }
-            });
+        let run = worker.run(piece, None, rendered, |outcome, so_far| {
+            failure = reply
+                .record(outcome, so_far)
+                .and_then(|()| cancellation())
+                .err();
+            if failure.is_some() {
+                Err(invalid!("the call has failed"))
+            } else {
+                Ok(())
+            }
+        });
         match failure {
             Some(status) => Err(status),
             None => reply.record(run, rendered),
@@ -299,7 +290,7 @@ impl TextDraft {
         if let Err(error) = outcome {
             self.add_error(&located_error(&error))?;
         }
-        self.draft.cover(rendered.data.len() + self.errors.len())
+        self.draft.cover(rendered.text.len() + self.errors.len())
     }
 
     fn add_error(&mut self, error: &proto::SentenceError) -> Result<(), Status> {
@@ -315,18 +306,18 @@ fn look_up(
     cancellation: &Cancellation<'_>,
 ) -> Result<Reply, Status> {
     let mut results = results_for(&request);
+    let resolver = Resolver::new(table);
     for word in wire::items(&request.bytes) {
         cancellation()?;
-        let key = table
-            .key()
-            .of_word(as_text(word).map_err(invalid_argument)?);
-        let found = table
-            .entry(&key)
+        let key = resolver.typed_key(as_text(word).map_err(invalid_argument)?);
+        let found = resolver
+            .resolve(&key)
+            .and_then(|found| resolver.entry(found))
             .map(|entry| (table.label(entry.cluster).to_owned(), entry.count));
         let known = found.is_some();
         let (cluster, count) = found.unwrap_or_default();
         results.push(&proto::Entry {
-            key,
+            key: key.as_str().to_owned(),
             known,
             cluster,
             count,
@@ -369,9 +360,9 @@ fn sentence_error(error: &Error, line: u64) -> proto::SentenceError {
     }
 }
 
-fn coverage(served: &Served, context: &Context) -> Vec<proto::Coverage> {
+fn coverage(served: &Served, worker: &Worker<'_>) -> Vec<proto::Coverage> {
     let of = |lookup| {
-        let crate::transform::Coverage { tokens, known } = context.coverage(lookup);
+        let crate::transform::Coverage { tokens, known } = worker.coverage(lookup);
         proto::Coverage {
             table: lookup.name().to_owned(),
             tokens,

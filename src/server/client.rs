@@ -6,9 +6,11 @@ use super::proto::{self, AnnotateTextRequest, wordkin_client::WordkinClient};
 use super::{CONNECTION_WINDOW, FORMATS};
 use crate::format::Block;
 use crate::io::{Output, into_text};
-use crate::pipeline::{Batch, Companions, Summary, TableCoverage, Target};
+use crate::pipeline::{Batch, Companions, Summary, TableCoverage};
+use crate::progress::Note;
 use crate::transform::Coverage;
-use crate::{Error, Locate, Place, Result, invalid, progress};
+use crate::{Error, Locate, Place, Result, invalid};
+use std::io::Write;
 use std::time::Duration;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::{Channel, Endpoint};
@@ -18,33 +20,23 @@ use tonic::{Request, Status};
 const REPLY_BYTES: u32 = 256 << 10;
 
 /// A daemon to send the work to.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None, next_help_heading = "Daemon")]
+#[derive(Clone, Debug)]
 pub struct Remote {
-    /// Run the pipeline on this daemon: HOST:PORT or unix:PATH
-    #[arg(long, value_name = "ADDRESS")]
-    pub server: Option<Address>,
-    /// Fail unless the pipeline has this version
-    #[arg(long, value_name = "VERSION", value_parser = version)]
-    pub expect_version: Option<String>,
+    /// Where the daemon listens.
+    pub address: Address,
     /// Certificates and a token.
-    #[command(flatten)]
     pub access: Access,
-}
-
-/// An empty version is most likely a shell variable that was never set, and must not turn the check off.
-fn version(text: &str) -> Result<String> {
-    match text.trim() {
-        "" => Err(invalid!(
-            "the version is empty; give the one that `apply` printed"
-        )),
-        version => Ok(version.to_owned()),
-    }
+    /// The pipeline to run, if the daemon has several.
+    pub pipeline: Option<String>,
+    /// The version that the pipeline must have.
+    pub expected_version: Option<String>,
 }
 
 impl Remote {
     /// Streams the batch through a pipeline of the daemon. The first bad sentence stops it.
-    pub fn run(&self, server: &Address, pipeline: Option<&str>, batch: &Batch) -> Result<Summary> {
+    pub fn run(&self, batch: &Batch) -> Result<Summary> {
+        let server = &self.address;
+        let pipeline = self.pipeline.as_deref();
         let (mut output, mut files) = batch.open()?;
         let Access {
             tls_cert,
@@ -87,20 +79,32 @@ impl Remote {
             .pipelines
             .iter()
             .find(|other| pipeline.is_none_or(|name| name == other.name));
-        let target =
-            chosen.and_then(|chosen| clap::ValueEnum::from_str(&chosen.target, false).ok());
-        if output.is_file() && target == Some(Target::Berkeley) {
-            progress::note("note: only a local run writes the companions .sentences and .tags");
+        let target_name = chosen.map_or("", |chosen| &chosen.target);
+        let target = batch.registry.target(target_name).ok();
+        let main = batch.main_file(output);
+        if main.is_some() && !target_name.is_empty() {
+            match target
+                .as_ref()
+                .map(|target| target.profile().growing_companions)
+            {
+                Some([]) => {}
+                Some(extensions) => batch.reporter.note(Note::LocalCompanions(extensions)),
+                None => batch
+                    .reporter
+                    .note(Note::UnknownTarget(target_name.to_owned())),
+            }
         }
-        let mut companions = Companions::beside(output, batch.output.as_deref(), target);
+        let mut companions = Companions::beside(main, target, &batch.registry);
 
         // The first request has no text, so that a wrong pipeline or version fails even for empty input.
         let opening = AnnotateTextRequest {
             pipeline: pipeline.unwrap_or_default().to_owned(),
-            version: self.expect_version.clone().unwrap_or_default(),
+            version: self.expected_version.clone().unwrap_or_default(),
             ..Default::default()
         };
-        let blocks = batch.blocks(target.is_none())?.map(|block| request(block?));
+        let blocks = batch
+            .blocks(target_name.is_empty())?
+            .map(|block| request(block?));
         let opening = std::iter::once(Ok((Place::from(server.to_string()), opening)));
         let (requests, owed) = send_from_thread(opening.chain(blocks));
         let call = client
@@ -120,7 +124,7 @@ impl Remote {
                 }));
             }
             companions.add(&reply.text, &mut [])?;
-            output.write(&reply.text)?;
+            output.write_all(reply.text.as_bytes())?;
             add_reply(&mut summary, reply, &loaded.tables);
         }
         match owed.try_recv() {

@@ -14,7 +14,7 @@ use super::standard::StandardServices;
 use super::workers::{self, Workers};
 use super::{log, proto};
 use crate::transform::Registry;
-use crate::{Locate, Result, invalid, progress};
+use crate::{Locate, Observer, Result, invalid};
 use clap::value_parser;
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -82,7 +82,12 @@ pub struct Daemon {
 
 impl Daemon {
     /// Serves until SIGTERM or SIGINT.
-    pub fn run(self, registry: Registry) -> Result<()> {
+    pub fn run(
+        self,
+        registry: Registry,
+        observer: Arc<dyn Observer>,
+        say: &dyn Fn(String),
+    ) -> Result<()> {
         let is_open =
             !self.listen.is_local().at(self.listen.to_string())? && !self.access.is_protected();
         if !self.allow_insecure
@@ -102,8 +107,12 @@ impl Daemon {
             .enable_all()
             .build()?;
         let pool = workers::pool()?;
-        let outcome =
-            network.block_on(self.start(registry, Workers::new(pool.handle().clone(), threads)));
+        let outcome = network.block_on(self.start(
+            registry,
+            observer,
+            say,
+            Workers::new(pool.handle().clone(), threads),
+        ));
         network.shutdown_background();
         pool.shutdown_background();
         // A table may have been in the making.
@@ -111,14 +120,20 @@ impl Daemon {
         outcome
     }
 
-    async fn start(&self, registry: Registry, workers: Arc<Workers>) -> Result<()> {
+    async fn start(
+        &self,
+        registry: Registry,
+        observer: Arc<dyn Observer>,
+        say: &dyn Fn(String),
+        workers: Arc<Workers>,
+    ) -> Result<()> {
         // Loading can take minutes. A SIGHUP in that time waits here, and reloads afterwards.
         let mut signals = Signals::catch()?;
         let token = self.access.token()?;
         let tls = self.access.server_tls()?;
         let config = self.config.clone();
         let max_words = self.max_sentence_words;
-        let loading = spawn_blocking(move || Loader::new(&config, registry, max_words));
+        let loading = spawn_blocking(move || Loader::new(&config, registry, max_words, observer));
         let loader = tokio::select! {
             loaded = loading => Arc::new(loaded.map_err(std::io::Error::other)??),
             () = signals.stop.requested() => {
@@ -127,9 +142,9 @@ impl Daemon {
         };
         if self.check {
             for proto::Pipeline { name, version, .. } in loader.current().describe().pipelines {
-                progress::note(format_args!("pipeline {name}: version {version}"));
+                say(format!("pipeline {name}: version {version}"));
             }
-            progress::note(format_args!("{} is sound", self.config.display()));
+            say(format!("{} is sound", self.config.display()));
             return Ok(());
         }
         log::start();

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 pub fn start() {
-    crate::progress::hide();
     let logs = tracing_subscriber::fmt()
         .json()
         .flatten_event(true)

@@ -1,15 +1,17 @@
 //! Everything that the daemon answers from, replaced as a whole by a reload.
 
 use super::proto;
-use crate::pipeline::{Config, OpenTables, Pipeline, choose, insist_on};
-use crate::table::Table;
+use crate::config::{Config, OpenTables, choose};
+use crate::io::Files;
+use crate::pipeline::{Pipeline, ensure_version};
+use crate::table::{Table, WeakTable};
 use crate::transform::{Registry, Tables};
 use crate::{Column, Locate, Result, invalid};
 use arc_swap::ArcSwap;
 use dashmap::DashMap;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use tonic::Status;
 
 pub struct Served {
@@ -20,18 +22,18 @@ pub struct Served {
 
 pub struct Snapshot {
     pipelines: BTreeMap<String, Arc<Served>>,
-    tables: BTreeMap<String, Arc<Table>>,
+    tables: BTreeMap<String, Table>,
 }
 
 impl Snapshot {
     pub fn pipeline(&self, name: &str, version: &str) -> Result<Arc<Served>, Status> {
         let served = named(&self.pipelines, name, "pipeline")?;
-        insist(version, &served.version).map(|()| served.clone())
+        check_version(version, &served.version).map(|()| served.clone())
     }
 
-    pub fn table(&self, name: &str, version: &str) -> Result<Arc<Table>, Status> {
+    pub fn table(&self, name: &str, version: &str) -> Result<Table, Status> {
         let table = named(&self.tables, name, "table")?;
-        insist(version, &table.version()).map(|()| table.clone())
+        check_version(version, &table.version()).map(|()| table.clone())
     }
 
     pub fn describe(&self) -> proto::DescribeResponse {
@@ -41,17 +43,14 @@ impl Snapshot {
                             version,
                             pipeline,
                         }: &Served| {
-            let target = pipeline.plan().target;
+            let target = pipeline.target();
             proto::Pipeline {
                 name: name.clone(),
                 version: version.clone(),
-                steps: pipeline
-                    .plan()
-                    .steps
-                    .iter()
-                    .map(|step| step.name.clone())
-                    .collect(),
-                target: target.map(|target| target.to_string()).unwrap_or_default(),
+                steps: pipeline.step_names().to_vec(),
+                target: target
+                    .map(|target| target.profile().name.to_owned())
+                    .unwrap_or_default(),
                 reads: pipeline.reads().map(field).collect(),
                 writes: pipeline.writes().map(field).collect(),
                 tables: pipeline
@@ -60,11 +59,12 @@ impl Snapshot {
                     .map(|lookup| lookup.name().to_owned())
                     .collect(),
                 companion: target
-                    .and_then(|target| target.companion())
+                    .and_then(|target| target.companions().into_iter().next())
+                    .map(|companion| companion.text)
                     .unwrap_or_default(),
             }
         };
-        let table = |(name, table): (&String, &Arc<Table>)| proto::Table {
+        let table = |(name, table): (&String, &Table)| proto::Table {
             name: name.clone(),
             version: table.version(),
             method: table.provenance().method.to_string(),
@@ -96,8 +96,11 @@ fn named<'a, T>(all: &'a BTreeMap<String, T>, name: &str, noun: &str) -> Result<
         .map_err(|error| status(error.worded(crate::error::as_flag)))
 }
 
-fn insist(wanted: &str, version: &str) -> Result<(), Status> {
-    insist_on(wanted, version)
+fn check_version(wanted: &str, version: &str) -> Result<(), Status> {
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    ensure_version(version, wanted)
         .map_err(|error| Status::failed_precondition(error.worded(crate::error::as_flag)))
 }
 
@@ -112,7 +115,12 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(config: &Path, registry: Registry, max_words: usize) -> Result<Self> {
+    pub fn new(
+        config: &Path,
+        registry: Registry,
+        max_words: usize,
+        observer: Arc<dyn crate::Observer>,
+    ) -> Result<Self> {
         let current = ArcSwap::from_pointee(Snapshot {
             pipelines: BTreeMap::new(),
             tables: BTreeMap::new(),
@@ -124,7 +132,7 @@ impl Loader {
             max_words,
             live: DashMap::new(),
         };
-        loader.reload()?;
+        loader.load(observer)?;
         Ok(loader)
     }
 
@@ -134,24 +142,31 @@ impl Loader {
 
     /// Loads everything before it replaces anything.
     pub fn reload(&self) -> Result<Arc<Snapshot>> {
-        self.live.retain(|_, table| table.strong_count() > 0);
-        let config = Config::read(&self.config)?;
+        self.load(Arc::new(()))
+    }
+
+    fn load(&self, observer: Arc<dyn crate::Observer>) -> Result<Arc<Snapshot>> {
+        self.live.retain(|_, table| table.upgrade().is_some());
+        let config = Config::read(&self.config, self.registry.clone())?.observed_by(observer);
         let mut tables = SharedTables {
-            opened: config.tables()?,
+            opened: config.tables_among(Files::default())?,
             live: &self.live,
         };
         for name in config.table_names() {
             tables.table(name)?;
         }
         let mut pipelines = BTreeMap::new();
-        for (name, plan) in config.plans() {
-            let pipeline = Pipeline::new(plan, &self.registry, &mut tables)
-                .at(format!("pipeline {name}"))?
-                .limited_to(self.max_words);
+        for name in config.pipeline_names() {
+            let builder = config
+                .builder(Some(name))?
+                .max_sentence_words(self.max_words);
+            let pipeline = builder
+                .build_with(&mut tables)
+                .at(format!("pipeline {name}"))?;
             pipelines.insert(
-                name.clone(),
+                name.to_owned(),
                 Arc::new(Served {
-                    name: name.clone(),
+                    name: name.to_owned(),
                     version: pipeline.version(),
                     pipeline,
                 }),
@@ -170,7 +185,7 @@ impl Loader {
     }
 }
 
-type LiveTables = DashMap<String, Weak<Table>>;
+type LiveTables = DashMap<String, WeakTable>;
 
 /// Lets old streams and new share a table that has not changed, whether a step names it or gives its path.
 struct SharedTables<'a> {
@@ -179,11 +194,13 @@ struct SharedTables<'a> {
 }
 
 impl Tables for SharedTables<'_> {
-    fn table(&mut self, name: &str) -> Result<Arc<Table>> {
+    fn table(&mut self, name: &str) -> Result<Table> {
         let fresh = self.opened.table(name)?;
         let mut known = self.live.entry(fresh.version()).or_default();
         let shared = known.upgrade().unwrap_or(fresh);
-        *known = Arc::downgrade(&shared);
+        *known = shared.downgrade();
+        // Finding these takes a pass over the words, which must not fall to the first `Lookup`.
+        shared.attachments();
         self.opened.open.insert(name.to_owned(), shared.clone());
         Ok(shared)
     }

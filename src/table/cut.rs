@@ -15,25 +15,23 @@ impl Table {
     /// This table at a granularity.
     pub fn cut(&self, granularity: Granularity) -> Result<Cut<'_>> {
         let own = self.labels_at(granularity)?;
-        // Bit-strings go in the tree's order, and class numbers in their own.
-        let order = |label: &'_ String| {
-            (
-                if self.has_paths() { 0 } else { label.len() },
-                label.clone(),
-            )
-        };
-        let mut labels: Vec<(usize, String)> = own.iter().map(order).collect();
-        labels.sort_unstable();
+        let order = |label| self.sort_key(label);
+        let mut labels: Vec<&str> = own.iter().map(String::as_str).collect();
+        labels.sort_unstable_by_key(|label| order(label));
         labels.dedup();
-        let coarser = own
-            .iter()
-            .map(|label| labels.binary_search(&order(label)).unwrap_or_default() as u32)
-            .collect();
+        let index_of = |label| labels.partition_point(|other| order(other) < order(label)) as u32;
+        let coarser = own.iter().map(|label| index_of(label)).collect();
         Ok(Cut {
             table: self,
-            labels: labels.into_iter().map(|(_, label)| label).collect(),
+            labels: labels.iter().collect(),
             coarser,
         })
+    }
+
+    /// Bit-strings go in the order of the tree, and class numbers by their length and then their digits.
+    fn sort_key<'a>(&self, label: &'a str) -> (usize, &'a str) {
+        let length = if self.has_paths() { 0 } else { label.len() };
+        (length, label)
     }
 }
 
@@ -51,11 +49,6 @@ impl<'a> Cut<'a> {
     /// The cluster that one of the table's own is part of.
     pub fn coarser(&self, cluster: u32) -> usize {
         self.coarser[cluster as usize] as usize
-    }
-
-    /// The cluster of a key.
-    pub fn cluster(&self, key: &str) -> Option<usize> {
-        self.table.cluster(key).map(|cluster| self.coarser(cluster))
     }
 
     /// Every entry, commonest first.

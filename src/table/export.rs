@@ -1,85 +1,98 @@
 //! Writes a table in the forms that other tools read.
 
-use super::{Cut, Entry};
-use crate::Error;
-use crate::io::Output;
-use crate::words::{as_field, as_tabbed_field};
-use crate::{Result, progress};
+use super::Cut;
+use crate::progress::Note;
+use crate::words::{Words, as_field, as_tabbed_field};
+use crate::{Error, Result};
+use std::io::Write;
 
 /// A cluster file for another tool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumMessage, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
 pub enum ExportFormat {
     /// Bits, word and count, with tabs: wcluster, OpenNLP, CogComp, ark-tweet-nlp, Stanford terryKoo
-    #[value(alias = "wcluster")]
+    #[strum(to_string = "paths", serialize = "wcluster")]
     Paths,
     /// Bits and word, with a tab: Mate's -cluster
     Mate,
     /// Word and a class from 1, with a tab: mkcls, GIZA++
-    #[value(alias = "mkcls")]
+    #[strum(to_string = "classes", serialize = "mkcls")]
     Classes,
     /// Word and class, with a space: word2vec -classes, Stanford alexClark
-    #[value(alias = "clark")]
+    #[strum(to_string = "word2vec", serialize = "clark")]
     Word2vec,
 }
 
 impl Cut<'_> {
     /// Writes every word, cluster by cluster and commonest first.
-    pub fn export(&self, format: ExportFormat, output: &mut Output) -> Result<()> {
-        let wants_paths = matches!(format, ExportFormat::Paths | ExportFormat::Mate);
-        if wants_paths && !self.table().has_paths() {
-            return Err(Error::invalid(
-                "the table has flat classes and no bit-strings",
-                "give [format=classes]",
-            ));
-        } else if format == ExportFormat::Paths
-            && self.table().counts().iter().all(|&count| count == 0)
-        {
-            progress::note(
-                "the table has no counts, so each is written as 0; OpenNLP drops counts up to 5",
-            );
-        }
-        // Flat classes keep their numbers where the format allows that.
-        let is_allowed = |label: &str| {
-            label
-                .parse::<u32>()
-                .is_ok_and(|class| class > 0 || format == ExportFormat::Word2vec)
-        };
-        let keeps_labels =
-            wants_paths || (!self.table().has_paths() && self.labels().iter().all(is_allowed));
-        let labels = if keeps_labels {
-            self.labels().clone()
-        } else {
-            (1..=self.labels().len()).map(|n| n.to_string()).collect()
-        };
-        let (mut lines, mut digits) = (vec![String::new(); labels.len()], itoa::Buffer::new());
+    ///
+    /// Returns notes on whatever the other tool may read differently.
+    pub fn export(&self, format: ExportFormat, mut writer: impl Write) -> Result<Vec<Note>> {
+        let labels = self.labels_for(format)?;
+        let mut lines_of = vec![String::new(); labels.len()];
+        let mut digits = itoa::Buffer::new();
         let mut escaped = 0;
-        for Entry {
-            key,
-            count,
-            cluster,
-        } in self.entries()
-        {
-            // Of the other formats' readers, some split at any blank.
-            let word = if format == ExportFormat::Mate {
-                as_tabbed_field(key)
-            } else {
-                as_field(key)
+        for entry in self.entries() {
+            let word = match format {
+                ExportFormat::Mate => as_tabbed_field(entry.key),
+                // Of the other formats' readers, some split at any blank.
+                _ => as_field(entry.key),
             };
-            escaped += usize::from(word.len() > key.len());
-            let label = labels.get(cluster as usize);
+            escaped += usize::from(word.len() > entry.key.len());
+            let label = labels.get(entry.cluster as usize);
             let line: &[&str] = match format {
-                ExportFormat::Paths => &[label, "\t", &word, "\t", digits.format(count), "\n"],
+                ExportFormat::Paths => {
+                    &[label, "\t", &word, "\t", digits.format(entry.count), "\n"]
+                }
                 ExportFormat::Mate => &[label, "\t", &word, "\n"],
                 ExportFormat::Classes => &[&word, "\t", label, "\n"],
                 ExportFormat::Word2vec => &[&word, " ", label, "\n"],
             };
-            lines[cluster as usize].extend(line.iter().copied());
+            lines_of[entry.cluster as usize].extend(line.iter().copied());
+        }
+        for lines in lines_of {
+            writer.write_all(lines.as_bytes())?;
+        }
+
+        let mut notes = Vec::new();
+        let lacks_counts = self.table().counts().iter().all(|&count| count == 0);
+        if format == ExportFormat::Paths && lacks_counts {
+            notes.push(Note::NoCounts);
         }
         if escaped > 0 {
-            progress::note(format_args!(
-                "note: {escaped} words are written with escapes such as \\x20 for a space, which only wordkin undoes"
-            ));
+            notes.push(Note::EscapedWords(escaped));
         }
-        lines.iter().try_for_each(|text| output.write(text))
+        Ok(notes)
+    }
+
+    /// Flat classes keep their numbers where the format allows that, and are otherwise renumbered.
+    fn labels_for(&self, format: ExportFormat) -> Result<Words> {
+        let has_paths = self.table().has_paths();
+        let lowest_class = match format {
+            ExportFormat::Paths | ExportFormat::Mate if has_paths => {
+                return Ok(self.labels().clone());
+            }
+            ExportFormat::Paths | ExportFormat::Mate => {
+                return Err(Error::options(
+                    "the table has flat classes and no bit-strings; give [format=classes]",
+                ));
+            }
+            ExportFormat::Classes => 1,
+            ExportFormat::Word2vec => 0,
+        };
+        let is_allowed = |label: &str| {
+            label
+                .parse::<u32>()
+                .is_ok_and(|class| class >= lowest_class)
+        };
+        if !has_paths && self.labels().iter().all(is_allowed) {
+            return Ok(self.labels().clone());
+        }
+        Ok((1..=self.labels().len())
+            .map(|class| class.to_string())
+            .collect())
     }
 }

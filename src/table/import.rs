@@ -7,19 +7,23 @@ use crate::container::digest;
 use crate::error::excerpt;
 use crate::io::{Source, check_text};
 use crate::key::{Key, nfc};
+use crate::progress::Note;
 use crate::words::{WordSet, Words, from_cut_bytes, from_field};
-use crate::{Locate, Result, invalid, progress};
+use crate::{Locate, Result, invalid};
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
 /// The columns of a cluster file. A count may follow as a third.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumMessage, strum::VariantArray,
+)]
 pub enum ImportFormat {
     /// Bits, then the word: wcluster, Mate
-    #[value(aliases = ["wcluster", "mate"])]
+    #[strum(to_string = "paths", serialize = "wcluster", serialize = "mate")]
     Paths,
     /// The word, then its class: mkcls, ClusterCat, MarLiN, word2vec
-    #[value(aliases = ["mkcls", "clustercat", "marlin", "word2vec"])]
+    #[strum(to_string = "classes", serialize = "mkcls", serialize = "clustercat")]
+    #[strum(serialize = "marlin", serialize = "word2vec")]
     Classes,
 }
 
@@ -205,9 +209,7 @@ impl Table {
             }
         }
         if respelled > 0 {
-            progress::note(format_args!(
-                "{respelled} words are other Unicode spellings of a commoner word, and take its cluster"
-            ));
+            source.reporter().note(Note::RespelledWords(respelled));
         }
         let (words, sources) = key.conform(words.into_words());
         let mut used = WordSet::default();

@@ -1,7 +1,7 @@
 //! The cluster tree: bit-strings from merges, and coarser clusters from the tree.
 
 use super::Table;
-use crate::{Result, invalid};
+use crate::{Error, Result, invalid};
 
 /// The two nodes that a merge joins, which get the bits 0 and 1.
 ///
@@ -19,84 +19,61 @@ pub enum Granularity {
     Clusters(usize),
 }
 
-/// A granularity as the user asks for it.
-#[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct GranularityOptions {
-    /// Use only this many bits of each path
-    #[arg(long, value_name = "N")]
-    bits: Option<usize>,
-    /// Cut the tree to this many clusters, by merge order
-    #[arg(long, value_name = "N", conflicts_with = "bits")]
-    clusters: Option<usize>,
-}
-
-impl GranularityOptions {
-    /// The granularity.
-    pub fn get(&self) -> Granularity {
-        self.bits
-            .map(Granularity::Bits)
-            .or(self.clusters.map(Granularity::Clusters))
-            .unwrap_or(Granularity::Full)
-    }
-}
-
 /// Each cluster's bit-string.
 pub(crate) fn paths_of(merges: &[Merge]) -> Result<Vec<String>> {
     cut(merges, merges.len() + 1)
 }
 
-/// For each cluster, the path of its ancestor among the last `clusters` nodes that were left to merge.
+/// For each cluster, the path of its ancestor at the time when `clusters` nodes were left to merge.
 fn cut(merges: &[Merge], clusters: usize) -> Result<Vec<String>> {
-    let leaves = merges.len() + 1;
-    let mut paths = vec![None; leaves + merges.len()];
-    paths[leaves + merges.len() - 1] = Some(String::new());
     let broken = || invalid!("the merges do not form a tree");
-    for (undone, (index, merge)) in merges.iter().enumerate().rev().enumerate() {
-        let path = paths[leaves + index].take().ok_or_else(broken)?;
-        for (&child, bit) in merge.iter().zip(["0", "1"]) {
-            let bit = if undone + 1 < clusters { bit } else { "" };
-            *paths[..leaves + index]
-                .get_mut(child as usize)
-                .ok_or_else(broken)? = Some(format!("{path}{bit}"));
+    let leaves = merges.len() + 1;
+    let root = leaves + merges.len() - 1;
+    let mut paths = vec![None; root + 1];
+    paths[root] = Some(String::new());
+    // The merges are undone from the last, and only the first few that are undone add a bit.
+    for (undone, merge) in merges.iter().rev().enumerate() {
+        let parent = root - undone;
+        let path = paths[parent].take().ok_or_else(broken)?;
+        let bits = if undone + 1 < clusters {
+            ["0", "1"]
+        } else {
+            ["", ""]
+        };
+        for (&child, bit) in merge.iter().zip(bits) {
+            let child_path = paths[..parent].get_mut(child as usize).ok_or_else(broken)?;
+            *child_path = Some(format!("{path}{bit}"));
         }
     }
-    // A lone cluster still needs a label.
-    let label = |path: String| {
-        if path.is_empty() {
-            "0".to_owned()
-        } else {
-            path
-        }
+    paths.truncate(leaves);
+    let label = |path: Option<String>| match path {
+        // A lone cluster still needs a label.
+        Some(path) if path.is_empty() => Ok("0".to_owned()),
+        Some(path) => Ok(path),
+        None => Err(broken()),
     };
-    paths
-        .into_iter()
-        .take(leaves)
-        .map(|path| path.map(label).ok_or_else(broken))
-        .collect()
+    paths.into_iter().map(label).collect()
 }
 
 impl Table {
     /// Each cluster's label at a granularity.
     pub fn labels_at(&self, granularity: Granularity) -> Result<Vec<String>> {
+        let prefix = |path: &str, bits| path.chars().take(bits).collect();
+        let has_merges = self.merges().len() + 1 == self.cluster_count();
         match granularity {
             Granularity::Full => Ok(self.labels().map(str::to_owned).collect()),
-            _ if !self.has_paths() => Err(invalid!(
-                "the table has flat classes, so it has no prefixes or cuts; use it whole, or build one with a tree"
+            _ if !self.has_paths() => Err(Error::options(
+                "the table has flat classes, so it has no prefixes or cuts; \
+                 use it whole, or build one with a tree",
             )),
             Granularity::Bits(0) | Granularity::Clusters(0) => {
-                Err(invalid!("bits and clusters begin at 1"))
+                Err(Error::options("bits and clusters begin at 1"))
             }
-            Granularity::Bits(bits) => Ok(self
-                .labels()
-                .map(|path| path.chars().take(bits).collect())
-                .collect()),
-            Granularity::Clusters(_) if self.merges().len() + 1 != self.cluster_count() => {
-                Err(invalid!(
-                    "imported paths do not say in which order clusters merged; give bits= instead"
-                ))
-            }
-            Granularity::Clusters(clusters) => cut(self.merges(), clusters),
+            Granularity::Bits(bits) => Ok(self.labels().map(|path| prefix(path, bits)).collect()),
+            Granularity::Clusters(clusters) if has_merges => cut(self.merges(), clusters),
+            Granularity::Clusters(_) => Err(Error::options(
+                "imported paths do not say in which order clusters merged; give bits= instead",
+            )),
         }
     }
 }
@@ -115,10 +92,8 @@ mod tests {
 
     #[test]
     fn merges_that_are_no_tree_are_refused() {
-        assert!(
-            [[[0, 1], [0, 3]], [[0, 9], [2, 3]], [[0, 4], [2, 3]]]
-                .iter()
-                .all(|merges| paths_of(merges).is_err())
-        );
+        for merges in [[[0, 1], [0, 3]], [[0, 9], [2, 3]], [[0, 4], [2, 3]]] {
+            assert!(paths_of(&merges).is_err());
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::graph::SIDES;
 use super::profile::Profile;
 use crate::Result;
 use crate::entropy::{Increase, LN_ERROR, add_growth, growth};
-use crate::limits::ensure_memory;
+use crate::memory::ensure_memory;
 use crate::vectors::Matrix;
 
 /// Nearly all of a word's counts with a class are this small, and get their growth from a stored row.

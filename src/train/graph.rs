@@ -18,7 +18,8 @@ pub struct Graph {
 
 impl Graph {
     /// Keeps the commonest `words` words. Bigrams with the others are pooled, or in a stream dropped.
-    pub fn new(counts: Counts, words: usize) -> Self {
+    pub fn new(owner: impl std::borrow::Borrow<Counts>, words: usize) -> Self {
+        let counts = owner.borrow();
         let pools = !counts.is_stream();
         let unigrams = [&[1; FIXED], &counts.vocabulary().counts[..words]].concat();
         let node = |number: u32| match number as usize {
@@ -58,7 +59,7 @@ impl Graph {
                 );
             }
         }
-        drop(counts);
+        drop(owner);
         Self::from_successors(unigrams, successors)
     }
 

@@ -1,7 +1,8 @@
 //! One worker's memory while it runs a pipeline.
 
-use super::lookup::{Lookup, Room};
+use super::Lookup;
 use crate::sentence::Serial;
+use crate::table::Resolutions;
 use crate::{Result, Sentence};
 
 /// How many tokens a table knew.
@@ -21,58 +22,70 @@ impl std::ops::AddAssign for Coverage {
 }
 
 /// What one table has answered.
-struct Found {
+#[derive(Default)]
+struct Answers {
     lookup: u64,
-    /// The sentence that the clusters belong to.
+    /// The sentence that the resolutions belong to.
     sentence: Option<Serial>,
-    clusters: Vec<Option<u32>>,
+    resolutions: Resolutions,
     coverage: Coverage,
 }
 
 /// What the steps share while they work on a sentence.
 #[derive(Default)]
 pub struct Context {
-    found: Vec<Found>,
-    room: Room,
+    tables: Vec<Answers>,
 }
 
 impl Context {
     /// Each token's cluster, or `None` where the table lacks the word.
     ///
-    /// Keys come from the sentence as it was read, whatever earlier steps have changed. A table is searched
-    /// once a sentence however many steps ask, and that search counts towards the reported coverage.
+    /// Keys come from the sentence as it was read, whatever earlier steps have changed. A table is
+    /// searched once a sentence however many steps ask, and that search counts towards the coverage.
     #[inline]
     pub fn clusters(&mut self, lookup: &Lookup, sentence: &Sentence) -> Result<&[Option<u32>]> {
-        let known = self
-            .found
-            .iter()
-            .position(|found| found.lookup == lookup.id);
-        let index = known.unwrap_or(self.found.len());
-        if known.is_none() {
-            let coverage = Coverage::default();
-            self.found.push(Found {
-                lookup: lookup.id,
-                sentence: None,
-                clusters: Vec::new(),
-                coverage,
-            });
-        }
-        let found = &mut self.found[index];
-        if found.sentence != Some(sentence.serial()) {
-            found.sentence = None;
-            found.clusters.clear();
-            let tokens = lookup.find_all(sentence, &mut self.room, &mut found.clusters)?;
-            found.coverage += Coverage {
-                tokens,
-                known: found.clusters.iter().flatten().count() as u64,
+        Ok(self.resolutions(lookup, sentence)?.clusters())
+    }
+
+    /// Like [`Context::clusters`], with how each token was found.
+    #[inline]
+    pub fn resolutions(&mut self, lookup: &Lookup, sentence: &Sentence) -> Result<&Resolutions> {
+        let answers = self.answers_of(lookup);
+        if answers.sentence != Some(sentence.serial()) {
+            // After an error, the resolutions belong to no sentence.
+            answers.sentence = None;
+            let found = &mut answers.resolutions;
+            lookup.resolver().sentence(sentence, found)?;
+            answers.coverage += Coverage {
+                tokens: found.looked_up() as u64,
+                known: found.clusters().iter().flatten().count() as u64,
             };
-            found.sentence = Some(sentence.serial());
+            answers.sentence = Some(sentence.serial());
         }
-        Ok(&found.clusters)
+        Ok(&answers.resolutions)
     }
 
     pub(crate) fn coverage(&self, lookup: &Lookup) -> Coverage {
-        let found = self.found.iter().find(|found| found.lookup == lookup.id);
-        found.map(|found| found.coverage).unwrap_or_default()
+        let position = self.position(lookup);
+        position.map_or_else(Coverage::default, |index| self.tables[index].coverage)
+    }
+
+    #[inline]
+    fn answers_of(&mut self, lookup: &Lookup) -> &mut Answers {
+        let index = self.position(lookup).unwrap_or_else(|| {
+            self.tables.push(Answers {
+                lookup: lookup.id,
+                ..Answers::default()
+            });
+            self.tables.len() - 1
+        });
+        &mut self.tables[index]
+    }
+
+    #[inline]
+    fn position(&self, lookup: &Lookup) -> Option<usize> {
+        self.tables
+            .iter()
+            .position(|table| table.lookup == lookup.id)
     }
 }

@@ -1,7 +1,8 @@
-//! Transforms: the plugins that pipelines are made of.
+//! The plugin interface: steps that edit sentences, and targets that write them for a parser.
 //!
-//! A plugin is a struct of options, a function that turns those into a [`Transform`], and one line that adds
-//! it to a [`Registry`]. The built-in steps use nothing that another crate cannot.
+//! A step is a struct of options, a function that turns those into a [`Transform`], and one line
+//! that adds it to a [`Registry`]. A target implements [`Target`]. The built-in
+//! [`steps`](crate::steps) and [`targets`](crate::targets) use nothing that another crate cannot.
 //!
 //! ```
 //! use wordkin::transform::{Context, Registry, Setup, Transform};
@@ -17,7 +18,9 @@
 //!
 //! impl Transform for Constant {
 //!     fn apply(&self, sentence: &mut Sentence, _: &mut Context) -> Result<()> {
-//!         sentence.tokens().for_each(|token| sentence.set(token, Column::Xpos, &self.tag));
+//!         for token in sentence.tokens() {
+//!             sentence.set(token, Column::Xpos, &self.tag);
+//!         }
 //!         Ok(())
 //!     }
 //! }
@@ -30,27 +33,41 @@
 //! ```
 
 mod context;
-mod feats;
-mod joined_tags;
-mod labels;
 mod lookup;
+mod options;
 mod registry;
-mod script;
+pub(crate) mod settings;
 mod setup;
-mod suffix;
-mod tags;
-mod terminals;
+mod step_text;
+mod target;
 
 pub use context::{Context, Coverage};
-pub use lookup::{LabelOptions, Lookup, TableOptions};
-pub use registry::{Registry, Step};
+pub use lookup::{Lookup, TableRef, Tables};
+pub use options::{FeatureColumn, GranularityOptions, LabelOptions, TableOptions};
+pub use registry::Registry;
 pub(crate) use setup::Effects;
-pub use setup::{FeatureColumn, Setup, Tables};
+pub use setup::Setup;
+pub use step_text::StepText;
+pub use target::{Companion, Profile, Sink, Target};
 
 use crate::{Result, Sentence};
+use std::fmt::Debug;
 
-/// One step of a pipeline. It is shared by all threads, and sees each sentence once.
+/// One step of a pipeline, ready to run. It is shared by all threads, and sees each sentence once.
 pub trait Transform: Send + Sync {
     /// Edits a sentence. An error fails that sentence, and the pipeline adds its file and line.
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()>;
+}
+
+/// A step's options as a typed value, which [`PipelineBuilder::step`] takes.
+///
+/// Unless the step calls [`Setup::decided_by`], the pipeline's version follows its `Debug` text.
+///
+/// [`PipelineBuilder::step`]: crate::pipeline::PipelineBuilder::step
+pub trait Step: Debug + 'static {
+    /// What users and messages call the step.
+    const NAME: &'static str;
+
+    /// Opens the step's tables, and declares what it reads and writes.
+    fn prepare(self, setup: &mut Setup<'_>) -> Result<Box<dyn Transform>>;
 }

@@ -1,123 +1,127 @@
-//! The steps that a pipeline can name.
+//! The steps and targets that users can name.
 
-use super::{Setup, Transform, feats, labels, script, suffix, tags, terminals};
-use crate::error::listing;
-use crate::settings::{self, Settings};
-use crate::{Error, Locate, Result, invalid};
+use super::settings::{self, Description, Settings};
+use super::setup::Behaviour;
+use super::{Setup, Step, StepText, Target, Transform};
+use crate::{Error, Result};
 use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::str::FromStr;
+use std::fmt::{self, Write};
+use std::sync::Arc;
 
-/// A step as the user wrote it: `feats table=hu.kin`, or `{ use = "feats", table = "hu" }`.
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(try_from = "Settings")]
-pub struct Step {
-    /// The name in the registry.
-    pub name: String,
-    /// Its options.
-    pub settings: Settings,
-}
+type Build = dyn Fn(&Settings, &mut Setup<'_>) -> Result<()> + Send + Sync;
 
-impl FromStr for Step {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        // To a shell's lexer, `#` would begin a comment.
-        let words = shlex::split(&text.replace(" #", " \\#"))
-            .ok_or_else(|| invalid!("a quote is not closed"))?;
-        let mut words = words.into_iter();
-        let name = words
-            .next()
-            .ok_or_else(|| invalid!("expected a step's name; `wordkin steps` lists them"))?;
-        Ok(Self {
-            name,
-            settings: Settings::from_words(words)?,
-        })
-    }
-}
-
-impl TryFrom<Settings> for Step {
-    type Error = Error;
-
-    fn try_from(mut settings: Settings) -> Result<Self> {
-        let name = settings
-            .take("use")
-            .pop()
-            .ok_or_else(|| invalid!("a step needs a name, as in use = \"feats\""))?;
-        Ok(Self { name, settings })
-    }
-}
-
-type Build = dyn Fn(&Settings, &mut Setup<'_>) -> Result<Box<dyn Transform>> + Send + Sync;
-
+#[derive(Clone)]
 struct Plugin {
-    build: Box<Build>,
-    describe: fn() -> settings::Description,
+    build: Arc<Build>,
+    describe: fn() -> Description,
 }
 
-/// Steps by name. Pass one to [`cli::main`](crate::cli::main) to have them in the command line and the daemon.
-#[derive(Default)]
-pub struct Registry(BTreeMap<&'static str, Plugin>);
+/// Steps and targets by name.
+///
+/// Pass one to `cli::main` to have them in the command line and the daemon. The default one is empty.
+#[derive(Clone, Default)]
+pub struct Registry {
+    steps: BTreeMap<&'static str, Plugin>,
+    targets: Vec<Arc<dyn Target>>,
+}
 
 impl Registry {
-    /// The steps that come with wordkin.
+    /// The steps and targets that come with wordkin.
     pub fn builtin() -> Self {
-        Self::default()
-            .with("feats", feats::Feats::new)
-            .with("suffix", suffix::Suffix::new)
-            .with("tags", tags::Tags::new)
-            .with("terminals", terminals::Terminals::new)
-            .with("labels", labels::Labels::prepare)
-            .with("script", script::Script::new)
+        crate::targets::register(crate::steps::register(Self::default()))
     }
 
-    /// Adds a step. The doc comments of `Options` and of its `#[arg(long)]` fields become its manual.
+    /// Adds a step, or replaces the one of that name.
+    ///
+    /// The doc comments of `Options` and of its `#[arg(long)]` fields become the step's manual.
     pub fn with<Options: clap::Args + 'static, T: Transform + 'static>(
-        mut self,
+        self,
         name: &'static str,
         new: fn(Options, &mut Setup<'_>) -> Result<T>,
     ) -> Self {
-        let build: Box<Build> = Box::new(move |settings, setup| {
-            let step = new(settings.parse()?, setup)?;
-            setup.finish_step(name, settings.resolve::<Options>()?);
-            Ok(Box::new(step))
-        });
-        self.0.insert(
-            name,
-            Plugin {
-                build,
-                describe: settings::describe::<Options>,
-            },
-        );
+        self.with_plugin(name, move |options, setup| {
+            Ok(Box::new(new(options, setup)?))
+        })
+    }
+
+    /// Like [`Registry::with`], for a step that Rust code can also give as a typed value.
+    pub fn with_step<S: Step + clap::Args>(self) -> Self {
+        self.with_plugin(S::NAME, S::prepare)
+    }
+
+    fn with_plugin<Options: clap::Args + 'static>(
+        mut self,
+        name: &'static str,
+        new: impl Fn(Options, &mut Setup<'_>) -> Result<Box<dyn Transform>> + Send + Sync + 'static,
+    ) -> Self {
+        let build = move |settings: &Settings, setup: &mut Setup<'_>| {
+            setup.add_with(name, |setup| {
+                let transform = new(settings.parse()?, setup)?;
+                Ok((
+                    transform,
+                    Behaviour::Options(settings.resolve::<Options>()?),
+                ))
+            })
+        };
+        let plugin = Plugin {
+            build: Arc::new(build),
+            describe: settings::describe::<Options>,
+        };
+        self.steps.insert(name, plugin);
         self
+    }
+
+    /// Adds a target, or replaces the one of that name.
+    pub fn with_target(mut self, target: impl Target + 'static) -> Self {
+        let name = target.profile().name;
+        self.targets.retain(|other| other.profile().name != name);
+        self.targets.push(Arc::new(target));
+        self
+    }
+
+    /// The target with this name.
+    pub fn target(&self, name: &str) -> Result<Arc<dyn Target>> {
+        let names = || self.targets().map(|target| target.profile().name);
+        match names().position(|other| other == name) {
+            Some(index) => Ok(self.targets[index].clone()),
+            None => Err(Error::unknown("parser", name, names())),
+        }
+    }
+
+    /// Every target, in the order in which they were added.
+    pub fn targets(&self) -> impl Iterator<Item = &dyn Target> {
+        self.targets.iter().map(Arc::as_ref)
     }
 
     /// Every step with its options, as text.
     pub fn manual(&self) -> String {
         let mut manual = String::new();
-        for (name, plugin) in &self.0 {
-            let (summary, options) = (plugin.describe)();
-            let _ = writeln!(manual, "{name}: {summary}");
-            for (option, help) in options {
-                let _ = writeln!(manual, "  {option:<22}{help}");
+        for (name, plugin) in &self.steps {
+            let description = (plugin.describe)();
+            let _ = writeln!(manual, "{name}: {}", description.summary);
+            for option in description.options {
+                let _ = writeln!(manual, "  {:<22}{}", option.usage, option.help);
             }
             manual.push('\n');
         }
         manual
     }
 
-    pub(crate) fn build(
-        &self,
-        Step { name, settings }: &Step,
-        setup: &mut Setup<'_>,
-    ) -> Result<Box<dyn Transform>> {
-        let unknown = || {
-            invalid!(
-                "unknown step `{name}`; the steps are: {}",
-                listing(self.0.keys())
-            )
-        };
-        (self.0.get(name.as_str()).ok_or_else(unknown)?.build)(settings, setup)
-            .at(format!("step {name}"))
+    /// Builds a step, and adds it to the pipeline that is being set up.
+    pub(crate) fn build(&self, step: &StepText, setup: &mut Setup<'_>) -> Result<()> {
+        match self.steps.get(step.name()) {
+            Some(plugin) => (plugin.build)(&step.settings, setup),
+            None => Err(Error::unknown("step", step.name(), self.steps.keys())),
+        }
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let targets: Vec<&str> = self.targets().map(|target| target.profile().name).collect();
+        f.debug_struct("Registry")
+            .field("steps", &self.steps.keys())
+            .field("targets", &targets)
+            .finish()
     }
 }

@@ -1,117 +1,130 @@
 //! What a step is given while it is being built, and what it declares.
 
-use super::Lookup;
+use super::settings::Resolved;
+use super::{FeatureColumn, Lookup, Profile, Step, TableRef, Tables, Transform};
 use crate::container::digest;
-use crate::io::{Encoding, Source};
-use crate::settings::Resolved;
-use crate::table::Table;
-use crate::{Column, Result, invalid};
+use crate::table::Resolver;
+use crate::{Column, Error, Locate, Result, Source};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-/// Where steps get their tables and files.
-pub trait Tables {
-    /// The table with this name or path. The same name gives the same table.
-    fn table(&mut self, name: &str) -> Result<Arc<Table>>;
-
-    /// Where a file that a step names is.
-    fn file(&mut self, path: &Path) -> Result<PathBuf>;
-}
-
-/// The columns that hold `Name=value` items.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum FeatureColumn {
-    /// FEATS.
-    Feats,
-    /// MISC.
-    Misc,
-}
-
-/// What a pipeline's steps have declared.
+/// A pipeline's steps, and what they have declared.
 #[derive(Default)]
 pub(crate) struct Effects {
+    pub transforms: Vec<Box<dyn Transform>>,
     pub reads: BTreeSet<Column>,
     pub writes: BTreeSet<Column>,
     pub may_write: BTreeSet<Column>,
     pub features: Vec<String>,
     pub lookups: Vec<Lookup>,
+    /// The files of the tables and scripts, which no output may replace.
+    pub inputs: Vec<PathBuf>,
     /// For each step, a digest of all that decides what it writes.
     pub step_digests: Vec<String>,
-    /// Set if a step puts clusters behind the real tags.
+    /// This is set if a step puts clusters behind the real tags.
     pub tag_joiner: Option<char>,
     pub may_be_slow: bool,
+}
+
+/// What decides the output of a step that does not say so itself.
+pub(super) enum Behaviour {
+    Options(Resolved),
+    DebugText(String),
+}
+
+/// What the step that is being built adds to the pipeline's version.
+#[derive(Default)]
+struct Contribution {
+    opened: Vec<Opened>,
+    decided_by: Option<Value>,
+}
+
+/// A table or file that a step has opened.
+struct Opened {
+    name: String,
+    /// A digest of its content.
+    content: String,
 }
 
 /// A step's view of the pipeline that it is joining.
 pub struct Setup<'a> {
     tables: &'a mut dyn Tables,
+    target: Option<Profile>,
     pub(crate) effects: Effects,
-    default_column: FeatureColumn,
-    tag_joiner: Option<char>,
-    /// The tables and files of the step that is being built, each with its name and a digest of its content.
-    opened: Vec<(String, String)>,
-    /// What that step has said decides its output.
-    behaviour: Option<Value>,
+    current: Contribution,
 }
 
 impl<'a> Setup<'a> {
-    pub(crate) fn new(
-        tables: &'a mut dyn Tables,
-        default_column: FeatureColumn,
-        tag_joiner: Option<char>,
-    ) -> Self {
+    pub(crate) fn new(tables: &'a mut dyn Tables, target: Option<Profile>) -> Self {
         Self {
             tables,
+            target,
             effects: Effects::default(),
-            default_column,
-            tag_joiner,
-            opened: Vec::new(),
-            behaviour: None,
+            current: Contribution::default(),
         }
     }
 
-    /// Adds the step that has just been built to the pipeline's version.
-    pub(crate) fn finish_step(&mut self, name: &str, mut options: Resolved) {
-        let opened = std::mem::take(&mut self.opened);
-        for value in options.values_mut().flatten() {
-            if let Some((_, content)) = opened.iter().find(|(name, _)| name == value) {
-                value.clone_from(content);
-            }
-        }
-        let behaviour = self.behaviour.take().unwrap_or_else(|| json!(options));
-        let contents: Vec<String> = opened.into_iter().map(|(_, content)| content).collect();
+    /// Adds a step, which runs before the one that is being built, if there is one.
+    pub fn add<S: Step>(&mut self, step: S) -> Result<()> {
+        let behaviour = Behaviour::DebugText(format!("{step:?}"));
+        self.add_with(S::NAME, |setup| Ok((step.prepare(setup)?, behaviour)))
+    }
+
+    pub(super) fn add_with(
+        &mut self,
+        name: &str,
+        build: impl FnOnce(&mut Self) -> Result<(Box<dyn Transform>, Behaviour)>,
+    ) -> Result<()> {
+        let outer = std::mem::take(&mut self.current);
+        let built = build(self);
+        let contribution = std::mem::replace(&mut self.current, outer);
+        let (transform, behaviour) = built.at(format!("step {name}"))?;
+        self.effects.transforms.push(transform);
         self.effects
             .step_digests
-            .push(digest([json!([name, behaviour, contents])
-                .to_string()
-                .as_bytes()]));
+            .push(contribution.digest(name, behaviour));
+        Ok(())
     }
 
-    /// Says what decides the step's output, besides its tables and files. The pipeline's version follows that.
+    /// Says what decides the step's output, besides its tables and files.
     ///
-    /// Otherwise it follows the step's options, which is right unless two sets of them give the same output.
+    /// The pipeline's version follows that. Otherwise it follows the step's options, which is right
+    /// unless two sets of them give the same output.
     pub fn decided_by(&mut self, behaviour: impl serde::Serialize) {
-        self.behaviour = Some(json!(behaviour));
+        self.current.decided_by = Some(json!(behaviour));
     }
 
-    /// Opens a table for [`Context::clusters`](super::Context::clusters), and declares what its key reads.
-    pub fn lookup(&mut self, name: &str, fallback: bool) -> Result<Lookup> {
-        let known = self
-            .lookups()
-            .iter()
-            .find(|known| known.name() == name && known.has_fallback() == fallback);
-        let lookup = match known {
+    /// Opens a table for [`Context::clusters`](super::Context::clusters), and declares what its key
+    /// reads.
+    pub fn lookup(&mut self, table: impl Into<TableRef>, fallback: bool) -> Result<Lookup> {
+        let table = table.into();
+        let is_same =
+            |known: &&Lookup| known.name() == table.name && known.has_fallback() == fallback;
+        let lookup = match self.lookups().iter().find(is_same) {
             Some(known) => known.clone(),
-            None => {
-                let lookup = Lookup::new(name, self.tables.table(name)?, fallback);
-                self.effects.reads.extend(lookup.table().key().columns());
-                self.effects.lookups.push(lookup.clone());
-                lookup
-            }
+            None => self.open(table, fallback)?,
         };
-        self.opened.push((name.to_owned(), lookup.version()));
+        self.current.opened.push(Opened {
+            name: lookup.name().to_owned(),
+            content: lookup.version(),
+        });
+        Ok(lookup)
+    }
+
+    fn open(&mut self, TableRef { name, open }: TableRef, fallback: bool) -> Result<Lookup> {
+        let table = match open {
+            Some(table) => table,
+            None => self.tables.table(&name)?,
+        };
+        let mut resolver = Resolver::new(&table);
+        if fallback {
+            resolver = resolver.with_fallback();
+        }
+        let lookup = Lookup::new(&name, resolver);
+        self.effects.reads.extend(table.key().columns());
+        self.effects.inputs.extend(table.path().map(Path::to_owned));
+        self.effects.lookups.push(lookup.clone());
         Ok(lookup)
     }
 
@@ -120,15 +133,23 @@ impl<'a> Setup<'a> {
         &self.effects.lookups
     }
 
-    /// Reads a file that an option names, relative to any configuration. It counts towards the pipeline's version.
+    /// Reads a file that an option names, relative to any configuration.
+    ///
+    /// Its content counts towards the pipeline's version.
     pub fn read_file(&mut self, path: &Path) -> Result<String> {
-        let text = Source::new(self.tables.file(path)?, Encoding::default()).read_to_string()?;
-        self.opened
-            .push((path.display().to_string(), digest([text.trim().as_bytes()])));
+        let located = self.tables.file(path)?;
+        let text = Source::file(&located).read_to_string()?;
+        self.effects.inputs.push(located);
+        self.current.opened.push(Opened {
+            name: path.display().to_string(),
+            content: digest([text.trim().as_bytes()]),
+        });
         Ok(text)
     }
 
-    /// Declares that one sentence can take milliseconds or more. The daemon then keeps the step off its network threads.
+    /// Declares that one sentence can take milliseconds or more.
+    ///
+    /// The daemon then keeps the step off its network threads.
     pub fn may_be_slow(&mut self) {
         self.effects.may_be_slow = true;
     }
@@ -140,12 +161,18 @@ impl<'a> Setup<'a> {
 
     /// Declares a column that the step replaces. It is an error if an earlier step does too.
     pub fn writes(&mut self, column: Column) -> Result<()> {
-        match self.effects.writes.insert(column) {
-            true => Ok(()),
-            false => Err(invalid!(
+        if self.is_written(column) {
+            return Err(Error::options(&format!(
                 "an earlier step also writes {column}; keep one of the two"
-            )),
+            )));
         }
+        self.effects.writes.insert(column);
+        Ok(())
+    }
+
+    /// Whether an earlier step replaces this column, or adds features to it.
+    pub fn is_written(&self, column: Column) -> bool {
+        self.effects.writes.contains(&column)
     }
 
     /// Declares a column that the step may change in places, whatever other steps do to it.
@@ -153,46 +180,64 @@ impl<'a> Setup<'a> {
         self.effects.may_write.insert(column);
     }
 
-    /// For a step that tags with clusters: what joins each to the real tag, if the target parser wants both.
+    /// What joins a cluster to the real tag, if the target parser wants both.
+    ///
+    /// Only a step that tags with clusters may ask, since asking declares that it will join them.
     pub fn tag_joiner(&mut self) -> Option<char> {
-        self.effects.tag_joiner = self.tag_joiner;
-        self.effects
-            .reads
-            .extend(self.tag_joiner.map(|_| Column::Xpos));
-        self.tag_joiner
+        let joiner = self.target?.tag_joiner?;
+        self.effects.tag_joiner = Some(joiner);
+        self.reads(Column::Xpos);
+        Some(joiner)
     }
 
-    /// The column for features: the one that the user chose, or else the one that the target parser wants.
+    /// The column for features: the one that the user chose, or else the one that the parser wants.
     pub fn feature_column(&self, chosen: Option<FeatureColumn>) -> Column {
-        match chosen.unwrap_or(self.default_column) {
-            FeatureColumn::Feats => Column::Feats,
-            FeatureColumn::Misc => Column::Misc,
+        let wanted = self.target.map(|target| target.feature_column);
+        match chosen.or(wanted) {
+            Some(FeatureColumn::Feats) | None => Column::Feats,
+            Some(FeatureColumn::Misc) => Column::Misc,
         }
     }
 
     /// Declares a feature that the step sets. It is an error if the name is taken.
     pub fn writes_feature(&mut self, name: &str, column: Column) -> Result<()> {
-        if name.is_empty()
-            || !name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-.:[]".contains(c))
-        {
-            return Err(invalid!(
-                "`{name}` cannot name a feature; use letters and digits"
-            ));
-        } else if self
-            .effects
-            .features
+        let is_allowed = |sign: char| sign.is_alphanumeric() || "_-.:[]".contains(sign);
+        if name.is_empty() || !name.chars().all(is_allowed) {
+            let message = format!("`{name}` cannot name a feature; use letters and digits");
+            return Err(Error::Options(message.into()));
+        }
+        let features = &mut self.effects.features;
+        if features
             .iter()
             .any(|other| other.eq_ignore_ascii_case(name))
         {
-            return Err(invalid!(
-                "the feature {name} is written twice; give one step another name="
-            ));
+            let message =
+                format!("the feature {name} is written twice; give one step another name=");
+            return Err(Error::Options(message.into()));
         }
-        self.effects.features.push(name.to_owned());
+        features.push(name.to_owned());
         self.effects.reads.insert(column);
         self.effects.writes.insert(column);
         Ok(())
+    }
+}
+
+impl Contribution {
+    /// Tables and files count by their content, so that moving or renaming one changes nothing.
+    fn digest(self, name: &str, behaviour: Behaviour) -> String {
+        let behaviour = match (self.decided_by, behaviour) {
+            (Some(declared), _) => declared,
+            (None, Behaviour::DebugText(text)) => json!(text),
+            (None, Behaviour::Options(mut options)) => {
+                for value in options.values_mut().flatten() {
+                    if let Some(opened) = self.opened.iter().find(|opened| opened.name == *value) {
+                        value.clone_from(&opened.content);
+                    }
+                }
+                json!(options)
+            }
+        };
+        let contents: Vec<&String> = self.opened.iter().map(|opened| &opened.content).collect();
+        digest([json!([name, behaviour, contents]).to_string().as_bytes()])
     }
 }

@@ -39,9 +39,7 @@ pub fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out
     let mut token = 0;
     for (line, as_read) in edited.lines().zip(sentence.as_read().lines()) {
         out.push_str(line.trim_end_matches(' '));
-        let arc = arcs
-            .get(token)
-            .filter(|_| as_read == sentence.row_from(token, 0));
+        let arc = arcs.get(token).filter(|_| as_read == sentence.row(token));
         token += usize::from(arc.is_some());
         for column in &missing {
             match (arc, column) {

@@ -3,11 +3,13 @@
 use super::arborescence::is_tree;
 use super::arcs::{write_with_arc_columns, write_with_arcs};
 use super::roots::join_roots;
-use crate::format::{Aligned, Format, ReadOptions, Reader};
+use crate::config::options::ReadOptions;
+use crate::format::{Aligned, Format, Reader};
 use crate::io::Output;
 use crate::sentence::escape::{push_in_tree, unescape_label};
 use crate::sentence::{Column, Label, NO_PARENT, Origin, Sentence, Syntax, is_wrapper};
 use crate::{Result, invalid};
+use std::io::Write;
 use std::path::PathBuf;
 
 /// A parser's output, and the file that its input was made from.
@@ -33,9 +35,9 @@ pub struct Restore {
 impl Restore {
     /// Writes the restored sentences, and returns their number.
     pub fn run(&self, output: &mut Output) -> Result<u64> {
-        let mut original = Reader::open(&self.original, &self.read)?;
-        let mut parsed = Reader::open(&self.parsed, &ReadOptions::default())?
-            .beside_encoding(self.read.encoding);
+        let mut original = Reader::open(&self.read.source(&self.original))?;
+        let mut parsed =
+            Reader::open(&crate::Source::file(&self.parsed))?.beside_encoding(self.read.encoding);
         let is_trees = parsed.format() == Format::BRACKETS;
         let separator = if is_trees && self.original_has_hash_functions()? {
             '#'
@@ -70,10 +72,11 @@ impl Restore {
                 ),
                 false => self.restore_arcs(&mut parsed, &mut original, &mut text)?,
             }
-            output.write(text.drain(..))?;
+            output.write_all(text.drain(..).as_str().as_bytes())?;
         }
         parsed.follow(None, || original.place(), rule)?;
-        output.write(text).map(|()| original.count())
+        output.write_all(text.as_bytes())?;
+        Ok(original.count())
     }
 
     /// Whether the original's own functions stand behind `#`, so that the parser's should stay there.
@@ -81,7 +84,7 @@ impl Restore {
         if !self.original.is_file() {
             return Ok(false);
         }
-        let mut reader = Reader::open(&self.original, &self.read)?;
+        let mut reader = Reader::open(&self.read.source(&self.original))?;
         while reader.count() < 1000
             && let Some(tree) = reader.next_sentence()?
         {
@@ -181,10 +184,10 @@ fn restore_tree(parse: &mut Sentence, original: &Sentence, separator: char, out:
     outline.drain(
         ..outline
             .iter()
-            .take_while(|top| is_wrapping(top.node) && top.len() == parse.len())
+            .take_while(|top| is_wrapping(top.node) && top.width() == parse.len())
             .count(),
     );
-    let wrapper = wrapper.or((outline[0].len() < parse.len()).then_some("ROOT"));
+    let wrapper = wrapper.or((outline[0].width() < parse.len()).then_some("ROOT"));
 
     let push_label = |Label { category, function }: Label<'_>, out: &mut String| {
         push_in_tree(out, &unescape_label(category));

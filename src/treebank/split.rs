@@ -1,9 +1,11 @@
 //! Cuts a treebank into a held-out share and contiguous folds.
 
 use crate::Error;
-use crate::format::{Format, ReadOptions, Reader};
+use crate::config::options::ReadOptions;
+use crate::format::{Format, Reader};
 use crate::io::{Files, Output, content_extension};
 use crate::{Locate, Result, invalid};
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -17,7 +19,7 @@ pub struct Split {
     #[arg(short, long, value_name = "FOLDER")]
     pub output: PathBuf,
     /// The share of sentences, from the end, that goes to `test`
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1, value_parser = crate::settings::fraction)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1, value_parser = crate::config::options::fraction)]
     pub held_out: f64,
     /// Cut the rest into this many folds; 0 for none
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(0..=100))]
@@ -46,7 +48,7 @@ impl Split {
                 "give [folds] 2 or more, or 0 for none",
             ));
         }
-        let mut reader = Reader::open_again(&self.treebank, &self.read)?;
+        let mut reader = Reader::open_again(&self.read.source(&self.treebank))?;
         while reader.next_sentence()?.is_some() {}
         let sentences = reader.count();
         let parts = self.parts(sentences).at(self.treebank.as_path())?;
@@ -83,7 +85,10 @@ impl Split {
             .map(|path| files.create_unnamed(path, &[]))
             .collect::<Result<Vec<_>>>()?;
 
-        let (mut reader, mut text) = (Reader::open(&self.treebank, &self.read)?, String::new());
+        let (mut reader, mut text) = (
+            Reader::open(&self.read.source(&self.treebank))?,
+            String::new(),
+        );
         loop {
             let found = reader.advance(|filler| filler.write(&mut text))?;
             if found {
@@ -95,7 +100,7 @@ impl Split {
                     .collect();
                 outputs
                     .iter_mut()
-                    .try_for_each(|output| output.write(&header))?;
+                    .try_for_each(|output| output.write_all(header.as_bytes()))?;
             }
             if !text.is_empty() && !text.ends_with('\n') {
                 text.push('\n');
@@ -107,7 +112,7 @@ impl Split {
                 .filter(|(part, _)| part.range.contains(&index) && !part.gap.contains(&index));
             takers
                 .into_iter()
-                .try_for_each(|(_, output)| output.write(&text))?;
+                .try_for_each(|(_, output)| output.write_all(text.as_bytes()))?;
             text.clear();
             if !found {
                 break;

@@ -2,12 +2,14 @@
 
 use super::arborescence::{Arc, best_heads, is_tree};
 use super::arcs::write_parsed;
+use crate::config::options::ReadOptions;
 use crate::eval::deps::{DependencyScoring, Tally};
-use crate::format::{Aligned, Lockstep, ReadOptions};
+use crate::format::{Aligned, Lockstep};
 use crate::io::Output;
 use crate::sentence::{Origin, Sentence};
 use crate::{Locate, Result};
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::PathBuf;
 
 /// A full vote. Whole numbers keep ties exact, and leave room below for the preference for earlier parsers.
@@ -78,7 +80,10 @@ impl Vote {
     /// Writes the first parse with the winning heads and labels. Returns the number of sentences.
     pub fn run(&self, output: &mut Output) -> Result<u64> {
         let voters = self.voters()?;
-        let mut files = Lockstep::open(&self.parses[0], &self.parses[1..], &self.read)?;
+        let mut files = Lockstep::open(
+            &self.read.source(&self.parses[0]),
+            &self.read.sources(&self.parses[1..]),
+        )?;
         let mut text = String::new();
         while files.advance(Aligned::Words, |filler| filler.write(&mut text))? {
             let sentence = files.leader.current();
@@ -102,9 +107,10 @@ impl Vote {
                 .into_iter()
                 .for_each(|(token, head, label)| sentence.set_arc(token, head, &label));
             write_parsed(sentence, &mut text);
-            output.write(text.drain(..))?;
+            output.write_all(text.drain(..).as_str().as_bytes())?;
         }
-        output.write(text).map(|()| files.leader.count())
+        output.write_all(text.as_bytes())?;
+        Ok(files.leader.count())
     }
 
     fn voters(&self) -> Result<Vec<Voter>> {

@@ -12,12 +12,20 @@ use crate::key::{Key, nfc};
 use crate::words::Words;
 use dense::{dot, normalise};
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// Distinct words, each with a vector.
+#[derive(Clone)]
 pub struct Vectors {
     pub(crate) words: Words,
     pub(crate) dimensions: usize,
     pub(crate) rows: Matrix,
+    /// How tokens become these words.
+    pub(crate) key: Key,
+    /// The words' counts. Vectors that were read from a file have none.
+    pub(crate) counts: Vec<u64>,
+    /// The options that the vectors were trained with, which a table of them records.
+    pub(crate) options: BTreeMap<String, String>,
 }
 
 impl Vectors {
@@ -36,19 +44,25 @@ impl Vectors {
         &self.rows.row(index)[..self.dimensions]
     }
 
-    /// See [`Key::conform`].
-    pub(crate) fn conformed_to(self, key: &Key) -> Self {
+    /// Says how the words of a file were made, and brings them into that key's case and placeholders.
+    ///
+    /// Where several words then have one key, the one that equals the key keeps its vector, or else
+    /// the first.
+    pub fn with_key(self, key: Key) -> Self {
         let (words, sources) = key.conform(self.words);
-        if words.len() == self.rows.len() {
-            return Self { words, ..self };
+        let mut rows = self.rows;
+        if words.len() < rows.len() {
+            let all_rows = std::mem::replace(&mut rows, Matrix::zeros(0, self.dimensions));
+            for &source in &sources {
+                rows.push_row(all_rows.row(source));
+            }
         }
-        let mut rows = Matrix::zeros(0, self.dimensions);
-        sources
-            .into_iter()
-            .for_each(|source| rows.push_row(self.rows.row(source)));
+        let counts = sources.iter().filter_map(|&source| self.counts.get(source));
         Self {
             words,
             rows,
+            key,
+            counts: counts.copied().collect(),
             ..self
         }
     }
@@ -89,7 +103,7 @@ impl Vectors {
     }
 
     /// A digest of the words and vectors.
-    pub fn digest(&self) -> String {
+    pub(crate) fn digest(&self) -> String {
         let words = self.words.view();
         crate::container::digest([
             bytemuck::cast_slice(words.ends),

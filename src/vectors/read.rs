@@ -7,9 +7,10 @@ use crate::io::Source;
 use crate::key::nfc;
 use crate::limits::{MAX_DIMENSIONS, MAX_TOKEN_BYTES};
 use crate::parallel::for_each_ordered;
+use crate::progress::Note;
 use crate::vectors::Matrix;
 use crate::words::{WordSet, Words, from_cut_bytes, from_field};
-use crate::{Error, Locate, Result, invalid, progress};
+use crate::{Error, Locate, Result, invalid};
 use std::io::{BufRead, Cursor, Read};
 
 const FASTTEXT_MAGIC: [u8; 4] = 793_712_314_u32.to_le_bytes();
@@ -67,15 +68,16 @@ impl Vectors {
         }
         let words = words.into_words();
         if read > words.len() as u64 {
-            progress::note(format_args!(
-                "note: {} rows repeat an earlier word, and are left out",
-                read - words.len() as u64
-            ));
+            let repeated = read - words.len() as u64;
+            source.reporter().note(Note::RepeatedVectors(repeated));
         }
         Ok(Self {
             words,
             dimensions: shape.dimensions,
             rows,
+            key: Default::default(),
+            counts: Vec::new(),
+            options: Default::default(),
         })
     }
 }

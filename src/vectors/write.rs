@@ -2,9 +2,10 @@
 
 use super::Vectors;
 use crate::Result;
-use crate::io::{Output, content_extension};
+use crate::io::content_extension;
 use crate::parallel::for_each_ordered;
 use crate::words::as_field;
+use std::io::Write;
 use std::path::Path;
 
 /// A form of vector file.
@@ -29,7 +30,7 @@ impl VectorFormat {
 
 impl Vectors {
     /// Writes a header and a row for each word. A space in a word becomes `\x20`, which [`Vectors::read`] undoes.
-    pub fn write(&self, format: VectorFormat, output: &mut Output) -> Result<()> {
+    pub fn write(&self, format: VectorFormat, mut output: impl Write + Send) -> Result<()> {
         const ROWS_AT_ONCE: usize = 256;
         writeln!(output, "{} {}", self.words.len(), self.dimensions)?;
         let render = |bytes: &mut Vec<u8>, first: usize| {
@@ -50,7 +51,10 @@ impl Vectors {
             Ok(())
         };
         let firsts = (0..self.words.len()).step_by(ROWS_AT_ONCE).map(Ok);
-        for_each_ordered(firsts, Vec::new, render, |bytes, ()| output.write(bytes)).map(drop)
+        for_each_ordered(firsts, Vec::new, render, |bytes, ()| {
+            Ok(output.write_all(bytes)?)
+        })
+        .map(drop)
     }
 }
 

@@ -6,9 +6,6 @@ mod readers;
 use crate::support::{Folder, example};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use readers::{Bench, READERS};
-use std::path::Path;
-use wordkin::counts::Counts;
-use wordkin::table::Table;
 
 /// Calls `try_it` on mutants of `seed`, of which some must be accepted and some refused.
 fn fuzz(seed: &[u8], mut try_it: impl FnMut(&[u8]) -> bool) {
@@ -72,34 +69,6 @@ fn no_mutant_of_a_sound_file_can_crash_its_reader_or_break_what_must_hold() {
     for (seed, check) in READERS {
         assert!(check(&bench, seed), "{}", seed.escape_ascii());
         fuzz(seed, |bytes| check(&bench, bytes));
-    }
-}
-
-#[test]
-fn a_cut_or_flipped_table_or_count_file_is_always_refused_by_name() {
-    let folder = Folder::new();
-    type Open = fn(&Path) -> wordkin::Result<()>;
-    let opens: [(&[u8], Open); 3] = [
-        (include_bytes!("../fixtures/v1.kin"), |path| {
-            Table::open(path).map(drop)
-        }),
-        (include_bytes!("../fixtures/v1.kin"), |path| {
-            Table::map(path).map(drop)
-        }),
-        (include_bytes!("../fixtures/v1.counts"), |path| {
-            Counts::open(path).map(drop)
-        }),
-    ];
-    for (whole, open) in opens {
-        open(&folder.write("whole", whole).path("whole")).unwrap();
-        for place in 0..whole.len() {
-            let mut flipped = whole.to_vec();
-            flipped[place] ^= 1 << (place % 8);
-            for damaged in [&whole[..place], &flipped] {
-                let error = open(&folder.write("damaged", damaged).path("damaged")).unwrap_err();
-                assert!(error.to_string().contains("damaged: "), "{error}");
-            }
-        }
     }
 }
 

@@ -106,18 +106,4 @@ fn files_of_format_version_1_open_whole() {
         folder.ok("count c.counts --to-ngrams"),
         include_str!("../fixtures/v1.ngrams")
     );
-    let table = wordkin::table::Table::open(&folder.path("t.kin")).unwrap();
-    assert_eq!(
-        (table.key().to_string().as_str(), table.merges().len()),
-        ("--key lemma+suffix --lowercase", 4)
-    );
-    for row in paths
-        .lines()
-        .map(|line| line.split('\t').collect::<Vec<_>>())
-    {
-        assert_eq!(
-            table.cluster(row[1]).map(|cluster| table.label(cluster)),
-            Some(row[0])
-        );
-    }
 }

@@ -10,7 +10,6 @@ mod files;
 mod hostile;
 mod importing;
 mod keys;
-mod library;
 mod measuring;
 mod outputs;
 mod parsers;

@@ -2,13 +2,14 @@
 
 use super::grid::{grid, percent, row};
 use super::one_or_many;
+use crate::config::options::ReadOptions;
 use crate::corpus::Corpus;
 use crate::eval::agreement::{Agreement, ClusterProfile, Lexicon, profiles};
 use crate::eval::class_model::{Fit, Text};
 use crate::eval::statistics::{pearson, spearman};
-use crate::format::ReadOptions;
 use crate::key::Tagset;
-use crate::table::{Cut, GranularityOptions, Table};
+use crate::table::{Cut, Table};
+use crate::transform::GranularityOptions;
 use crate::{Locate, Result};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -44,7 +45,7 @@ pub struct Clusters {
     #[arg(long, value_name = "FILE", num_args = 1.., alias = "treebank")]
     tagged: Vec<PathBuf>,
     /// Which tags
-    #[arg(long, default_value = "upos")]
+    #[arg(long, default_value = "upos", value_parser = crate::config::options::choice::<Tagset>())]
     tagset: Tagset,
     /// Compare only words that are this frequent in --tagged
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -87,7 +88,7 @@ const CORRELATED: [(&str, Pick); 4] = [
 ];
 
 impl Clusters {
-    pub fn run(self, json: bool) -> Result<String> {
+    pub fn run(self, json: bool, app: &crate::cli::App) -> Result<String> {
         let tables = self
             .tables
             .iter()
@@ -96,7 +97,7 @@ impl Clusters {
         let key = tables[0].key();
         let cut = |(table, path): (_, &PathBuf)| {
             Table::key(table)
-                .ensure_same(key, "the first table with")
+                .ensure_same(key)
                 .and_then(|()| table.cut(self.granularity.get()))
                 .at(path.as_path())
         };
@@ -106,18 +107,16 @@ impl Clusters {
             .map(cut)
             .collect::<Result<Vec<Cut<'_>>>>()?;
         let count = |files: &[PathBuf]| {
-            let corpus = Corpus {
-                files: files.to_vec(),
-                read: self.read.clone(),
-                ..Corpus::default()
-            };
+            let corpus = Corpus::files(self.read.sources(files))
+                .stream(self.stream)
+                .observed_by(app.observer());
             (!files.is_empty())
-                .then(|| Text::count(&corpus, key, self.stream))
+                .then(|| Text::count(corpus, key))
                 .transpose()
         };
         let (corpus, held_out) = (count(&self.corpus)?, count(&self.held_out)?);
         let lexicon = (!self.tagged.is_empty())
-            .then(|| Lexicon::read(&self.tagged, &self.read, key, Some(self.tagset)))
+            .then(|| Lexicon::read(&self.read.sources(&self.tagged), key, Some(self.tagset)))
             .transpose()?;
         let describes = self.per_cluster || (corpus.is_none() && lexicon.is_none());
 

@@ -3,9 +3,9 @@
 use super::as_json;
 use super::grid::{grid, percent, row};
 use crate::Result;
+use crate::config::options::ReadOptions;
 use crate::eval::agreement::Lexicon;
 use crate::eval::coverage::{MIN_COUNTS, MISSES};
-use crate::format::ReadOptions;
 use crate::table::Table;
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ pub struct Coverage {
 impl Coverage {
     pub fn run(self, json: bool) -> Result<String> {
         let table = Table::open(&self.table)?;
-        let lexicon = Lexicon::read(&self.treebank, &self.read, table.key(), None)?;
+        let lexicon = Lexicon::read(&self.read.sources(&self.treebank), table.key(), None)?;
         let report = lexicon.coverage(&table, &self.min_counts, self.punctuation, self.top);
         if json {
             return as_json(&report);

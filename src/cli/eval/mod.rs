@@ -28,9 +28,9 @@ enum Measure {
 }
 
 impl Eval {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, app: &super::App) -> Result<()> {
         super::print(match self.measure {
-            Measure::Clusters(measure) => measure.run(self.json),
+            Measure::Clusters(measure) => measure.run(self.json, app),
             Measure::Coverage(measure) => measure.run(self.json),
             Measure::Deps(measure) => measure.run(self.json),
             Measure::Trees(measure) => measure.run(self.json),

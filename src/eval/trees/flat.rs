@@ -36,7 +36,7 @@ impl Flat {
         let mut is_root = true;
         for constituent in tree.outline() {
             let meaning = labels.meaning(tree, constituent.node);
-            is_root &= meaning.is_wrapper && constituent.len() == tree.len();
+            is_root &= meaning.is_wrapper && constituent.width() == tree.len();
             if tree.token_of(constituent.node).is_some() {
                 self.push_word(meaning);
             } else if let Some(name) = meaning.bracket.filter(|_| scores_root || !is_root) {

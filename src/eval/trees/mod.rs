@@ -6,9 +6,10 @@ mod scorer;
 
 use super::Matches;
 use super::evalb::Parameters;
+use crate::config::options::ReadOptions;
 use crate::error::excerpt;
-use crate::format::{Aligned, Lockstep, ReadOptions, Reader, is_same_word};
-use crate::io::{Source, count_lines};
+use crate::format::{Aligned, Lockstep, Reader, is_same_word};
+use crate::io::count_lines;
 use crate::{Locate, Result, Sentence, invalid};
 use scorer::Scorer;
 use serde::Serialize;
@@ -104,7 +105,7 @@ impl TreeScoring {
         } else {
             Aligned::Length
         };
-        let mut files = Lockstep::open(gold, parses, &self.read)?;
+        let mut files = Lockstep::open(&self.read.source(gold), &self.read.sources(parses))?;
         let mut scorers: Vec<Scorer<'_>> = parses
             .iter()
             .map(|_| Scorer::new(self, parameters))
@@ -130,7 +131,7 @@ impl TreeScoring {
         parsed: &Path,
         parameters: &Parameters,
     ) -> Result<Scores> {
-        let open = |path| Reader::open(path, &self.read);
+        let open = |path| Reader::open(&self.read.source(path));
         let mut scorer = Scorer::new(self, parameters);
         if add_in_order(&mut open(gold)?, &mut open(parsed)?, &mut scorer)? {
             return scorer.finish().at(parsed);
@@ -144,7 +145,8 @@ impl TreeScoring {
             ));
         }
         let mut text = Vec::new();
-        Source::new(parsed, self.read.encoding)
+        self.read
+            .source(parsed)
             .open_text()?
             .read_to_end(&mut text)
             .at(parsed)?;

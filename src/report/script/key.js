@@ -1,4 +1,5 @@
-// Looks a typed word up as `wordkin inspect` does. A browser test compares the two.
+// The resolver's steps for a typed word, since the page cannot call Rust. Their data comes from the
+// resolver, and a browser test holds the answers to those of `wordkin inspect`.
 
 const PLACEHOLDERS = data.placeholders.map(([name, pattern]) => ({
   name,
@@ -18,10 +19,16 @@ function withoutAttachment(key) {
   return mark > 0 && ATTACHMENTS.has(key.slice(mark)) ? key.slice(0, mark) : key;
 }
 
-function keyOf(typed) {
-  const bare = withoutAttachment(typed);
-  const attachment = typed.slice(bare.length);
-  const word = bare.normalize("NFC");
+// The word with `(` for `-LRB-` and so on.
+function unescapeLeaf(leaf) {
+  return data.leaf_spellings.reduce((word, [spelling, sign]) => word.replaceAll(spelling, sign), leaf);
+}
+
+function keyOf(typed, respell = (word) => word) {
+  const whole = typed.normalize("NFC");
+  const bare = withoutAttachment(whole);
+  const attachment = whole.slice(bare.length);
+  const word = respell(bare);
   const placeholder = PLACEHOLDERS.find(({ pattern }) => pattern.test(word));
   if (placeholder) return placeholder.name + attachment;
   return (data.provenance.key.lowercase ? lowerCase(word) : word) + attachment;
@@ -33,4 +40,11 @@ function lookUp(key) {
   if (entry) return [entry];
   if (!ATTACHMENTS.size) return [];
   return entriesBeginning(`${key}_`).filter(({ word }) => withoutAttachment(word) === key);
+}
+
+// A corpus may have had either spelling of a bracket.
+function resolve(typed) {
+  const key = keyOf(typed);
+  const entry = findEntry(key) ?? findEntry(keyOf(typed, unescapeLeaf));
+  return entry ? [entry] : lookUp(key);
 }

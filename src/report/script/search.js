@@ -85,7 +85,7 @@ function search() {
     return;
   }
   const key = keyOf(typed);
-  const entries = lookUp(key);
+  const entries = resolve(typed);
   if (entries.length > 0) showFound(entries);
   else showMissing(typed, key);
   matches.append(drawSuggestions(suggestionsFor(typed, entries)));

@@ -1,8 +1,9 @@
 //! Brown clustering in Liang's windowed form: add the next word, and merge the cheapest of all pairs.
 //!
-//! The result is exact, but almost no pair is ever computed. A new word is screened against all clusters in
-//! `f32`, and close candidates are settled in `f64`. Two old clusters are rarely the cheapest pair, so
-//! [`bounds`] only proves that they are not. Where many pairs tie, [`shortlist`] spares looking at them all again.
+//! The result is exact, but almost no pair is ever computed. A new word is screened against all
+//! clusters in `f32`, and close candidates are settled in `f64`. Two old clusters are rarely the
+//! cheapest pair, so [`bounds`] only proves that they are not. Where many pairs tie, [`shortlist`]
+//! spares looking at them all again.
 
 mod bounds;
 mod clusters;
@@ -12,66 +13,139 @@ mod shortlist;
 mod tests;
 mod window;
 
+use super::bigram_input::{Hierarchy, Request, ensure_feasible};
 use super::graph::{FIXED, Graph};
-use crate::progress::Progress;
-use crate::table::Merge;
+use super::{Recorded, number_by_first_word};
+use crate::progress::{Observer, Reporter, Stage};
+use crate::table::{Merge, Method};
+use crate::{Counts, Result, Table};
+use std::borrow::Borrow;
+use std::sync::Arc;
 use window::Window;
 
-/// Flat clusters, numbered by their commonest word, and the tree over them.
-#[derive(Debug, PartialEq)]
-pub struct Hierarchy {
-    /// By word, from the graph's first word on.
-    pub clusters: Vec<u32>,
-    pub merges: Vec<Merge>,
+/// Progress is reported after this much of [`Graph::effort`], so that reporting costs no time.
+const EFFORT_PER_REPORT: u64 = 1 << 14;
+
+/// Brown clustering, which gives each cluster a bit-string.
+///
+/// ```
+/// use wordkin::{Brown, Counts, Key};
+///
+/// let counts = Counts::of([["the", "dog"], ["the", "cat"], ["a", "dog"]], Key::form())?;
+/// let table = Brown::new(2).fit(&counts)?;
+/// assert_eq!(table.label_of("dog"), table.label_of("cat"));
+/// assert_ne!(table.label_of("dog"), table.label_of("the"));
+/// # Ok::<(), wordkin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Brown {
+    clusters: usize,
+    min_count: u64,
+    reporter: Reporter,
+}
+
+impl Brown {
+    /// Finds this many clusters, or one for each word if there are fewer words.
+    pub fn new(clusters: usize) -> Self {
+        Self {
+            clusters,
+            min_count: 1,
+            reporter: Reporter::default(),
+        }
+    }
+
+    /// Leaves rarer words out of the table.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Reports the clustering to an observer.
+    pub fn observed_by(self, observer: Arc<dyn Observer>) -> Self {
+        Self {
+            reporter: Reporter::new(observer),
+            ..self
+        }
+    }
+
+    /// Fails if the options cannot work, which is worth knowing before a corpus is counted.
+    pub fn check(&self) -> Result<()> {
+        ensure_feasible(self.clusters)
+    }
+
+    /// Clusters the words. Counts that are given by value are freed before the clustering begins.
+    pub fn fit(&self, counts: impl Borrow<Counts>) -> Result<Table> {
+        let request = Request {
+            method: Method::Brown,
+            clusters: self.clusters,
+            min_count: self.min_count,
+            options: self.recorded(),
+            reporter: &self.reporter,
+        };
+        let prepared = request.prepare(counts)?;
+        let hierarchy = cluster(&prepared.graph, prepared.clusters, &self.reporter)?;
+        prepared.into_table(hierarchy)
+    }
+
+    pub(crate) fn recorded(&self) -> Recorded {
+        let mut options = Recorded::default();
+        options.set("clusters", self.clusters);
+        options.set("min-count", self.min_count);
+        options
+    }
 }
 
 /// Clusters the graph's words, of which there must be at least `clusters`.
-pub fn cluster(graph: &Graph, clusters: usize) -> Hierarchy {
+pub(super) fn cluster(graph: &Graph, clusters: usize, reporter: &Reporter) -> Result<Hierarchy> {
     // Inside the pool, this thread shares each parallel batch instead of waiting for it.
-    rayon::scope(|_| cluster_here(graph, clusters))
+    rayon::scope(|_| {
+        let mut window = Window::new(graph, clusters);
+        add_words(&mut window, graph, clusters, reporter)?;
+        let numbers = number_by_first_word(&window.slots()[FIXED..], clusters + FIXED + 1);
+        Ok(Hierarchy {
+            merges: merge_all(&mut window, numbers.of_group, clusters, reporter)?,
+            clusters: numbers.of_member,
+        })
+    })
 }
 
-fn cluster_here(graph: &Graph, clusters: usize) -> Hierarchy {
-    let mut window = Window::new(graph, clusters);
-    let progress = Progress::start(
-        "clustering",
-        Some(graph.words().map(|word| graph.effort(word, clusters)).sum()),
-    );
+fn add_words(
+    window: &mut Window,
+    graph: &Graph,
+    clusters: usize,
+    reporter: &Reporter,
+) -> Result<()> {
+    let total = graph.words().map(|word| graph.effort(word, clusters)).sum();
+    let meter = reporter.start(Stage::Clustering, Some(total));
     let mut effort = 0;
     for word in graph.words() {
         window.add(graph, word);
         effort += graph.effort(word, clusters);
-        if effort > 1 << 14 {
-            progress.advance(std::mem::take(&mut effort));
+        if effort > EFFORT_PER_REPORT {
+            meter.advance(std::mem::take(&mut effort))?;
         }
     }
-    let (numbers, mut node_in) =
-        number_by_first_word(&window.slots()[FIXED..], clusters + FIXED + 1);
-    let mut first_cluster: Vec<u32> = (0..clusters as u32).collect();
-    let merges = (clusters as u32..).take(clusters - 1).map(|parent| {
-        let (gone, kept) = window.merge_cheapest();
-        let mut children = [node_in[gone], std::mem::replace(&mut node_in[kept], parent)];
-        // The side with the commoner word gets the bit 0.
-        children.sort_by_key(|&child| first_cluster[child as usize]);
-        first_cluster.push(first_cluster[children[0] as usize]);
-        children
-    });
-    let merges = merges.collect();
-    Hierarchy {
-        merges,
-        clusters: numbers,
-    }
+    meter.advance(effort)
 }
 
-/// Renumbers groups from 0 in the order of their first members. Returns each member's number, and each group's.
-pub fn number_by_first_word(groups: &[u32], group_count: usize) -> (Vec<u32>, Vec<u32>) {
-    let (mut numbers, mut next) = (vec![u32::MAX; group_count], 0);
-    let renumber = |&group: &u32| {
-        let number = &mut numbers[group as usize];
-        if *number == u32::MAX {
-            (*number, next) = (next, next + 1);
-        }
-        *number
-    };
-    (groups.iter().map(renumber).collect(), numbers)
+/// Merges the window's clusters into one tree. `node_in` has the tree's node for each slot.
+fn merge_all(
+    window: &mut Window,
+    mut node_in: Vec<u32>,
+    clusters: usize,
+    reporter: &Reporter,
+) -> Result<Vec<Merge>> {
+    // For each node, the lowest cluster under it, which is the one with its commonest word.
+    let mut first_cluster: Vec<u32> = (0..clusters as u32).collect();
+    let mut merges = Vec::new();
+    for parent in clusters..2 * clusters - 1 {
+        reporter.check()?;
+        let (gone, kept) = window.merge_cheapest();
+        let mut children = [node_in[gone], node_in[kept]];
+        // The side with the commoner word gets the bit 0.
+        children.sort_by_key(|&child| first_cluster[child as usize]);
+        node_in[kept] = parent as u32;
+        first_cluster.push(first_cluster[children[0] as usize]);
+        merges.push(children);
+    }
+    Ok(merges)
 }

@@ -1,8 +1,13 @@
 //! Holds greedy Exchange to the definition.
 
+use super::classes::Classes;
+use super::passes::first_classes;
 use super::*;
+use crate::random::Random;
+use crate::train::graph::FIXED;
 use crate::train::graph::tests::{graph_of, graphs};
 use proptest::prelude::*;
+use rand::SeedableRng;
 
 /// `Σ n ln(n / (row sum × column sum))`, from nothing but the words' bigrams.
 fn objective(bigrams: &[Vec<u64>], class_of: &[u32], classes: usize) -> f64 {
@@ -47,11 +52,11 @@ proptest! {
 
     #[test]
     fn greedy_passes_never_lower_the_objective_and_report_it_rightly((unigrams, bigrams) in graphs(), clusters in 1..5usize, seed in any::<u64>()) {
-        let options = ExchangeOptions { passes: None, temperature: None, greedy: true, stochastic: None };
+        let schedule = Schedule { search: Search::Greedy, passes: DEFAULT_PASSES, clusters };
         let (total, mut seen) = (bigrams.iter().flatten().sum::<u64>() as f64, Vec::new());
-        cluster(&graph_of(&unigrams, &bigrams), clusters, None, (&options, seed), |pass| {
+        Optimiser { graph: &graph_of(&unigrams, &bigrams), schedule, seed, reporter: &Reporter::default() }.run(None, |pass| {
             let objective = objective(&bigrams, &pass.classes.class_of, pass.classes.count);
-            assert!((pass.ami() - (objective / total + total.ln()) / std::f64::consts::LN_2).abs() < 1e-9);
+            assert!((pass.classes.mutual_information() - (objective / total + total.ln()) / std::f64::consts::LN_2).abs() < 1e-9);
             seen.push(objective);
             Ok(())
         })?;

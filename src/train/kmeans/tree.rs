@@ -1,7 +1,7 @@
 //! A tree over K-means clusters, by merging the pair that loses the least of K-means' own objective.
 
 use crate::Result;
-use crate::limits::ensure_memory;
+use crate::memory::ensure_memory;
 use crate::table::Merge;
 use crate::vectors::Matrix;
 use crate::vectors::dense::{add_scaled, dot};

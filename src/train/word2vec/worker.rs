@@ -2,7 +2,7 @@
 
 use super::kernel::{Lesson, TARGETS, gradient_room, step};
 use super::rows::{Lent, SharedRows};
-use super::{EmbedOptions, Model};
+use super::{Model, Word2vec};
 
 use crate::random::Random;
 use crate::simd::level;
@@ -18,7 +18,7 @@ pub const END: u32 = u32::MAX;
 
 /// What all threads share.
 pub struct Network<'a> {
-    pub options: &'a EmbedOptions,
+    pub options: &'a Word2vec,
     pub inputs: SharedRows<'a>,
     pub targets: SharedRows<'a>,
     /// For each word number of the corpus: its row, and its chance in 2^31 of being kept.
@@ -39,7 +39,7 @@ pub struct Worker<'n, 'a> {
 
 impl<'n, 'a> Worker<'n, 'a> {
     pub fn new(network: &'n Network<'a>, random: Random) -> Self {
-        let EmbedOptions { dim, window, .. } = *network.options;
+        let Word2vec { dim, window, .. } = *network.options;
         let gradients = vec![0.0; gradient_room(2 * window)];
         Self {
             network,

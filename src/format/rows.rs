@@ -1,0 +1,73 @@
+//! Writes a sentence of any format as the rows of a CoNLL file.
+
+use crate::sentence::escape::{push_escaped, unescape_leaf};
+use crate::{Column, Sentence};
+
+/// One token's row, while it is being written.
+pub struct Row<'a> {
+    sentence: &'a Sentence,
+    out: &'a mut String,
+}
+
+impl<'a> Row<'a> {
+    /// Writes ID and FORM. A tree's `-LRB-` and the like become the signs that they stand for.
+    #[inline]
+    pub fn start(sentence: &'a Sentence, token: usize, out: &'a mut String) -> Self {
+        out.push_str(itoa::Buffer::new().format(token + 1));
+        out.push('\t');
+        let form = sentence.form(token);
+        if sentence.is_tree() {
+            push_escaped(out, &unescape_leaf(form), char::is_control);
+        } else {
+            sentence.push_value(form, out);
+        }
+        Self { sentence, out }
+    }
+
+    /// Writes the next cell, which is `_` for `None`.
+    ///
+    /// The value is not escaped, since the sentence's own values are escaped already.
+    #[inline(always)]
+    pub fn push(&mut self, value: Option<&str>) {
+        self.out.push('\t');
+        match value {
+            Some(value) => self.sentence.push_value(value, self.out),
+            None => self.out.push('_'),
+        }
+    }
+
+    /// Ends the line.
+    #[inline]
+    pub fn end(self) {
+        self.out.push('\n');
+    }
+}
+
+/// What stands in the fifth column of a token that has no XPOS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FineTag {
+    /// A blank.
+    Blank,
+    /// The token's UPOS.
+    Coarse,
+}
+
+/// Writes the words in the ten columns of CoNLL-U, with no comments, ranges or empty nodes.
+pub fn write_ten_columns(sentence: &Sentence, fine_tag: FineTag, out: &mut String) {
+    for token in sentence.tokens() {
+        let mut row = Row::start(sentence, token, out);
+        for &column in &Column::ALL[1..] {
+            let value = match column {
+                Column::Xpos if fine_tag == FineTag::Coarse => sentence.finest_tag(token),
+                Column::Head => sentence.gold(token, Column::Head),
+                // Most cells can be copied without being looked at.
+                _ if let Some(cell) = sentence.plain_cell(token, column) => Some(cell),
+                Column::Deprel => sentence.gold(token, Column::Deprel),
+                _ => sentence.get(token, column),
+            };
+            row.push(value);
+        }
+        row.end();
+    }
+    out.push('\n');
+}
