@@ -1,20 +1,23 @@
-//! Lists of words and a hash index over them, as flat arrays that a file can hold as they are.
+//! Lists of words and a hash index over them, as flat arrays that can be mapped from a file.
 
 mod field;
 mod index;
+mod set;
 
 pub(crate) use field::{as_field, as_tabbed_field, from_cut_bytes, from_field};
-pub(crate) use index::{Query, Slot, WordSet, WordStream, index};
+pub(crate) use index::{Query, Slot, index};
+pub(crate) use set::{WordSet, WordStream};
 
-/// Strings, end to end.
+/// A list of words, stored end to end in one string.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Words {
     text: String,
+    /// The offset in `text` at which each word ends.
     ends: Vec<u64>,
 }
 
 impl Words {
-    /// Adds a word, whose index is the old length.
+    /// Appends a word.
     pub fn push(&mut self, word: &str) {
         self.text.push_str(word);
         self.ends.push(self.text.len() as u64);
@@ -53,12 +56,14 @@ impl Words {
 impl<S: AsRef<str>> FromIterator<S> for Words {
     fn from_iter<I: IntoIterator<Item = S>>(iter: I) -> Self {
         let mut words = Self::default();
-        iter.into_iter().for_each(|word| words.push(word.as_ref()));
+        for word in iter {
+            words.push(word.as_ref());
+        }
         words
     }
 }
 
-/// [`Words`] as they lie in a file, where the arrays may hold anything.
+/// Borrowed [`Words`]. The arrays may come from a damaged file, so no method trusts them.
 #[derive(Clone, Copy)]
 pub(crate) struct WordsView<'a> {
     pub text: &'a [u8],
@@ -69,15 +74,17 @@ impl<'a> WordsView<'a> {
     #[inline]
     fn range(&self, index: usize) -> std::ops::Range<usize> {
         let end = |index: usize| self.ends.get(index).map_or(0, |&end| end as usize);
+        // For the first word the subtraction wraps to an index that is missing, which gives 0.
         end(index.wrapping_sub(1))..end(index)
     }
 
-    /// Empty if the arrays are not sound.
+    /// The bytes of a word, or none if its offsets are out of range.
     #[inline]
     pub fn bytes(&self, index: usize) -> &'a [u8] {
         self.text.get(self.range(index)).unwrap_or_default()
     }
 
+    /// A word, or the empty string if it is damaged.
     pub fn get(&self, index: usize) -> &'a str {
         std::str::from_utf8(self.bytes(index)).unwrap_or_default()
     }
