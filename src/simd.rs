@@ -3,23 +3,30 @@
 use fearless_simd::{Level, Simd};
 use std::sync::LazyLock;
 
-/// The widest instructions that the processor has, or those that `WORDKIN_SIMD` names if it has them.
+/// The instructions that `WORDKIN_SIMD` names if the processor has them, and otherwise its widest.
 #[inline]
 pub(crate) fn level() -> Level {
-    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
-        let wanted = std::env::var("WORDKIN_SIMD").unwrap_or_default();
-        named_levels()
-            .into_iter()
-            .find(|(name, _)| *name == wanted)
-            .map_or_else(Level::new, |(_, level)| level)
-    });
+    static LEVEL: LazyLock<Level> = LazyLock::new(choose_level);
     *LEVEL
 }
 
+fn choose_level() -> Level {
+    let wanted = std::env::var("WORDKIN_SIMD").unwrap_or_default();
+    for (name, level) in named_levels() {
+        if name == wanted {
+            return level;
+        }
+    }
+    Level::new()
+}
+
+/// The instruction sets that this processor has, under their names in `WORDKIN_SIMD`.
 fn named_levels() -> Vec<(&'static str, Level)> {
     let mut levels = vec![("baseline", Level::baseline()), ("best", Level::new())];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(Level::new().as_avx2().map(|avx2| ("avx2", avx2.level())));
+    if let Some(avx2) = Level::new().as_avx2() {
+        levels.push(("avx2", avx2.level()));
+    }
     levels
 }
 

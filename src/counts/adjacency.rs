@@ -1,8 +1,9 @@
-//! A sparse matrix of counts, row by row.
+//! A sparse matrix of counts, stored row by row.
 
 use bytemuck::{Pod, Zeroable};
 
-/// Part of a bigram's count. One past `u32::MAX` takes several edges, which keeps all the others small.
+/// A column of a row, with its count. A count over `u32::MAX` is spread over several edges, so that
+/// an edge takes only eight bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Edge {
@@ -11,12 +12,13 @@ pub(crate) struct Edge {
 }
 
 impl Edge {
-    /// The edges that make up a count: full ones, and then the rest.
+    /// The edges that make up a count: any that hold `u32::MAX`, and then the remainder. A count
+    /// of zero has none.
     pub fn split(node: u32, count: u64) -> impl Iterator<Item = Self> {
-        let most = u64::from(u32::MAX);
-        (0..count.div_ceil(most)).map(move |piece| Self {
+        const MAX: u64 = u32::MAX as u64;
+        (0..count.div_ceil(MAX)).map(move |piece| Self {
             node,
-            count: (count - piece * most).min(most) as u32,
+            count: (count - piece * MAX).min(MAX) as u32,
         })
     }
 
@@ -25,9 +27,10 @@ impl Edge {
     }
 }
 
-/// Each row's edges, by rising node.
+/// A square matrix in compressed sparse row form. Each row's edges are sorted by node.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Adjacency {
+    /// The index in `edges` at which each row ends.
     pub ends: Vec<u64>,
     pub edges: Vec<Edge>,
 }
@@ -38,9 +41,15 @@ impl Adjacency {
         self.ends.push(self.edges.len() as u64);
     }
 
+    /// Appends a row, given its count for every node.
+    pub fn push_dense_row(&mut self, counts: impl Iterator<Item = u64>) {
+        let cells = (0..).zip(counts);
+        self.push_row(cells.flat_map(|(node, count)| Edge::split(node, count)));
+    }
+
     #[inline]
     pub fn row(&self, row: usize) -> &[Edge] {
-        let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let start = if row == 0 { 0 } else { self.ends[row - 1] };
         &self.edges[start as usize..self.ends[row] as usize]
     }
 
@@ -48,36 +57,45 @@ impl Adjacency {
         (0..self.ends.len()).map(|row| self.row(row))
     }
 
-    /// Every edge with its row.
-    pub fn pairs(&self) -> impl Iterator<Item = (u32, Edge)> + Clone {
-        self.rows()
-            .zip(0..)
-            .flat_map(|(edges, row)| edges.iter().map(move |&edge| (row, edge)))
-    }
-
-    /// Every row and node, with their whole count.
+    /// The row, node and whole count of every cell that is not zero.
     pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u64)> {
-        let cells_of = |(edges, row)| {
-            <[Edge]>::chunk_by(edges, |a, b| a.node == b.node)
-                .map(move |same| (row, same[0].node, Edge::total(same)))
-        };
-        self.rows().zip(0..).flat_map(cells_of)
+        self.rows().zip(0..).flat_map(|(edges, row)| {
+            let cells = edges.chunk_by(|a, b| a.node == b.node);
+            cells.map(move |pieces| (row, pieces[0].node, Edge::total(pieces)))
+        })
     }
 
+    /// Swaps rows and columns, by a counting sort.
     pub fn transposed(&self) -> Self {
-        // Each row's start, which becomes its end as the row fills.
-        let mut ends = vec![0; self.ends.len()];
-        self.edges
-            .iter()
-            .for_each(|edge| ends[edge.node as usize] += 1);
-        let mut total = 0;
-        ends.iter_mut()
-            .for_each(|end| total += std::mem::replace(end, total));
+        // Each cursor begins at the start of a new row, and is at its end once the row is filled.
+        let mut cursors = self.column_starts();
         let mut edges = bytemuck::zeroed_vec(self.edges.len());
-        self.pairs().for_each(|(row, edge)| {
-            edges[ends[edge.node as usize] as usize] = Edge { node: row, ..edge };
-            ends[edge.node as usize] += 1;
-        });
-        Self { ends, edges }
+        for (row_edges, row) in self.rows().zip(0..) {
+            for &edge in row_edges {
+                let cursor = &mut cursors[edge.node as usize];
+                edges[*cursor as usize] = Edge { node: row, ..edge };
+                *cursor += 1;
+            }
+        }
+        Self {
+            ends: cursors,
+            edges,
+        }
+    }
+
+    /// For each column, the number of edges in the columns before it.
+    fn column_starts(&self) -> Vec<u64> {
+        let mut entries = vec![0; self.ends.len()];
+        for edge in &self.edges {
+            entries[edge.node as usize] += 1;
+        }
+        // The lengths become starts in place, since the vocabulary may be large.
+        let mut start = 0;
+        for entry in &mut entries {
+            let length = *entry;
+            *entry = start;
+            start += length;
+        }
+        entries
     }
 }

@@ -4,6 +4,7 @@ mod brown;
 mod class_bigrams;
 mod exchange;
 mod graph;
+mod kernels;
 mod kmeans;
 mod profile;
 mod recipe;

@@ -1,15 +1,15 @@
 //! A word's bigrams, summed by the class of the other word.
 
-use super::graph::{Graph, SIDES};
+use super::graph::{Graph, LEFT, RIGHT, SIDES};
 
-/// A sparse row and column of the class bigram matrix, for a word or cluster that is looking for a class.
+/// The sparse row and column that a word or cluster would add to the class bigram matrix.
 pub struct Profile {
     /// For each side, the count with every class.
     counts: [Vec<u64>; 2],
     /// For each side, the classes whose count is not zero.
     contexts: [Vec<u32>; 2],
-    /// Bigrams of the word with itself.
-    pub own: u64,
+    /// Bigrams of the word with itself, which `counts` leaves out.
+    pub self_bigrams: u64,
 }
 
 impl Profile {
@@ -17,36 +17,45 @@ impl Profile {
         Self {
             counts: SIDES.map(|_| vec![0; classes]),
             contexts: Default::default(),
-            own: 0,
+            self_bigrams: 0,
         }
     }
 
     pub fn clear(&mut self) {
         for (counts, contexts) in self.counts.iter_mut().zip(&mut self.contexts) {
-            contexts
-                .drain(..)
-                .for_each(|class| counts[class as usize] = 0);
+            for &class in contexts.iter() {
+                counts[class as usize] = 0;
+            }
+            contexts.clear();
         }
-        self.own = 0;
+        self.self_bigrams = 0;
     }
 
-    /// Becomes the profile of `word`, counting only the nodes that `class_of` covers.
+    /// Becomes the profile of `word`. Nodes past the end of `class_of` have no class yet, and their
+    /// bigrams are left out.
     pub fn gather(&mut self, graph: &Graph, word: usize, class_of: &[u32]) {
         self.clear();
         for side in SIDES {
-            let (counts, contexts) = (&mut self.counts[side], &mut self.contexts[side]);
+            let counts = &mut self.counts[side];
+            let contexts = &mut self.contexts[side];
             let edges = graph.neighbours[side].row(word);
+            // The loop may store one entry past the last class that it finds.
             contexts.resize(edges.len().min(counts.len()) + 1, 0);
             let mut found = 0;
             for edge in edges {
                 if edge.node as usize == word {
-                    self.own += if side == 0 { edge.count.into() } else { 0 };
+                    // Both sides list these bigrams, and they must be counted once.
+                    if side == RIGHT {
+                        self.self_bigrams += u64::from(edge.count);
+                    }
                 } else if let Some(&class) = class_of.get(edge.node as usize) {
-                    // Always storing, and moving on only for a new class, spares an unpredictable branch.
+                    // Always storing, and advancing only for a new class, spares an unpredictable
+                    // branch.
                     contexts[found] = class;
                     found += usize::from(counts[class as usize] == 0);
                     counts[class as usize] += u64::from(edge.count);
                 } else {
+                    // Edges are sorted by node, so no later one has a class either.
                     break;
                 }
             }
@@ -54,7 +63,7 @@ impl Profile {
         }
     }
 
-    /// Sets a count that is still zero.
+    /// Sets a count, which must be zero so far.
     pub fn insert(&mut self, side: usize, class: usize, count: u64) {
         if count > 0 {
             self.counts[side][class] = count;
@@ -62,6 +71,7 @@ impl Profile {
         }
     }
 
+    /// The word's bigrams with a class on that side of it.
     #[inline]
     pub fn count(&self, side: usize, class: usize) -> u64 {
         self.counts[side][class]
@@ -75,23 +85,29 @@ impl Profile {
             .map(move |&class| (class as usize, self.count(side, class as usize)))
     }
 
-    /// Every side and class, with its count.
+    /// The side, class and value of every count that is not zero.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = (usize, usize, u64)> {
-        let of = |side| {
+        let cells_on = |side| {
             self.side(side)
                 .map(move |(class, count)| (side, class, count))
         };
-        of(0).chain(of(1))
+        cells_on(RIGHT).chain(cells_on(LEFT))
     }
 
-    /// The word's bigrams on one side.
+    /// All the word's bigrams on one side, including those with itself.
     pub fn total(&self, side: usize) -> u64 {
-        self.own + self.side(side).map(|(_, count)| count).sum::<u64>()
+        self.self_bigrams + self.side(side).map(|(_, count)| count).sum::<u64>()
     }
 
-    /// The number of sides and classes with a count.
-    pub fn len(&self) -> usize {
-        self.contexts[0].len() + self.contexts[1].len()
+    /// The number of [`Profile::cells`].
+    pub fn cell_count(&self) -> usize {
+        self.contexts[RIGHT].len() + self.contexts[LEFT].len()
+    }
+
+    /// What the word adds to the diagonal cell of a class when it is a member.
+    #[inline(always)]
+    pub fn diagonal_count(&self, class: usize) -> u64 {
+        self.count(RIGHT, class) + self.count(LEFT, class) + self.self_bigrams
     }
 }

@@ -1,23 +1,29 @@
-//! Products of dense vectors. Rows have a length that [`Matrix`] gives them.
+//! Products of dense vectors. Rows must be padded as a [`Matrix`] pads them.
 
 use super::Matrix;
 use crate::simd::level;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 
-/// With two vectors of columns, this many rows fill AVX2's sixteen registers.
+/// [`Columns::multiply`] takes this many rows at a time. Each has two registers of sums, which
+/// with the operands fill the sixteen registers of AVX2.
 pub(crate) const TILE_ROWS: usize = 6;
+/// [`Columns`] stores this many vectors side by side, which is two of the widest registers.
+const PANEL_WIDTH: usize = 2 * Matrix::LANES;
 
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     dispatch!(level(), simd => dot_with(simd, a, b))
 }
 
-/// Sixteen lanes on every instruction set, so that the order of the sum is the same on each.
+/// This uses sixteen lanes on every instruction set, so that each adds in the same order.
 #[inline(always)]
 pub(crate) fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
-    let mut sum = fearless_simd::f32x16::splat(simd, 0.0);
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        sum = fearless_simd::f32x16::load_array_ref(simd, a)
-            .mul_add(fearless_simd::f32x16::load_array_ref(simd, b), sum);
+    let (a, _) = a.as_chunks();
+    let (b, _) = b.as_chunks();
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (a, b) in a.iter().zip(b) {
+        let a = f32x16::load_array_ref(simd, a);
+        let b = f32x16::load_array_ref(simd, b);
+        sum = a.mul_add(b, sum);
     }
     sum.reduce_sum()
 }
@@ -29,54 +35,56 @@ pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, row: &[f32]) {
 
 #[inline(always)]
 pub(crate) fn add_scaled_with<S: Simd>(simd: S, sum: &mut [f32], scale: f32, row: &[f32]) {
-    for (sum, row) in sum
-        .chunks_exact_mut(S::f32s::LEN)
-        .zip(row.chunks_exact(S::f32s::LEN))
-    {
-        S::f32s::from_slice(simd, row)
-            .mul_add(scale, S::f32s::from_slice(simd, sum))
-            .store_slice(sum);
+    let lanes = S::f32s::LEN;
+    for (sum, values) in sum.chunks_exact_mut(lanes).zip(row.chunks_exact(lanes)) {
+        let values = S::f32s::from_slice(simd, values);
+        let old = S::f32s::from_slice(simd, sum);
+        values.mul_add(scale, old).store_slice(sum);
     }
 }
 
 /// Scales a row to length 1. A row of zeros stays as it is.
 pub(crate) fn normalise(row: &mut [f32]) {
-    // In `f64`, no finite row overflows or vanishes.
-    let squares = row
-        .as_chunks::<4>()
-        .0
-        .iter()
-        .fold([0.0; 4], |sums: [f64; 4], values| {
-            std::array::from_fn(|lane| sums[lane] + f64::from(values[lane]).powi(2))
-        });
+    // Separate sums let the compiler use vector instructions.
+    const SUMS: usize = 4;
+    // In `f64`, the square of a finite `f32` can neither overflow nor vanish.
+    let mut squares = [0.0; SUMS];
+    let (chunks, _) = row.as_chunks::<SUMS>();
+    for chunk in chunks {
+        for (sum, &value) in squares.iter_mut().zip(chunk) {
+            *sum += f64::from(value).powi(2);
+        }
+    }
     let scale = squares.iter().sum::<f64>().sqrt().recip();
     if scale.is_finite() {
-        row.iter_mut()
-            .for_each(|value| *value = (f64::from(*value) * scale) as f32);
+        for value in row {
+            *value = (f64::from(*value) * scale) as f32;
+        }
     }
 }
 
-/// Vectors laid out for multiplying many rows by all of them.
+/// Vectors stored as the columns of a matrix, for multiplying many rows by all of them.
 pub(crate) struct Columns {
-    /// For each panel of [`Columns::PANEL`] vectors, a row for each dimension.
+    /// Each panel holds [`PANEL_WIDTH`] vectors, and has one row here for each dimension.
     panels: Matrix,
     dimensions: usize,
+    /// The number of vectors, with the vectors of zeros that fill the last panel.
     count: usize,
 }
 
 impl Columns {
-    const PANEL: usize = 2 * Matrix::LANES;
-
+    /// Takes pairs of a scale and a vector, and stores their products.
     pub fn new<'a>(
         vectors: impl ExactSizeIterator<Item = (f32, &'a [f32])>,
         dimensions: usize,
     ) -> Self {
-        let count = vectors.len().next_multiple_of(Self::PANEL);
-        let mut panels = Matrix::zeros(count / Self::PANEL * dimensions, Self::PANEL);
+        let count = vectors.len().next_multiple_of(PANEL_WIDTH);
+        let mut panels = Matrix::zeros(count / PANEL_WIDTH * dimensions, PANEL_WIDTH);
         for (index, (scale, vector)) in vectors.enumerate() {
+            let first_row = index / PANEL_WIDTH * dimensions;
+            let column = index % PANEL_WIDTH;
             for (dimension, value) in vector[..dimensions].iter().enumerate() {
-                panels.row_mut(index / Self::PANEL * dimensions + dimension)[index % Self::PANEL] =
-                    scale * value;
+                panels.row_mut(first_row + dimension)[column] = scale * value;
             }
         }
         Self {
@@ -86,12 +94,12 @@ impl Columns {
         }
     }
 
-    /// Room for the result of [`Columns::multiply`].
-    pub fn products(&self) -> Matrix {
+    /// A matrix of the right shape for the result of [`Columns::multiply`].
+    pub fn product_buffer(&self) -> Matrix {
         Matrix::zeros(TILE_ROWS, self.count)
     }
 
-    /// Sets each row of `products` to that row's dot product with every scaled vector.
+    /// Sets row `i` of `products` to the dot products of `rows[i]` with every column.
     pub fn multiply(&self, rows: [&[f32]; TILE_ROWS], products: &mut Matrix) {
         dispatch!(level(), simd => self.multiply_with(simd, rows, products));
     }
@@ -99,23 +107,28 @@ impl Columns {
     #[inline(always)]
     fn multiply_with<S: Simd>(&self, simd: S, rows: [&[f32]; TILE_ROWS], products: &mut Matrix) {
         let lanes = S::f32s::LEN;
+        let tile_width = 2 * lanes;
+        // Rows of a known length need no bounds checks in the inner loop.
         let rows = rows.map(|row| &row[..self.dimensions]);
-        let panel_rows = self.panels.values().as_chunks::<{ Self::PANEL }>().0;
-        for first in (0..self.count).step_by(2 * lanes) {
-            let panel = &panel_rows[first / Self::PANEL * self.dimensions..][..self.dimensions];
-            let offset = (first % Self::PANEL).min(Self::PANEL - 2 * lanes);
+        let (panel_rows, _) = self.panels.values().as_chunks::<PANEL_WIDTH>();
+        for first in (0..self.count).step_by(tile_width) {
+            let panel = &panel_rows[first / PANEL_WIDTH * self.dimensions..][..self.dimensions];
+            // The `min` changes nothing, but shows the compiler that the tile is inside the panel.
+            let offset = (first % PANEL_WIDTH).min(PANEL_WIDTH - tile_width);
             let mut sums = [[S::f32s::splat(simd, 0.0); 2]; TILE_ROWS];
             for (dimension, values) in panel.iter().enumerate() {
                 let low = S::f32s::from_slice(simd, &values[offset..offset + lanes]);
-                let high = S::f32s::from_slice(simd, &values[offset + lanes..offset + 2 * lanes]);
-                for (sum, row) in sums.iter_mut().zip(rows) {
+                let high = S::f32s::from_slice(simd, &values[offset + lanes..offset + tile_width]);
+                for ([low_sum, high_sum], row) in sums.iter_mut().zip(rows) {
                     let value = S::f32s::splat(simd, row[dimension]);
-                    *sum = [low.mul_add(value, sum[0]), high.mul_add(value, sum[1])];
+                    *low_sum = low.mul_add(value, *low_sum);
+                    *high_sum = high.mul_add(value, *high_sum);
                 }
             }
-            for (row, [low, high]) in sums.into_iter().enumerate() {
-                low.store_slice(&mut products.row_mut(row)[first..first + lanes]);
-                high.store_slice(&mut products.row_mut(row)[first + lanes..first + 2 * lanes]);
+            for (row, [low_sum, high_sum]) in sums.into_iter().enumerate() {
+                let products = products.row_mut(row);
+                low_sum.store_slice(&mut products[first..first + lanes]);
+                high_sum.store_slice(&mut products[first + lanes..first + tile_width]);
             }
         }
     }
@@ -126,23 +139,42 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
+    const STRIDE: usize = 48;
+    const MAX_VECTORS: usize = 70;
+
+    fn plain_dot(a: &[f32], b: &[f32]) -> f32 {
+        a.iter().zip(b).map(|(a, b)| a * b).sum()
+    }
+
+    /// Multiplies the first few of `count` vectors by all of them.
+    fn check_products(values: &[f32], dimensions: usize, count: usize) {
+        const SCALE: f32 = 2.0;
+        let vectors: Vec<&[f32]> = values.chunks(STRIDE).take(count).collect();
+        let rows = std::array::from_fn(|row| vectors[row]);
+        let columns = Columns::new(vectors.iter().map(|&vector| (SCALE, vector)), dimensions);
+        for level in crate::simd::supported_levels() {
+            let mut products = columns.product_buffer();
+            dispatch!(level, simd => columns.multiply_with(simd, rows, &mut products));
+            for (index, row) in rows.into_iter().enumerate() {
+                for (product, vector) in products.row(index).iter().zip(&vectors) {
+                    let expected = SCALE * plain_dot(&row[..dimensions], vector);
+                    assert!((product - expected).abs() < 1e-4);
+                    let dot = dispatch!(level, simd => dot_with(simd, row, vector));
+                    assert!((dot - plain_dot(row, vector)).abs() < 1e-4);
+                }
+            }
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(30))]
         #[test]
         fn products_equal_plain_sums_on_every_instruction_set(
-            values in prop::collection::vec(-1.0..1.0f32, 48 * 70), dimensions in 1..=48usize, count in 6..70usize,
+            values in prop::collection::vec(-1.0..1.0f32, STRIDE * MAX_VECTORS),
+            dimensions in 1..=STRIDE,
+            count in TILE_ROWS..MAX_VECTORS,
         ) {
-            let vectors: Vec<&[f32]> = values.chunks(48).take(count).collect();
-            let plain = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-            let columns = Columns::new(vectors.iter().map(|&vector| (2.0, vector)), dimensions);
-            for level in crate::simd::supported_levels() {
-                let mut products = columns.products();
-                dispatch!(level, simd => columns.multiply_with(simd, std::array::from_fn(|row| vectors[row]), &mut products));
-                for (row, (column, vector)) in (0..TILE_ROWS).flat_map(|row| vectors.iter().enumerate().map(move |c| (row, c))) {
-                    prop_assert!((products.row(row)[column] - 2.0 * plain(&vectors[row][..dimensions], vector)).abs() < 1e-4);
-                    prop_assert!((dispatch!(level, simd => dot_with(simd, vectors[row], vector)) - plain(vectors[row], vector)).abs() < 1e-4);
-                }
-            }
+            check_products(&values, dimensions, count);
         }
     }
 }

@@ -1,13 +1,13 @@
-//! Dense rows of `f32` that vector kernels can go through with no remainder.
+//! Dense rows of `f32`, padded so that vector kernels never have a remainder to handle.
 
 use bytemuck::{Pod, Zeroable};
 
-/// One cache line, which is also the widest vector.
+/// One cache line, which is also the size of the widest vector register.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([f32; Matrix::LANES]);
 
-/// Rows that each begin a cache line, padded with zeros.
+/// Each row starts at a cache line, and is padded with zeros to a whole number of them.
 #[derive(Clone)]
 pub(crate) struct Matrix {
     lines: Vec<Line>,
@@ -15,6 +15,7 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    /// The number of values in a cache line.
     pub const LANES: usize = 16;
 
     pub fn zeros(rows: usize, columns: usize) -> Self {
@@ -40,9 +41,10 @@ impl Matrix {
     }
 
     pub fn push_row(&mut self, values: &[f32]) {
-        self.lines
-            .resize(self.lines.len() + self.stride / Self::LANES, Line::zeroed());
-        self.row_mut(self.len() - 1)[..values.len()].copy_from_slice(values);
+        let row = self.len();
+        let lines = self.lines.len() + self.stride / Self::LANES;
+        self.lines.resize(lines, Line::zeroed());
+        self.row_mut(row)[..values.len()].copy_from_slice(values);
     }
 
     /// The length of a row with its padding.
@@ -51,6 +53,7 @@ impl Matrix {
         self.stride
     }
 
+    /// All rows end to end, with their padding.
     #[inline]
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.lines)
@@ -61,6 +64,7 @@ impl Matrix {
         bytemuck::cast_slice_mut(&mut self.lines)
     }
 
+    /// A row with its padding.
     #[inline]
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values()[row * self.stride..][..self.stride]

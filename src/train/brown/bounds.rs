@@ -1,41 +1,53 @@
-//! Lower bounds on the loss of merging each pair of clusters.
+//! Lower bounds on the loss `L(a, b)` of merging each pair of clusters.
 //!
-//! Adding a word never lowers a loss, and a merge lowers `L(a, b)` by at most an amount for `a` plus an amount
-//! for `b`. Those amounts add up in one slack per cluster. A pair's bound is kept as two halves, one with each
-//! cluster, so a whole row falls at one rate and its least entry speaks for it.
+//! Adding a word never lowers a loss, and a merge lowers `L(a, b)` by at most an amount for `a`
+//! plus an amount for `b`. Each cluster's amounts add up in its *slack*. A bound is stored as two
+//! halves, one in the row of each cluster:
+//!
+//! ```text
+//! L(a, b) >= (halves[a][b] - slack[a]) + (halves[b][a] - slack[b])
+//! ```
+//!
+//! So all halves in a row fall together, and one *floor* under each row is enough to show that no
+//! pair is below a threshold. A row is scanned only when its floor falls below half the threshold.
 
-use crate::simd::level;
-use crate::simd::prefetch;
+use crate::simd::{level, prefetch};
+use crate::train::kernels::for_each_set_bit;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 use std::cmp::Ordering;
 
 const LANES: usize = 8;
 
-/// Opening a row deals with the pairs under the threshold and with those within the row's reach above it. The
-/// reach is this share of the gap between the threshold and the least bound of the row's last refresh.
-const REACH: f64 = 0.06;
-/// A row within this share of its reach is opened along with those that are due.
-const NEARLY_DUE: f64 = 0.1;
-/// Evening out the halves of a pair is enough if it leaves both this many reaches above the threshold. If not, the
-/// row would soon be due again, so the pair is refreshed.
-const WORTH_EVENING: f64 = 1.5;
-/// Refreshing fewer cells than this is not worth another thread.
-const CELLS_PER_THREAD: usize = 32_000;
+/// A row's headroom is this share of the gap between the threshold and the least bound that its
+/// last refresh found.
+const HEADROOM_SHARE: f64 = 0.06;
+/// When any row must be scanned, so is each that has less than this share of its headroom left.
+/// That makes batches of pairs that are worth a second core.
+const EARLY_SCAN_SHARE: f64 = 0.1;
+/// Sharing a bound equally between its halves is enough if it leaves each this many times the
+/// headroom above its threshold. Otherwise the row would soon be scanned again, so the pair is
+/// refreshed.
+const MIN_HEADROOMS_AFTER_BALANCING: f64 = 1.5;
+/// Refreshing a pair reads about one cell for each slot. Fewer cells than this are not worth
+/// another thread.
+const MIN_CELLS_PER_THREAD: usize = 32_000;
 
 /// Two clusters, with the loss of merging them or a lower bound on it.
 #[derive(Clone, Copy)]
 pub struct Pair {
     pub loss: f64,
-    slots: [u32; 2],
+    /// The slot in whose row the pair was found.
+    row: u32,
+    column: u32,
 }
 
 impl Pair {
     pub fn slots(&self) -> [usize; 2] {
-        self.slots.map(|slot| slot as usize)
+        [self.row as usize, self.column as usize]
     }
 
-    /// The higher slot first, whichever row the pair was found in.
+    /// The higher slot and then the lower, whichever row the pair was found in.
     pub fn ordered_slots(&self) -> [usize; 2] {
         let [a, b] = self.slots();
         [a.max(b), a.min(b)]
@@ -50,39 +62,43 @@ impl Pair {
 }
 
 pub struct Bounds {
+    /// The number of slots, rounded up to whole vectors.
     slots: usize,
-    /// At `a * slots + b`: `a`'s half of the bound, plus the slack that `a` had when it was set.
+    /// At `a * slots + b` is `a`'s half of the bound, plus the slack that `a` had when it was set.
     halves: Vec<f64>,
-    /// At most the least of each row of `halves`.
+    /// A lower bound on each row of `halves`.
     floors: Vec<f64>,
     slack: Vec<f64>,
-    /// How far above the threshold a row is raised once it is open, so that it is not soon opened again.
-    reach: Vec<f64>,
-    low: Vec<usize>,
-    /// The pairs to refresh. It has room for all pairs from the start, so that ties cannot exhaust memory midway.
+    /// A scan also deals with the halves that are up to this far above their threshold, so that the
+    /// row does not soon need another.
+    headroom: Vec<f64>,
+    /// Working memory for the columns that a scan finds.
+    low_columns: Vec<usize>,
+    /// The pairs whose bounds are too low to be of use. It has the capacity for all pairs from the
+    /// start, so that ties cannot exhaust memory midway.
     stale: Vec<Pair>,
     #[cfg(test)]
     pub refreshed_pairs: usize,
 }
 
 impl Bounds {
-    /// No pair exists yet.
+    /// No pair exists yet, so every bound is infinite.
     pub fn new(slots: usize) -> Self {
         let slots = slots.next_multiple_of(LANES);
-        let none = |length| vec![f64::INFINITY; length];
         Self {
             slots,
-            halves: none(slots * slots),
-            floors: none(slots),
+            halves: vec![f64::INFINITY; slots * slots],
+            floors: vec![f64::INFINITY; slots],
             slack: vec![0.0; slots],
-            reach: vec![0.0; slots],
-            low: Vec::new(),
+            headroom: vec![0.0; slots],
+            low_columns: Vec::new(),
             stale: Vec::with_capacity(slots * slots / 2),
             #[cfg(test)]
             refreshed_pairs: 0,
         }
     }
 
+    /// Sets the bound of a pair, in two equal halves.
     pub fn set(&mut self, a: usize, b: usize, bound: f64) {
         for (row, column) in [(a, b), (b, a)] {
             let half = bound / 2.0 + self.slack[row];
@@ -93,8 +109,12 @@ impl Bounds {
 
     /// Forgets every pair with this slot.
     pub fn remove(&mut self, slot: usize) {
-        (0..self.slots).for_each(|other| self.set(slot, other, f64::INFINITY));
-        (self.floors[slot], self.slack[slot], self.reach[slot]) = (f64::INFINITY, 0.0, 0.0);
+        for other in 0..self.slots {
+            self.set(slot, other, f64::INFINITY);
+        }
+        self.floors[slot] = f64::INFINITY;
+        self.slack[slot] = 0.0;
+        self.headroom[slot] = 0.0;
     }
 
     /// Takes `amount` off every bound of one cluster.
@@ -103,99 +123,133 @@ impl Bounds {
         self.slack[slot] += amount;
     }
 
-    /// Takes `rate` times the sum of its two counts off the bounds of every cluster but `slot`.
-    pub fn lower_others(&mut self, slot: usize, rate: f64, [left, right]: [&[f32]; 2]) {
-        let own = self.slack[slot];
-        dispatch!(level(), _ => {
-            for ((slack, left), right) in self.slack.iter_mut().zip(left).zip(right) {
-                *slack += rate * f64::from(left + right);
-            }
-        });
-        self.slack[slot] = own;
+    /// Takes `rate * (left[c] + right[c])` off the bounds of every cluster `c` but `slot`.
+    pub fn lower_others(&mut self, slot: usize, rate: f64, left: &[f32], right: &[f32]) {
+        // Restoring one entry afterwards keeps a branch out of the vector loop.
+        let unchanged = self.slack[slot];
+        dispatch!(level(), _ => self.lower_all(rate, left, right));
+        self.slack[slot] = unchanged;
     }
 
-    /// The pairs that are under `threshold` even after `refresh` has given them a tight bound, with that bound.
+    #[inline(always)]
+    fn lower_all(&mut self, rate: f64, left: &[f32], right: &[f32]) {
+        for ((slack, left), right) in self.slack.iter_mut().zip(left).zip(right) {
+            *slack += rate * f64::from(left + right);
+        }
+    }
+
+    /// Asks `refresh` for a tight bound on each pair that may be under `threshold`. Returns the
+    /// pairs that are still under it, with those bounds.
     pub fn pairs_below(
         &mut self,
         threshold: f64,
         refresh: impl Fn(Pair) -> f64 + Sync,
     ) -> &mut Vec<Pair> {
         self.stale.clear();
-        let is_low = |(floor, slack): (&f64, &f64)| floor - slack < threshold / 2.0;
-        if !dispatch!(level(), _ => self.floors.iter().zip(&self.slack).fold(false, |any, row| any | is_low(row)))
-        {
-            return &mut self.stale;
+        let half_threshold = threshold / 2.0;
+        if dispatch!(level(), _ => self.has_floor_below(half_threshold)) {
+            self.find_stale_pairs(half_threshold);
+            self.refresh_stale_pairs(refresh);
+            self.renew_headroom(threshold);
+            self.stale.retain(|pair| pair.loss < threshold);
         }
-        // Rows that would soon be due come along, which makes batches that are worth a second core.
-        let mut stale = std::mem::take(&mut self.stale);
-        for a in 0..self.slots {
-            if self.floors[a] - self.slack[a] < threshold / 2.0 + self.reach[a] * NEARLY_DUE {
-                self.open_row(a, threshold / 2.0, &mut stale);
+        &mut self.stale
+    }
+
+    #[inline(always)]
+    fn has_floor_below(&self, limit: f64) -> bool {
+        // The compiler can vectorise this loop because it has no early exit.
+        let mut found = false;
+        for (floor, slack) in self.floors.iter().zip(&self.slack) {
+            found |= floor - slack < limit;
+        }
+        found
+    }
+
+    fn find_stale_pairs(&mut self, half_threshold: f64) {
+        for row in 0..self.slots {
+            let floor = self.floors[row] - self.slack[row];
+            if floor < half_threshold + self.headroom[row] * EARLY_SCAN_SHARE {
+                self.scan_row(row, half_threshold);
             }
         }
+    }
+
+    /// Raises a row's floor. Each pair with a low half in the row has its halves balanced, or is
+    /// listed as stale if their sum is low too.
+    fn scan_row(&mut self, row: usize, half_threshold: f64) {
+        let headroom = self.headroom[row];
+        let limit = half_threshold + headroom + self.slack[row];
+        let halves = &self.halves[row * self.slots..][..self.slots];
+        let mut columns = std::mem::take(&mut self.low_columns);
+        let floor = dispatch!(level(), simd => split_at_limit(simd, halves, limit, &mut columns));
+        self.floors[row] = floor;
+        // Each pair's other half is in a different row, and is unlikely to be in the cache.
+        for &column in &columns {
+            prefetch(&self.halves[column * self.slots + row]);
+        }
+        let stale_limit = half_threshold + headroom * MIN_HEADROOMS_AFTER_BALANCING;
+        for column in columns.drain(..) {
+            let bound = self.get(row, column);
+            if bound / 2.0 <= stale_limit {
+                // The infinite bound keeps a scan of the other row from listing the pair again.
+                self.set(row, column, f64::INFINITY);
+                self.stale.push(Pair {
+                    loss: bound,
+                    row: row as u32,
+                    column: column as u32,
+                });
+            } else {
+                self.set(row, column, bound);
+            }
+        }
+        self.low_columns = columns;
+    }
+
+    fn get(&self, a: usize, b: usize) -> f64 {
+        let half_of_a = self.halves[a * self.slots + b] - self.slack[a];
+        half_of_a + self.halves[b * self.slots + a] - self.slack[b]
+    }
+
+    fn refresh_stale_pairs(&mut self, refresh: impl Fn(Pair) -> f64 + Sync) {
         #[cfg(test)]
         {
-            self.refreshed_pairs += stale.len();
+            self.refreshed_pairs += self.stale.len();
         }
-
-        let renew = |pair: &mut Pair| pair.loss = refresh(*pair);
+        let mut stale = std::mem::take(&mut self.stale);
         stale
             .par_iter_mut()
-            .with_min_len(CELLS_PER_THREAD / self.slots + 1)
-            .for_each(renew);
+            .with_min_len(MIN_CELLS_PER_THREAD / self.slots + 1)
+            .for_each(|pair| pair.loss = refresh(*pair));
         for pair in &stale {
             let [a, b] = pair.slots();
             self.set(a, b, pair.loss);
         }
-        for row in stale.chunk_by(|x, y| x.slots[0] == y.slots[0]) {
-            let least = row
-                .iter()
-                .map(|pair| pair.loss)
-                .fold(f64::INFINITY, f64::min);
-            self.reach[row[0].slots()[0]] = REACH * (least - threshold).max(0.0);
-        }
-        stale.retain(|pair| pair.loss < threshold);
         self.stale = stale;
-        &mut self.stale
     }
 
-    /// Evens out the halves of each low pair in a row, or if their sum is low too, moves the pair to `stale`.
-    fn open_row(&mut self, a: usize, least_half: f64, stale: &mut Vec<Pair>) {
-        let (row, reach) = (a * self.slots..(a + 1) * self.slots, self.reach[a]);
-        let mut low = std::mem::take(&mut self.low);
-        let limit = least_half + reach + self.slack[a];
-        self.floors[a] = dispatch!(level(), simd => split_at_limit(simd, &self.halves[row.clone()], limit, &mut low));
-        low.iter()
-            .for_each(|&b| prefetch(&self.halves[b * self.slots + a]));
-        for b in low.drain(..) {
-            let bound = self.halves[row.start + b] - self.slack[a]
-                + self.halves[b * self.slots + a]
-                - self.slack[b];
-            let is_stale = bound / 2.0 <= least_half + reach * WORTH_EVENING;
-            self.set(a, b, if is_stale { f64::INFINITY } else { bound });
-            stale.extend(is_stale.then_some(Pair {
-                loss: bound,
-                slots: [a as u32, b as u32],
-            }));
+    /// Sets the headroom of each row whose pairs were just refreshed.
+    fn renew_headroom(&mut self, threshold: f64) {
+        for pairs in self.stale.chunk_by(|a, b| a.row == b.row) {
+            let row = pairs[0].row as usize;
+            let losses = pairs.iter().map(|pair| pair.loss);
+            let least = losses.fold(f64::INFINITY, f64::min);
+            self.headroom[row] = HEADROOM_SHARE * (least - threshold).max(0.0);
         }
-        self.low = low;
     }
 }
 
-/// Appends the places of the values up to `limit`, and returns the least of the others.
+/// Appends the indices of the values up to `limit` to `low`, and returns the least of the others.
 #[inline(always)]
 fn split_at_limit<S: Simd>(simd: S, values: &[f64], limit: f64, low: &mut Vec<usize>) -> f64 {
-    let none = f64x8::splat(simd, f64::INFINITY);
-    let mut least = none;
-    for (index, chunk) in values.as_chunks::<LANES>().0.iter().enumerate() {
-        let values = f64x8::from_slice(simd, chunk);
+    let infinity = f64x8::splat(simd, f64::INFINITY);
+    let mut least = infinity;
+    let (chunks, _) = values.as_chunks::<LANES>();
+    for (chunk, values) in chunks.iter().enumerate() {
+        let values = f64x8::from_slice(simd, values);
         let is_low = values.simd_le(limit);
-        least = least.min(is_low.select(none, values));
-        let mut found = is_low.to_bitmask();
-        while found != 0 {
-            low.push(index * LANES + found.trailing_zeros() as usize);
-            found &= found - 1;
-        }
+        least = least.min(is_low.select(infinity, values));
+        for_each_set_bit(is_low.to_bitmask(), |lane| low.push(chunk * LANES + lane));
     }
     least.reduce_min()
 }

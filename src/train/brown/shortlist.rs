@@ -1,8 +1,9 @@
-//! Pairs that were cheap when they were last computed.
+//! Pairs of clusters that were cheap to merge when their loss was last computed.
 //!
-//! When thousands of pairs tie, finding them all again for each merge would take cubic time. One pair from this
-//! list shows that a loss can be had, and the bounds then only have to prove that no pair is cheaper. No two of
-//! its pairs share a cluster, so a merge spoils few of them, and tied clusters merge in rounds into a balanced tree.
+//! When thousands of pairs tie, finding them all again for each merge would take cubic time. A pair
+//! from this list gives a loss to beat, and the bounds then only have to prove that no pair beats
+//! it. No two listed pairs share a cluster, so a merge invalidates few of them, and tied clusters
+//! merge in rounds into a balanced tree.
 
 use super::bounds::Pair;
 
@@ -24,7 +25,8 @@ impl Shortlist {
         &mut self.pairs
     }
 
-    /// Lists each of the `cheaper` pairs, and then of the old ones, that shares no cluster with an earlier one.
+    /// Puts the `cheaper` pairs before the old ones, and drops any pair that shares a cluster with
+    /// one that is listed before it.
     pub fn prepend(&mut self, cheaper: &[Pair]) {
         let mut is_listed = vec![false; self.slots];
         let old = std::mem::take(&mut self.pairs);

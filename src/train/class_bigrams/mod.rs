@@ -1,104 +1,42 @@
-//! The class bigram matrix `n`, and the kernel that Brown and Exchange share.
+//! The class bigram matrix `n`, and the scoring of a word that Brown and Exchange share.
 //!
-//! Both ask by how much the sum of `f(n) = n ln n` would grow if a word joined each class. That takes one pass
-//! over a contiguous row for each class next to the word. Scores are `f32`; [`ClassBigrams::growth`] is exact.
+//! Both ask by how much the sum of `f(n) = n ln n` would grow if a word joined each class. In
+//! `f32`, that takes one pass over a contiguous row for each class next to the word.
+//! [`ClassBigrams::growth`] gives the exact answer for one class.
 
-use super::graph::SIDES;
+mod growth_rows;
+
+pub use growth_rows::{GrowthCell, GrowthRows};
+
+use super::graph::{LEFT, RIGHT, SIDES, opposite};
+use super::kernels::LN_ERROR;
 use super::profile::Profile;
 use crate::Result;
-use crate::entropy::{Increase, LN_ERROR, add_growth, growth};
+use crate::entropy::growth;
 use crate::limits::ensure_memory;
-use crate::vectors::Matrix;
 
-/// Nearly all of a word's counts with a class are this small, and get their growth from a stored row.
-const CACHED: usize = 2;
-/// Terms are handed to the kernel this many at a time.
-const GROUP: usize = 8;
-
-/// Rows of counts, each followed by its rows of `f(n + x) - f(n)` for `x` up to [`CACHED`].
-pub struct GrowthRows(Matrix);
-
-impl GrowthRows {
-    pub fn new(rows: usize, classes: usize) -> Self {
-        let mut matrix = Matrix::zeros(rows * (CACHED + 1), classes);
-        for (row, x) in (0..rows).flat_map(|row| (1..=CACHED).map(move |x| (row, x))) {
-            matrix
-                .row_mut(row * (CACHED + 1) + x)
-                .fill(growth(0, x as u64) as f32);
-        }
-        Self(matrix)
-    }
-
-    /// What [`GrowthRows::set`] stores for a count.
-    #[inline]
-    pub fn layers(n: u64) -> [f32; CACHED + 1] {
-        std::array::from_fn(|x| {
-            if x == 0 {
-                n as f32
-            } else {
-                growth(n, x as u64) as f32
-            }
-        })
-    }
-
-    #[inline]
-    pub fn set(&mut self, row: usize, class: usize, layers: [f32; CACHED + 1]) {
-        for (layer, value) in layers.into_iter().enumerate() {
-            self.0.row_mut(row * (CACHED + 1) + layer)[class] = value;
-        }
-    }
-
-    #[inline]
-    pub fn counts(&self, row: usize) -> &[f32] {
-        self.0.row(row * (CACHED + 1))
-    }
-
-    /// Adds `sign` times `f(n + x) - f(n)` for each `(row, x)`.
-    #[inline]
-    pub fn add_growth(
-        &self,
-        scores: &mut [f32],
-        sign: f32,
-        terms: impl Iterator<Item = (usize, u64)>,
-    ) {
-        let (mut cached, mut waiting) = ([&[][..]; GROUP], 0);
-        terms.for_each(|(row, x)| {
-            if x > CACHED as u64 {
-                add_growth(
-                    scores,
-                    sign,
-                    &[],
-                    &[Increase {
-                        counts: self.counts(row),
-                        amount: x as f32,
-                    }],
-                );
-            } else if x > 0 {
-                cached[waiting] = self.0.row(row * (CACHED + 1) + x as usize);
-                waiting = (waiting + 1) % GROUP;
-                if waiting == 0 {
-                    add_growth(scores, sign, &cached, &[]);
-                }
-            }
-        });
-        add_growth(scores, sign, &cached[..waiting], &[]);
-    }
-}
+/// An `f32` holds every count below this exactly.
+pub const F32_EXACT_LIMIT: u64 = 1 << f32::MANTISSA_DIGITS;
 
 pub struct ClassBigrams {
     classes: usize,
-    /// `n(a, b)` at `a * classes + b`.
+    /// `n(a, b)` is at `a * classes + b`.
     exact: Vec<u64>,
-    /// For each side and context, the count of every class with that context; then the diagonal.
+    /// The same counts in `f32`. Each side and context has a row with the count of every class,
+    /// and the last row is the diagonal.
     rows: GrowthRows,
 }
 
 impl ClassBigrams {
     /// Refuses a number of clusters whose matrices could not fit.
     pub fn ensure_fits(clusters: usize) -> Result<()> {
-        // The exact counts, the rows of both sides, Brown's bounds, and its list of pairs to refresh.
-        let bytes_per_pair = [8, 2 * 4 * (CACHED + 1), 8, 8];
-        let blocks = bytes_per_pair.map(|bytes| bytes as f64 * (clusters as f64).powi(2));
+        let exact_counts = size_of::<u64>();
+        let growth_rows = SIDES.len() * size_of::<GrowthCell>();
+        let brown_bounds = size_of::<f64>();
+        // Brown lists each unordered pair at most once, in 16 bytes.
+        let brown_stale_pairs = 8;
+        let bytes_per_cell = [exact_counts, growth_rows, brown_bounds, brown_stale_pairs];
+        let blocks = bytes_per_cell.map(|bytes| bytes as f64 * (clusters as f64).powi(2));
         ensure_memory(&blocks, &format!("{clusters} clusters"), "lower [clusters]")
     }
 
@@ -106,35 +44,39 @@ impl ClassBigrams {
         Self {
             classes,
             exact: vec![0; classes * classes],
-            rows: GrowthRows::new(2 * classes + 1, classes),
+            rows: GrowthRows::new(SIDES.len() * classes + 1, classes),
         }
     }
 
-    /// The bigrams of `class` with `context` on its right (side 0) or on its left (side 1).
-    #[inline]
-    pub fn get(&self, side: usize, class: usize, context: usize) -> u64 {
-        self.exact[if side == 0 {
-            class * self.classes + context
-        } else {
-            context * self.classes + class
-        }]
+    #[inline(always)]
+    fn context_row(&self, side: usize, context: usize) -> usize {
+        side * self.classes + context
     }
 
-    /// Changes that count, and returns the old one.
+    #[inline(always)]
+    fn diagonal_row(&self) -> usize {
+        SIDES.len() * self.classes
+    }
+
+    /// The bigrams of `class` with `context` on that side of it.
+    #[inline]
+    pub fn get(&self, side: usize, class: usize, context: usize) -> u64 {
+        let (left, right) = in_text_order(side, class, context);
+        self.exact[left * self.classes + right]
+    }
+
+    /// Changes the count that [`ClassBigrams::get`] gives, and returns the old one.
     #[inline]
     pub fn add(&mut self, side: usize, class: usize, context: usize, change: i64) -> u64 {
-        let (left, right) = if side == 0 {
-            (class, context)
-        } else {
-            (context, class)
-        };
-        let cell = &mut self.exact[left * self.classes + right];
-        let old = std::mem::replace(cell, cell.wrapping_add_signed(change));
-        let layers = GrowthRows::layers(*cell);
-        self.rows.set(right, left, layers);
-        self.rows.set(self.classes + left, right, layers);
+        let (left, right) = in_text_order(side, class, context);
+        let count = &mut self.exact[left * self.classes + right];
+        let old = *count;
+        *count = old.wrapping_add_signed(change);
+        let cell = GrowthCell::new(*count);
+        self.rows.set(self.context_row(RIGHT, right), left, cell);
+        self.rows.set(self.context_row(LEFT, left), right, cell);
         if left == right {
-            self.rows.set(2 * self.classes, left, layers);
+            self.rows.set(self.diagonal_row(), left, cell);
         }
         old
     }
@@ -142,51 +84,60 @@ impl ClassBigrams {
     /// Every class's count with `context` on that side of it.
     #[inline]
     pub fn with_context(&self, side: usize, context: usize) -> &[f32] {
-        self.rows.counts(side * self.classes + context)
+        self.rows.counts(self.context_row(side, context))
     }
 
-    /// [`ClassBigrams::get`] for one class and any context, which is faster because it reads one contiguous row.
+    /// [`ClassBigrams::get`] as a function of the context. It is faster for many contexts, because
+    /// it reads one contiguous row.
     #[inline]
     pub fn counts_of(&self, side: usize, class: usize) -> impl Fn(usize) -> u64 {
-        let row = self.with_context(1 - side, class);
+        let row = self.with_context(opposite(side), class);
         move |context| if_exact(row[context]).unwrap_or_else(|| self.get(side, class, context))
     }
 
-    /// A class's bigrams with itself, also from one contiguous row.
+    /// A class's bigrams with itself. These too are read from one contiguous row.
     #[inline]
     pub fn diagonal(&self, class: usize) -> u64 {
-        if_exact(self.rows.counts(2 * self.classes)[class])
-            .unwrap_or_else(|| self.get(0, class, class))
+        let row = self.rows.counts(self.diagonal_row());
+        if_exact(row[class]).unwrap_or_else(|| self.get(RIGHT, class, class))
     }
 
-    /// A count less what the word adds to it while it is in the class `home`.
+    /// The count that [`ClassBigrams::get`] would give if the word were taken out of its `current`
+    /// class.
     #[inline(always)]
-    fn without(
+    fn get_without(
         &self,
         word: &Profile,
-        home: Option<usize>,
+        current: Option<usize>,
         side: usize,
         class: usize,
         context: usize,
     ) -> u64 {
         let n = self.get(side, class, context);
-        match (home == Some(class), home == Some(context)) {
-            (false, false) => n,
-            (true, false) => n - word.count(side, context),
-            (false, true) => n - word.count(1 - side, class),
-            (true, true) => n - word.count(0, class) - word.count(1, class) - word.own,
+        let is_in_class = current == Some(class);
+        let is_in_context = current == Some(context);
+        if is_in_class && is_in_context {
+            n - word.diagonal_count(class)
+        } else if is_in_class {
+            n - word.count(side, context)
+        } else if is_in_context {
+            n - word.count(opposite(side), class)
+        } else {
+            n
         }
     }
 
-    /// How much the sum of `f(n)` grows if the word, taken out of its `home`, joins `class`.
+    /// How much the sum of `f(n)` grows if the word joins `class`, after it has been taken out of
+    /// its `current` class, if it has one.
     #[inline(always)]
-    pub fn growth(&self, word: &Profile, home: Option<usize>, class: usize) -> f64 {
-        let inside = word.count(0, class) + word.count(1, class) + word.own;
-        let mut sum = growth(self.without(word, home, 0, class, class), inside);
+    pub fn growth(&self, word: &Profile, current: Option<usize>, class: usize) -> f64 {
+        let diagonal = self.get_without(word, current, RIGHT, class, class);
+        let mut sum = growth(diagonal, word.diagonal_count(class));
         for side in SIDES {
             for (context, count) in word.side(side) {
                 if context != class {
-                    sum += growth(self.without(word, home, side, class, context), count);
+                    let n = self.get_without(word, current, side, class, context);
+                    sum += growth(n, count);
                 }
             }
         }
@@ -194,58 +145,94 @@ impl ClassBigrams {
     }
 
     /// Takes [`ClassBigrams::growth`] off the cost of every class, to within [`screening_error`].
-    pub fn subtract_growth(&self, word: &Profile, home: Option<usize>, costs: &mut [f32]) {
-        let home_cost = home.map(|home| costs[home] - self.growth(word, Some(home), home) as f32);
-        let terms = word
-            .cells()
-            .map(|(side, context, count)| (side * self.classes + context, count));
-        self.rows
-            .add_growth(costs, -1.0, terms.chain([(2 * self.classes, word.own)]));
-
-        // Three passes add to a class's diagonal cell one by one, where the word would add all at once.
-        let mut join_diagonal = |class: usize| {
-            let (n, parts) = (
-                self.get(0, class, class),
-                [word.count(0, class), word.count(1, class), word.own],
-            );
-            let apart: f64 = parts.iter().map(|&part| growth(n, part)).sum();
-            costs[class] -= (growth(n, parts.iter().sum()) - apart) as f32;
-        };
-        word.side(0)
-            .filter(|&(class, _)| word.count(1, class) + word.own > 0)
-            .for_each(|(class, _)| join_diagonal(class));
-        if word.own > 0 {
-            word.side(1)
-                .filter(|&(class, _)| word.count(0, class) == 0)
-                .for_each(|(class, _)| join_diagonal(class));
-        }
-
-        let (Some(home), Some(home_cost)) = (home, home_cost) else {
+    pub fn subtract_growth(&self, word: &Profile, current: Option<usize>, costs: &mut [f32]) {
+        let Some(current) = current else {
+            self.subtract_growth_of_new_word(word, costs);
             return;
         };
-        // The rows of the context `home` still count the word's own bigrams.
-        for (side, x) in SIDES
-            .map(|side| (side, word.count(side, home)))
-            .into_iter()
-            .filter(|&(_, x)| x > 0)
-        {
-            for (class, own) in word.side(1 - side) {
-                let n = self.get(side, class, home);
-                costs[class] -= (growth(n - own, x) - growth(n, x)) as f32;
+        // All of the current class's counts include the word, so its cost is computed exactly.
+        let current_cost = costs[current] - self.growth(word, Some(current), current) as f32;
+        self.subtract_growth_of_new_word(word, costs);
+        self.correct_current_context(word, current, costs);
+        costs[current] = current_cost;
+    }
+
+    /// Subtracts the growth as if the matrix did not count the word's bigrams yet.
+    fn subtract_growth_of_new_word(&self, word: &Profile, costs: &mut [f32]) {
+        let terms = word
+            .cells()
+            .map(|(side, context, count)| (self.context_row(side, context), count))
+            .chain([(self.diagonal_row(), word.self_bigrams)]);
+        self.rows.add_growth(costs, -1.0, terms);
+
+        // Only a class with at least two of the three parts of a diagonal cell needs correcting.
+        for (class, _) in word.side(RIGHT) {
+            if word.count(LEFT, class) + word.self_bigrams > 0 {
+                self.correct_diagonal(word, class, costs);
             }
         }
-        costs[home] = home_cost;
+        if word.self_bigrams > 0 {
+            for (class, _) in word.side(LEFT) {
+                if word.count(RIGHT, class) == 0 {
+                    self.correct_diagonal(word, class, costs);
+                }
+            }
+        }
+    }
+
+    /// The word's bigrams with a class on the right, with it on the left, and with itself would all
+    /// go to the class's diagonal cell. The rows gave the growth of each of those parts alone, and
+    /// this replaces it with the growth of their sum.
+    #[inline(always)]
+    fn correct_diagonal(&self, word: &Profile, class: usize, costs: &mut [f32]) {
+        let n = self.get(RIGHT, class, class);
+        let right = word.count(RIGHT, class);
+        let left = word.count(LEFT, class);
+        let apart = growth(n, right) + growth(n, left) + growth(n, word.self_bigrams);
+        let together = growth(n, word.diagonal_count(class));
+        costs[class] -= (together - apart) as f32;
+    }
+
+    /// The rows for the word's `current` class as a context still count the word's bigrams. This
+    /// replaces the growth that they gave with the growth from counts without the word.
+    fn correct_current_context(&self, word: &Profile, current: usize, costs: &mut [f32]) {
+        for side in SIDES {
+            let x = word.count(side, current);
+            if x == 0 {
+                continue;
+            }
+            for (class, from_word) in word.side(opposite(side)) {
+                let n = self.get(side, class, current);
+                costs[class] -= (growth(n - from_word, x) - growth(n, x)) as f32;
+            }
+        }
+    }
+}
+
+/// The left and the right class of a bigram that has `context` on that side of `class`.
+#[inline(always)]
+fn in_text_order(side: usize, class: usize, context: usize) -> (usize, usize) {
+    if side == RIGHT {
+        (class, context)
+    } else {
+        (context, class)
     }
 }
 
 /// The count that an `f32` holds, unless it is so large that it may have been rounded.
 #[inline]
 fn if_exact(count: f32) -> Option<u64> {
-    (count < 16_777_216.0).then_some(u64::from(count as u32))
+    (count < F32_EXACT_LIMIT as f32).then_some(u64::from(count as u32))
 }
 
 /// A bound on the error of a word's `f32` costs, where `weight` is at least its number of bigrams.
 pub fn screening_error(word: &Profile, weight: u64) -> f32 {
-    // The logarithms' own error, and one rounding a term of a sum that is under 35 times the weight.
-    weight as f32 * (2.5 * LN_ERROR + 2.5e-6 * (8 + word.len()) as f32)
+    /// The error of all the logarithms, for each unit of weight.
+    const LOGARITHM_ERROR: f32 = 2.5 * LN_ERROR;
+    /// The error of one addition, for each unit of weight. A sum is under 35 times the weight.
+    const ROUNDING_ERROR: f32 = 2.5e-6;
+    /// Allows for the terms of a cost that are not cells of the word.
+    const OTHER_TERMS: usize = 8;
+    let terms = OTHER_TERMS + word.cell_count();
+    weight as f32 * (LOGARITHM_ERROR + ROUNDING_ERROR * terms as f32)
 }

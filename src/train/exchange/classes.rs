@@ -1,30 +1,35 @@
-//! A partition of the words, and the objective `Σ f(n) - Σ f(row sums) - Σ f(column sums)` with `f(x) = x ln x`.
+//! A partition of the words into classes, and the moves that improve it.
+//!
+//! The objective is `Σ f(n) - Σ f(row sums) - Σ f(column sums)` over the class bigram matrix `n`,
+//! with `f(x) = x ln x`.
 
-use crate::counts::{Adjacency, Edge};
-use crate::entropy::{add_scaled_and_min, growth, mutual_information, places_up_to};
-use crate::train::class_bigrams::{ClassBigrams, GrowthRows};
-use crate::train::graph::{FIXED, Graph, SIDES};
+use crate::counts::Adjacency;
+use crate::entropy::{growth, mutual_information};
+use crate::train::class_bigrams::{ClassBigrams, GrowthCell, GrowthRows};
+use crate::train::graph::{FIXED, Graph, LEFT, RIGHT, SIDES};
+use crate::train::kernels::{add_scaled_and_min, indices_up_to};
 use crate::train::profile::Profile;
 use crate::vectors::Matrix;
 
 /// A gain under this many nats a bigram is rounding, and moving for it could go on for ever.
-pub const LEAST_GAIN: f64 = 1e-7;
+const MIN_GAIN: f64 = 1e-7;
 
 pub struct Classes<'a> {
     graph: &'a Graph,
     /// The number of classes, the fixed ones included.
     pub count: usize,
-    /// By node.
+    /// The class of each node.
     pub class_of: Vec<u32>,
     /// The number of words in each class.
     sizes: Vec<u32>,
     bigrams: ClassBigrams,
-    /// For each side, every class's bigrams.
+    /// For each side, every class's bigrams there. These are the row sums and the column sums.
     margins: [Vec<u64>; 2],
+    /// The margins again for the vector kernels, in one row for each side.
     margin_rows: GrowthRows,
 }
 
-/// Where a word wants to go.
+/// A class for a word to move to.
 #[derive(Clone, Copy)]
 pub struct Proposal {
     pub class: u32,
@@ -34,57 +39,73 @@ pub struct Proposal {
 
 /// One thread's working memory.
 pub struct Scratch {
-    word: Profile,
+    profile: Profile,
+    /// One row, with the cost of putting the word in each class.
     costs: Matrix,
-    best: Vec<usize>,
+    /// The classes that have the least cost.
+    cheapest: Vec<usize>,
 }
 
 impl<'a> Classes<'a> {
     /// `clusters_of` has each word's cluster, from 0.
     pub fn new(graph: &'a Graph, clusters_of: Vec<u32>, clusters: usize) -> Self {
         let count = FIXED + clusters;
-        let class_of: Vec<u32> = (0..FIXED as u32)
-            .chain(clusters_of.iter().map(|cluster| cluster + FIXED as u32))
-            .collect();
-        let (mut sizes, mut cells) = (vec![0; count], vec![0; count * count]);
-        class_of
-            .iter()
-            .for_each(|&class| sizes[class as usize] += 1);
-        for (left, edge) in graph.neighbours[0].pairs() {
-            cells[class_of[left as usize] as usize * count
-                + class_of[edge.node as usize] as usize] += i64::from(edge.count);
+        let mut class_of: Vec<u32> = (0..FIXED as u32).collect();
+        class_of.extend(clusters_of.iter().map(|cluster| cluster + FIXED as u32));
+        let mut sizes = vec![0; count];
+        for &class in &class_of {
+            sizes[class as usize] += 1;
         }
-        let (margins, margin_rows) = (SIDES.map(|_| vec![0; count]), GrowthRows::new(2, count));
         let mut classes = Self {
             graph,
             count,
             class_of,
             sizes,
             bigrams: ClassBigrams::new(count),
-            margins,
-            margin_rows,
+            margins: SIDES.map(|_| vec![0; count]),
+            margin_rows: GrowthRows::new(SIDES.len(), count),
         };
-        for (cell, &n) in cells.iter().enumerate().filter(|(_, n)| **n > 0) {
-            classes.bigrams.add(0, cell / count, cell % count, n);
-            classes.add_margin(0, cell / count, n);
-            classes.add_margin(1, cell % count, n);
-        }
+        classes.count_bigrams();
         classes
     }
 
+    /// Fills the empty matrix and margins from the graph.
+    fn count_bigrams(&mut self) {
+        // Each change to the matrix also updates its cached rows, so the cells are summed first.
+        let mut cells = vec![0; self.count * self.count];
+        for (edges, &left) in self.graph.neighbours[RIGHT].rows().zip(&self.class_of) {
+            let row = &mut cells[left as usize * self.count..][..self.count];
+            for edge in edges {
+                let right = self.class_of[edge.node as usize];
+                row[right as usize] += i64::from(edge.count);
+            }
+        }
+        for (left, row) in cells.chunks(self.count).enumerate() {
+            for (right, &n) in row.iter().enumerate() {
+                if n > 0 {
+                    self.bigrams.add(RIGHT, left, right, n);
+                    self.add_margin(RIGHT, left, n);
+                    self.add_margin(LEFT, right, n);
+                }
+            }
+        }
+    }
+
+    /// The length of a row of costs with its padding.
     pub fn stride(&self) -> usize {
-        self.margin_rows.counts(0).len()
+        self.margin_rows.counts(RIGHT).len()
     }
 
     pub fn scratch(&self) -> Scratch {
         Scratch {
-            word: Profile::new(self.count),
+            profile: Profile::new(self.count),
             costs: Matrix::zeros(1, self.count),
-            best: Vec::new(),
+            cheapest: Vec::new(),
         }
     }
 
-    /// The class with the best score, after `gumbel` times the temperature is added for each of the word's bigrams.
+    /// The class that is best for a word, after `temperature * gumbel[class]` is added to each
+    /// class's score for every bigram of the word. A word that is alone in its class stays there.
     pub fn best_for(
         &self,
         word: usize,
@@ -92,75 +113,91 @@ impl<'a> Classes<'a> {
         gumbel: &[f32],
         scratch: &mut Scratch,
     ) -> Proposal {
-        let home = self.class_of[word] as usize;
-        if self.sizes[home] == 1 {
+        let current = self.class_of[word] as usize;
+        if self.sizes[current] == 1 {
             return Proposal {
-                class: home as u32,
+                class: current as u32,
                 luck: 0.0,
             };
         }
-        let (profile, costs) = (&mut scratch.word, scratch.costs.row_mut(0));
+        let profile = &mut scratch.profile;
         profile.gather(self.graph, word, &self.class_of);
         let totals = SIDES.map(|side| profile.total(side));
-        costs.fill(f32::INFINITY);
-        costs[FIXED..self.count].fill(0.0);
-        self.margin_rows
-            .add_growth(costs, 1.0, totals.into_iter().enumerate());
-        costs[home] = self.margin_growth(totals, home, home) as f32;
-        self.bigrams.subtract_growth(profile, Some(home), costs);
-        let least =
-            add_scaled_and_min(costs, -temperature * (totals[0] + totals[1]) as f32, gumbel);
-        places_up_to(costs, least, &mut scratch.best);
-        let class = scratch.best[0];
+
+        let costs = scratch.costs.row_mut(0);
+        self.set_margin_costs(totals, current, costs);
+        self.bigrams.subtract_growth(profile, Some(current), costs);
+        let word_bigrams = (totals[RIGHT] + totals[LEFT]) as f32;
+        let least = add_scaled_and_min(costs, -temperature * word_bigrams, gumbel);
+
+        indices_up_to(costs, least, &mut scratch.cheapest);
+        let class = scratch.cheapest[0];
         Proposal {
             class: class as u32,
-            luck: temperature * (gumbel[class] - gumbel[home]),
+            luck: temperature * (gumbel[class] - gumbel[current]),
         }
     }
 
-    /// Moves a word, unless that would empty its class or lose more than its luck allows. Returns whether it moved.
-    pub fn try_move(
-        &mut self,
-        word: usize,
-        Proposal { class, luck }: Proposal,
-        scratch: &mut Scratch,
-    ) -> bool {
-        let (home, class) = (self.class_of[word] as usize, class as usize);
-        if class == home || self.sizes[home] == 1 {
+    /// Sets each class's cost to an approximate [`Classes::margin_growth`]. The fixed classes and
+    /// the padding get an infinite cost, so that they are never chosen.
+    fn set_margin_costs(&self, totals: [u64; 2], current: usize, costs: &mut [f32]) {
+        costs.fill(f32::INFINITY);
+        costs[FIXED..self.count].fill(0.0);
+        let terms = totals.into_iter().enumerate();
+        self.margin_rows.add_growth(costs, 1.0, terms);
+        // The current class's margins already count the word.
+        costs[current] = self.margin_growth(totals, current, current) as f32;
+    }
+
+    /// Moves a word, unless that would empty its class or lose more than the proposal's noise
+    /// makes up for. Returns whether it moved.
+    pub fn try_move(&mut self, word: usize, proposal: Proposal, scratch: &mut Scratch) -> bool {
+        let current = self.class_of[word] as usize;
+        let proposed = proposal.class as usize;
+        if proposed == current || self.sizes[current] == 1 {
             return false;
         }
-        let profile = &mut scratch.word;
+        let profile = &mut scratch.profile;
         profile.gather(self.graph, word, &self.class_of);
         let totals = SIDES.map(|side| profile.total(side));
-        // Earlier moves in the batch may have taken the gain away.
+
+        // Earlier moves in the batch may have taken the gain away, so it is computed again.
         let score = |class| {
-            self.bigrams.growth(profile, Some(home), class)
-                - self.margin_growth(totals, home, class)
+            let cell_growth = self.bigrams.growth(profile, Some(current), class);
+            cell_growth - self.margin_growth(totals, current, class)
         };
-        if score(class) - score(home)
-            <= (LEAST_GAIN - f64::from(luck)) * (totals[0] + totals[1]).max(1) as f64
-        {
+        let gain = score(proposed) - score(current);
+        let word_bigrams = (totals[RIGHT] + totals[LEFT]).max(1) as f64;
+        if gain <= (MIN_GAIN - f64::from(proposal.luck)) * word_bigrams {
             return false;
         }
-        for (changed, sign) in [(home, -1), (class, 1)] {
-            let own = (profile.own > 0).then_some((0, changed, profile.own));
-            for (side, context, count) in profile.cells().chain(own) {
-                self.bigrams
-                    .add(side, changed, context, sign * count as i64);
-            }
-            SIDES
-                .into_iter()
-                .for_each(|side| self.add_margin(side, changed, sign * totals[side] as i64));
-            self.sizes[changed] = self.sizes[changed].wrapping_add_signed(sign as i32);
-        }
-        self.class_of[word] = class as u32;
+
+        self.change_counts(current, profile, totals, -1);
+        self.change_counts(proposed, profile, totals, 1);
+        self.sizes[current] -= 1;
+        self.sizes[proposed] += 1;
+        self.class_of[word] = proposal.class;
         true
     }
 
-    /// In bits.
+    /// Adds a word's bigrams to a class if `sign` is 1, and takes them off if it is -1.
+    fn change_counts(&mut self, class: usize, word: &Profile, totals: [u64; 2], sign: i64) {
+        for side in SIDES {
+            for (context, count) in word.side(side) {
+                self.bigrams.add(side, class, context, sign * count as i64);
+            }
+            self.add_margin(side, class, sign * totals[side] as i64);
+        }
+        if word.self_bigrams > 0 {
+            let change = sign * word.self_bigrams as i64;
+            self.bigrams.add(RIGHT, class, class, change);
+        }
+    }
+
+    /// The mutual information of adjacent classes, in bits.
     pub fn mutual_information(&self) -> f64 {
-        let cells =
-            (0..self.count).flat_map(|a| (0..self.count).map(move |b| self.bigrams.get(0, a, b)));
+        let row = |left| (0..self.count).map(move |right| self.bigrams.get(RIGHT, left, right));
+        let cells = (0..self.count).flat_map(row);
         mutual_information(cells, &self.margins)
     }
 
@@ -168,36 +205,34 @@ impl<'a> Classes<'a> {
     pub fn into_graph(self, number_of: &[u32]) -> Graph {
         let mut order: Vec<usize> = (0..self.count).collect();
         order[FIXED..].sort_by_key(|&class| number_of[class]);
+
         let mut tokens = vec![0; self.count];
-        self.class_of
-            .iter()
-            .zip(&self.graph.unigrams)
-            .for_each(|(&class, count)| tokens[class as usize] += count);
+        for (&class, count) in self.class_of.iter().zip(&self.graph.unigrams) {
+            tokens[class as usize] += count;
+        }
+        let unigrams = order.iter().map(|&class| tokens[class]).collect();
+
         let mut successors = Adjacency::default();
         for &left in &order {
-            successors.push_row(
-                (0..)
-                    .zip(&order)
-                    .flat_map(|(node, &right)| Edge::split(node, self.bigrams.get(0, left, right))),
-            );
+            let count_with = |&right: &usize| self.bigrams.get(RIGHT, left, right);
+            successors.push_dense_row(order.iter().map(count_with));
         }
-        Graph::from_successors(
-            order.iter().map(|&class| tokens[class]).collect(),
-            successors,
-        )
+        Graph::from_successors(unigrams, successors)
     }
 
-    /// The growth of `f(row sum) + f(column sum)` when a word with these totals leaves `home` for `class`.
-    fn margin_growth(&self, totals: [u64; 2], home: usize, class: usize) -> f64 {
-        let without =
-            |side: usize| self.margins[side][class] - if class == home { totals[side] } else { 0 };
-        growth(without(0), totals[0]) + growth(without(1), totals[1])
+    /// How much `f(row sum) + f(column sum)` grows if a word joins `class`, after it has been taken
+    /// out of its `current` class. `totals` has the word's bigrams on each side.
+    fn margin_growth(&self, totals: [u64; 2], current: usize, class: usize) -> f64 {
+        let on_side = |side: usize| {
+            let from_word = if class == current { totals[side] } else { 0 };
+            growth(self.margins[side][class] - from_word, totals[side])
+        };
+        on_side(RIGHT) + on_side(LEFT)
     }
 
     fn add_margin(&mut self, side: usize, class: usize, change: i64) {
         let margin = &mut self.margins[side][class];
         *margin = margin.wrapping_add_signed(change);
-        self.margin_rows
-            .set(side, class, GrowthRows::layers(*margin));
+        self.margin_rows.set(side, class, GrowthCell::new(*margin));
     }
 }

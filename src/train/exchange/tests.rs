@@ -6,55 +6,96 @@ use proptest::prelude::*;
 
 /// `Σ n ln(n / (row sum × column sum))`, from nothing but the words' bigrams.
 fn objective(bigrams: &[Vec<u64>], class_of: &[u32], classes: usize) -> f64 {
-    let mut n = vec![vec![0.0; classes]; classes];
+    let mut cells = vec![vec![0.0; classes]; classes];
     for (row, &left) in bigrams.iter().zip(class_of) {
-        row.iter()
-            .zip(class_of)
-            .for_each(|(&count, &right)| n[left as usize][right as usize] += count as f64);
+        for (&count, &right) in row.iter().zip(class_of) {
+            cells[left as usize][right as usize] += count as f64;
+        }
     }
-    let term = |a: usize, b: usize| {
-        n[a][b]
-            * (n[a][b] / n[a].iter().sum::<f64>() / n.iter().map(|row| row[b]).sum::<f64>()).ln()
-    };
-    (0..classes)
-        .flat_map(|a| (0..classes).map(move |b| (a, b)))
-        .filter(|&(a, b)| n[a][b] > 0.0)
-        .map(|(a, b)| term(a, b))
-        .sum()
+    let mut sum = 0.0;
+    for row in &cells {
+        let row_sum: f64 = row.iter().sum();
+        for (column, &n) in row.iter().enumerate() {
+            let column_sum: f64 = cells.iter().map(|row| row[column]).sum();
+            if n > 0.0 {
+                sum += n * (n / row_sum / column_sum).ln();
+            }
+        }
+    }
+    sum
+}
+
+/// The highest objective that one word can reach by moving or staying, with no class left empty.
+fn best_objective(bigrams: &[Vec<u64>], classes: &Classes<'_>, word: usize) -> f64 {
+    let mut class_of = classes.class_of.clone();
+    let current = class_of[word];
+    let is_alone = class_of.iter().filter(|&&class| class == current).count() == 1;
+    if is_alone {
+        return objective(bigrams, &class_of, classes.count);
+    }
+    let mut best = f64::MIN;
+    for class in FIXED..classes.count {
+        class_of[word] = class as u32;
+        best = best.max(objective(bigrams, &class_of, classes.count));
+    }
+    best
+}
+
+/// Makes two greedy passes, and compares each move with all the others that were possible.
+fn check_every_move(unigrams: &[u64], bigrams: &[Vec<u64>], clusters: usize, seed: u64) {
+    let graph = graph_of(unigrams, bigrams);
+    let mut random = Random::seed_from_u64(seed);
+    let start = first_classes(graph.words().len(), clusters, None, &mut random);
+    let mut classes = Classes::new(&graph, start, clusters);
+    let mut scratch = classes.scratch();
+    let no_noise = vec![0.0; classes.stride()];
+    for word in graph.words().chain(graph.words()) {
+        let old = objective(bigrams, &classes.class_of, classes.count);
+        let best = best_objective(bigrams, &classes, word);
+        let proposal = classes.best_for(word, 0.0, &no_noise, &mut scratch);
+        classes.try_move(word, proposal, &mut scratch);
+        let new = objective(bigrams, &classes.class_of, classes.count);
+        // Each of two classes is scored in `f32`, to within a thousandth of a nat a bigram.
+        let word_bigrams = 2 * unigrams[word];
+        let tolerance = 2e-3 * word_bigrams as f64;
+        assert!(new >= old, "{old} fell to {new}");
+        assert!(new >= best - tolerance, "{new} is short of {best}");
+    }
+}
+
+/// The objective after a pass, which must agree with the mutual information that the pass reports.
+fn checked_objective(bigrams: &[Vec<u64>], pass: &Pass<'_>) -> f64 {
+    let objective = objective(bigrams, &pass.classes.class_of, pass.classes.count);
+    let total = bigrams.iter().flatten().sum::<u64>() as f64;
+    let bits = (objective / total + total.ln()) / std::f64::consts::LN_2;
+    assert!((pass.ami() - bits).abs() < 1e-9);
+    objective
 }
 
 proptest! {
     #![proptest_config(crate::testing::seeded(100))]
     #[test]
-    fn each_word_goes_where_the_objective_is_highest((unigrams, bigrams) in graphs(), clusters in 2..5usize, seed in any::<u64>()) {
-        let graph = graph_of(&unigrams, &bigrams);
-        let start = first_classes(graph.words().len(), clusters, None, &mut Random::seed_from_u64(seed));
-        let mut classes = Classes::new(&graph, start, clusters);
-        let (mut scratch, no_noise) = (classes.scratch(), vec![0.0; classes.stride()]);
-        for word in graph.words().chain(graph.words()) {
-            let before = classes.class_of.clone();
-            let moved_to = |class: u32| objective(&bigrams, &[&before[..word], &[class], &before[word + 1..]].concat(), classes.count);
-            let is_alone = before.iter().filter(|&&class| class == before[word]).count() == 1;
-            let allowed = (FIXED as u32..classes.count as u32).filter(|&class| !is_alone || class == before[word]);
-            let (best, old) = (allowed.map(moved_to).fold(f64::MIN, f64::max), moved_to(before[word]));
-            let proposal = classes.best_for(word, 0.0, &no_noise, &mut scratch);
-            classes.try_move(word, proposal, &mut scratch);
-            let new = objective(&bigrams, &classes.class_of, classes.count);
-            // Classes are compared in `f32`, to within a thousandth of a nat a bigram.
-            prop_assert!(new >= old && new >= best - 2e-3 * (2 * unigrams[word]) as f64, "{old} {new} {best}");
-        }
+    fn each_word_goes_where_the_objective_is_highest(
+        (unigrams, bigrams) in graphs(),
+        clusters in 2..5usize,
+        seed in any::<u64>(),
+    ) {
+        check_every_move(&unigrams, &bigrams, clusters, seed);
     }
 
     #[test]
-    fn greedy_passes_never_lower_the_objective_and_report_it_rightly((unigrams, bigrams) in graphs(), clusters in 1..5usize, seed in any::<u64>()) {
+    fn greedy_passes_never_lower_the_objective_and_report_it_rightly(
+        (unigrams, bigrams) in graphs(),
+        clusters in 1..5usize,
+        seed in any::<u64>(),
+    ) {
         let options = ExchangeOptions { passes: None, temperature: None, greedy: true, stochastic: None };
-        let (total, mut seen) = (bigrams.iter().flatten().sum::<u64>() as f64, Vec::new());
+        let mut objectives = Vec::new();
         cluster(&graph_of(&unigrams, &bigrams), clusters, None, (&options, seed), |pass| {
-            let objective = objective(&bigrams, &pass.classes.class_of, pass.classes.count);
-            assert!((pass.ami() - (objective / total + total.ln()) / std::f64::consts::LN_2).abs() < 1e-9);
-            seen.push(objective);
+            objectives.push(checked_objective(&bigrams, pass));
             Ok(())
         })?;
-        prop_assert!(seen.is_sorted() && seen.len() < DEFAULT_PASSES as usize);
+        prop_assert!(objectives.is_sorted());
+        prop_assert!(objectives.len() < DEFAULT_PASSES as usize);
     }
 }

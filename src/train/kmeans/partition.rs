@@ -8,95 +8,101 @@ use crate::vectors::dense::{Columns, add_scaled, dot, dot_with};
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
-/// Points are scored this many at a time against the same sums, so threads cannot change the result.
+/// Points are scored this many at a time against the same sums, so that the number of threads
+/// cannot change the result.
 const BATCH: usize = 2048;
+/// Fewer points than this are not worth another thread.
+const MIN_POINTS_PER_THREAD: usize = 128;
 /// A smaller gain is rounding.
-const LEAST_GAIN: f32 = 1e-5;
+const MIN_GAIN: f32 = 1e-5;
+/// A length is raised to this before dividing by it, since a sum of vectors may be zero.
+const MIN_LENGTH: f32 = 1e-6;
 
 pub struct Partition<'a> {
+    /// Each point's vector.
     rows: &'a Matrix,
     cluster_of: Vec<u32>,
+    /// The number of points in each cluster.
     sizes: Vec<u32>,
+    /// The sum of each cluster's vectors.
     sums: Matrix,
+    /// The length of each sum. The objective is the total of these.
     lengths: Vec<f32>,
 }
 
 impl<'a> Partition<'a> {
-    /// Each of `seeds` begins a cluster.
+    /// Each of the points in `seeds` begins a cluster.
     pub fn seeded(rows: &'a Matrix, seeds: &[u32]) -> Self {
-        let (sizes, lengths) = (vec![0; seeds.len()], vec![0.0; seeds.len()]);
-        let sums = Matrix::zeros(seeds.len(), rows.stride());
+        let clusters = seeds.len();
+        let mut cluster_of = vec![0; rows.len()];
+        for (cluster, &point) in (0..).zip(seeds) {
+            cluster_of[point as usize] = cluster;
+        }
         let mut partition = Self {
             rows,
-            cluster_of: vec![0; rows.len()],
-            sizes,
-            sums,
-            lengths,
+            cluster_of,
+            sizes: vec![0; clusters],
+            sums: Matrix::zeros(clusters, rows.stride()),
+            lengths: vec![0.0; clusters],
         };
-        seeds
-            .iter()
-            .zip(0..)
-            .for_each(|(&point, cluster)| partition.cluster_of[point as usize] = cluster);
-        partition.add_up(seeds);
+        partition.recompute_sums(seeds);
         partition
     }
 
-    /// The centroids, scaled to the length -1.
+    /// The centroids as negated unit vectors, so that the nearest has the least product.
     pub fn centroids(&self, dimensions: usize) -> Columns {
-        let scaled =
-            |(cluster, &length): (usize, &f32)| (-1.0 / length.max(1e-6), self.sums.row(cluster));
-        Columns::new(self.lengths.iter().enumerate().map(scaled), dimensions)
+        let scaled_sums = self.lengths.iter().enumerate().map(|(cluster, length)| {
+            let scale = -1.0 / length.max(MIN_LENGTH);
+            (scale, self.sums.row(cluster))
+        });
+        Columns::new(scaled_sums, dimensions)
     }
 
-    /// Gives each point its nearest centroid, and each cluster that this leaves empty a point that fits badly.
-    pub fn assign(&mut self, points: &[u32], rivals: &[Rivals]) {
-        for (&point, rivals) in points.iter().zip(rivals) {
-            self.cluster_of[point as usize] = rivals.clusters()[0];
+    /// Gives each point its nearest centroid, and leaves no cluster empty.
+    pub fn assign(&mut self, points: &[u32], candidates: &[Rivals]) {
+        for (&point, candidates) in points.iter().zip(candidates) {
+            self.cluster_of[point as usize] = candidates.nearest();
         }
-        let mut vacancies = Vacancies::among(
-            self.sizes.len(),
-            rivals.iter().map(|rivals| rivals.clusters()[0]),
-        );
-        if !vacancies.are_filled() {
-            // A vector of zeros fits nowhere, and would waste a cluster.
-            let fit = |index: usize| {
-                if rivals[index].cosine == 0.0 {
-                    2.0
-                } else {
-                    rivals[index].cosine
-                }
-            };
-            let mut worst_first: Vec<usize> = (0..points.len()).collect();
-            worst_first.sort_by(|&a, &b| fit(a).total_cmp(&fit(b)));
-            worst_first
-                .into_iter()
-                .for_each(|index| vacancies.offer(&mut self.cluster_of[points[index] as usize]));
-        }
-        self.add_up(points);
+        self.fill_empty_clusters(points, candidates);
+        self.recompute_sums(points);
     }
 
-    /// Moves each point to the rival that gains most. Returns the number of moves.
-    pub fn sweep(&mut self, points: &[u32], rivals: &[Rivals]) -> usize {
-        let (mut moves, mut proposals) = (0, Vec::new());
-        for (points, rivals) in points.chunks(BATCH).zip(rivals.chunks(BATCH)) {
-            let batch = points.par_iter().zip(rivals).with_min_len(128);
-            batch
-                .map(|(&point, rivals)| self.best_move(point, rivals.clusters()))
+    /// Moves the points that are furthest from their centroids into the empty clusters.
+    fn fill_empty_clusters(&mut self, points: &[u32], candidates: &[Rivals]) {
+        let nearest = candidates.iter().map(Rivals::nearest);
+        let mut vacancies = Vacancies::among(self.sizes.len(), nearest);
+        if vacancies.are_filled() {
+            return;
+        }
+        // A vector of zeros fits nowhere and would waste a cluster, so it comes last.
+        let fit = |index: usize| match candidates[index].cosine {
+            0.0 => f32::INFINITY,
+            cosine => cosine,
+        };
+        let mut worst_first: Vec<usize> = (0..points.len()).collect();
+        worst_first.sort_by(|&a, &b| fit(a).total_cmp(&fit(b)));
+        for index in worst_first {
+            vacancies.offer(&mut self.cluster_of[points[index] as usize]);
+        }
+    }
+
+    /// Moves each point to the candidate that gains most. Returns the number of moves.
+    pub fn sweep(&mut self, points: &[u32], candidates: &[Rivals]) -> usize {
+        let mut moves = 0;
+        let mut proposals = Vec::new();
+        for (points, candidates) in points.chunks(BATCH).zip(candidates.chunks(BATCH)) {
+            points
+                .par_iter()
+                .zip(candidates)
+                .with_min_len(MIN_POINTS_PER_THREAD)
+                .map(|(&point, candidates)| self.best_move(point, candidates.clusters()))
                 .collect_into_vec(&mut proposals);
-            for (&point, cluster) in points.iter().zip(&proposals) {
+            for (&point, &proposal) in points.iter().zip(&proposals) {
                 // Earlier moves in the batch may have taken the gain away.
-                if let Some(cluster) = cluster.and_then(|cluster| self.best_move(point, &[cluster]))
+                if let Some(cluster) = proposal
+                    && self.best_move(point, &[cluster]).is_some()
                 {
-                    let home = std::mem::replace(&mut self.cluster_of[point as usize], cluster);
-                    for (changed, sign) in [(home as usize, -1), (cluster as usize, 1)] {
-                        add_scaled(
-                            self.sums.row_mut(changed),
-                            sign as f32,
-                            self.rows.row(point as usize),
-                        );
-                        self.sizes[changed] = self.sizes[changed].wrapping_add_signed(sign);
-                        self.measure(changed);
-                    }
+                    self.move_point(point as usize, cluster as usize);
                     moves += 1;
                 }
             }
@@ -108,49 +114,90 @@ impl<'a> Partition<'a> {
         self.cluster_of
     }
 
+    /// The candidate that gains most by taking the point, if any gains and the point is not alone.
     fn best_move(&self, point: u32, candidates: &[u32]) -> Option<u32> {
-        let home = self.cluster_of[point as usize];
-        if candidates == [home] || self.sizes[home as usize] == 1 {
+        let current = self.cluster_of[point as usize];
+        if candidates == [current] || self.sizes[current as usize] == 1 {
             return None;
         }
         let row = self.rows.row(point as usize);
-        dispatch!(level(), simd => {
-            let square = dot_with(simd, row, row);
-            let mut best = (LEAST_GAIN - self.change(simd, home, -1.0, row, square), None);
-            for &cluster in candidates.iter().filter(|&&cluster| cluster != home) {
-                let gain = self.change(simd, cluster, 1.0, row, square);
-                if gain > best.0 {
-                    best = (gain, Some(cluster));
-                }
-            }
-            best.1
-        })
+        dispatch!(level(), simd => self.best_move_with(simd, row, current, candidates))
     }
 
-    /// `|sum + sign * row| - |sum|`, in a form that does not cancel.
     #[inline(always)]
-    fn change<S: Simd>(&self, simd: S, cluster: u32, sign: f32, row: &[f32], square: f32) -> f32 {
-        let length = self.lengths[cluster as usize];
-        let rise = square + 2.0 * sign * dot_with(simd, row, self.sums.row(cluster as usize));
-        rise / ((length * length + rise).max(0.0).sqrt() + length).max(1e-6)
+    fn best_move_with<S: Simd>(
+        &self,
+        simd: S,
+        row: &[f32],
+        current: u32,
+        candidates: &[u32],
+    ) -> Option<u32> {
+        let squared_length = dot_with(simd, row, row);
+        let loss = -self.length_change(simd, current, -1.0, row, squared_length);
+        let mut best = None;
+        let mut to_beat = MIN_GAIN + loss;
+        for &cluster in candidates {
+            if cluster == current {
+                continue;
+            }
+            let gain = self.length_change(simd, cluster, 1.0, row, squared_length);
+            if gain > to_beat {
+                best = Some(cluster);
+                to_beat = gain;
+            }
+        }
+        best
     }
 
-    fn add_up(&mut self, points: &[u32]) {
+    /// `|sum + sign * row| - |sum|` for a cluster's sum, where `squared_length` is `|row|²`.
+    #[inline(always)]
+    fn length_change<S: Simd>(
+        &self,
+        simd: S,
+        cluster: u32,
+        sign: f32,
+        row: &[f32],
+        squared_length: f32,
+    ) -> f32 {
+        // The plain difference cancels, so this is `(new² - old²) / (new + old)`.
+        let old = self.lengths[cluster as usize];
+        let product = dot_with(simd, row, self.sums.row(cluster as usize));
+        let change_of_square = squared_length + 2.0 * sign * product;
+        let new = (old * old + change_of_square).max(0.0).sqrt();
+        change_of_square / (new + old).max(MIN_LENGTH)
+    }
+
+    fn move_point(&mut self, point: usize, to: usize) {
+        let from = self.cluster_of[point] as usize;
+        let row = self.rows.row(point);
+        self.cluster_of[point] = to as u32;
+
+        add_scaled(self.sums.row_mut(from), -1.0, row);
+        self.sizes[from] -= 1;
+        self.update_length(from);
+
+        add_scaled(self.sums.row_mut(to), 1.0, row);
+        self.sizes[to] += 1;
+        self.update_length(to);
+    }
+
+    /// Computes every cluster's size, sum and length from these points alone.
+    fn recompute_sums(&mut self, points: &[u32]) {
         self.sums.values_mut().fill(0.0);
         self.sizes.fill(0);
         for &point in points {
             let cluster = self.cluster_of[point as usize] as usize;
-            add_scaled(
-                self.sums.row_mut(cluster),
-                1.0,
-                self.rows.row(point as usize),
-            );
+            let row = self.rows.row(point as usize);
+            add_scaled(self.sums.row_mut(cluster), 1.0, row);
             self.sizes[cluster] += 1;
         }
-        (0..self.sizes.len()).for_each(|cluster| self.measure(cluster));
+        for cluster in 0..self.sizes.len() {
+            self.update_length(cluster);
+        }
     }
 
-    fn measure(&mut self, cluster: usize) {
-        self.lengths[cluster] = dot(self.sums.row(cluster), self.sums.row(cluster)).sqrt();
+    fn update_length(&mut self, cluster: usize) {
+        let sum = self.sums.row(cluster);
+        self.lengths[cluster] = dot(sum, sum).sqrt();
     }
 }
