@@ -80,14 +80,14 @@ impl<'a> Encoder<'a> {
     }
 
     fn share_new_spellings(&mut self, numbers: &mut [u32], shared_words: &Mutex<WordStream>) {
-        let spellings = self.spellings.settle(numbers);
+        let spellings = self.spellings.flush(numbers);
         let mut indices = Vec::new();
         let mut shared_words = shared_words.lock().unwrap_or_else(PoisonError::into_inner);
         for new in self.seen.len()..spellings.len() {
             let key = self.key.of_spelling(spellings.get(new), &mut self.buffer);
             shared_words.push(&key, "", &mut indices);
         }
-        shared_words.settle(&mut indices);
+        shared_words.flush(&mut indices);
         drop(shared_words);
         self.seen.extend(indices.iter().map(|index| Spelling {
             word: index + 1,

@@ -8,7 +8,7 @@ use crate::error::excerpt;
 use crate::io::{Source, check_text};
 use crate::key::{Key, nfc};
 use crate::progress::Note;
-use crate::words::{WordSet, Words, from_cut_bytes, from_field};
+use crate::words::{WordSet, Words, from_field, from_truncated_bytes};
 use crate::{Locate, Result, invalid};
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -148,7 +148,7 @@ fn as_text(line: &[u8]) -> Result<Cow<'_, str>> {
     check_text(line).map(Cow::Borrowed).or_else(|(_, error)| {
         let (word, rest) =
             line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(0));
-        match (from_cut_bytes(word), check_text(rest)) {
+        match (from_truncated_bytes(word), check_text(rest)) {
             (Some(word), Ok(rest)) if !word.contains('\0') => Ok(format!("{word}{rest}").into()),
             _ => Err(error),
         }

@@ -9,7 +9,7 @@ use crate::limits::{MAX_DIMENSIONS, MAX_TOKEN_BYTES};
 use crate::parallel::for_each_ordered;
 use crate::progress::Note;
 use crate::vectors::Matrix;
-use crate::words::{WordSet, Words, from_cut_bytes, from_field};
+use crate::words::{WordSet, Words, from_field, from_truncated_bytes};
 use crate::{Error, Locate, Result, invalid};
 use std::io::{BufRead, Cursor, Read};
 
@@ -320,7 +320,7 @@ fn ensure_finite(vector: &[f32]) -> Result<()> {
 
 /// Trimming leaves nothing of a word that is a space.
 fn as_word(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>> {
-    from_cut_bytes(if bytes.is_empty() { b" " } else { bytes }).ok_or_else(|| {
+    from_truncated_bytes(if bytes.is_empty() { b" " } else { bytes }).ok_or_else(|| {
         Error::invalid(
             "the word is not UTF-8",
             "name the file's encoding, as in [encoding=latin1]",

@@ -83,7 +83,7 @@ impl Resolver {
                 };
                 if is_tree && may_be_escaped(word) {
                     clusters[token] = by_key(token);
-                } else if query.is_whole() {
+                } else if query.is_inline() {
                     query.prefetch(index.slots);
                     waiting.push((query, token));
                 } else if !lowercases && let Some(exact) = index.answer(&query, word, Match::Exact)

@@ -133,7 +133,7 @@ pub(super) fn first_classes(
         .collect();
     let mut vacancies = Vacancies::among(clusters, classes.iter().copied());
     for class in &mut classes {
-        vacancies.offer(class);
+        vacancies.fill_from(class);
     }
     classes
 }
@@ -156,7 +156,7 @@ fn improve(
     let mut proposals = vec![
         Proposal {
             class: 0,
-            luck: 0.0
+            noise: 0.0
         };
         batch.len()
     ];
@@ -184,11 +184,11 @@ impl Noise<'_> {
         if random.random_bool(self.random_share) {
             return Proposal {
                 class: random.random_range(FIXED as u32..classes.count as u32),
-                luck: f32::INFINITY,
+                noise: f32::INFINITY,
             };
         }
         let offset = random.random_range(0..NOISE_OFFSETS) as usize;
-        classes.best_for(word, self.temperature, &self.table[offset..], scratch)
+        classes.propose(word, self.temperature, &self.table[offset..], scratch)
     }
 }
 

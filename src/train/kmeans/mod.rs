@@ -5,8 +5,8 @@
 //! than Lloyd's rule, and sooner. Comparing every point with every centroid is the costly part. So
 //! each such round leaves a point a short list of candidates, and cheap sweeps look only at those.
 
+mod candidates;
 mod partition;
-mod rivals;
 mod tree;
 
 use super::{DEFAULT_SEED, Recorded, at_most, ensure_positive, number_by_first_word};
@@ -16,10 +16,10 @@ use crate::random::Random;
 use crate::table::{Clustering, Labels, Method, Provenance};
 use crate::vectors::Matrix;
 use crate::{Result, Table, Vectors};
+use candidates::Candidates;
 use partition::Partition;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rivals::Rivals;
 use std::sync::Arc;
 use tree::{ensure_tree_fits, merge_order};
 
@@ -160,7 +160,7 @@ impl KMeans {
                 let points = &mut order[..size];
                 points.sort_unstable();
                 let centroids = partition.centroids(dimensions);
-                let candidates = Rivals::of_all(rows, points, &centroids, clusters);
+                let candidates = Candidates::of_points(rows, points, &centroids, clusters);
                 partition.assign(points, &candidates);
                 for _ in 0..SWEEPS_PER_ROUND {
                     self.reporter.check()?;
@@ -178,7 +178,7 @@ impl KMeans {
 /// Refuses a clustering whose working memory could not fit beside its points.
 fn ensure_fits(points: usize, dimensions: usize, clusters: usize) -> Result<()> {
     // A point has a place in the order, a cluster, candidates, and two places for being sorted.
-    let per_point = 2 * size_of::<u32>() + size_of::<Rivals>() + 2 * size_of::<usize>();
+    let per_point = 2 * size_of::<u32>() + size_of::<Candidates>() + 2 * size_of::<usize>();
     // The centroids are held as sums, and again for multiplying.
     let centroids = Matrix::bytes(clusters, dimensions);
     ensure_memory(

@@ -3,7 +3,7 @@
 use super::Word2vec;
 use super::rows::SharedRows;
 use super::spool::Spool;
-use super::worker::{END, Network, Worker};
+use super::worker::{Network, SENTENCE_END, Worker};
 use crate::corpus::{BOUNDARY, Corpus, Vocabulary};
 use crate::memory::ensure_memory;
 use crate::progress::Stage;
@@ -83,7 +83,7 @@ impl Word2vec {
         };
         let entry = |&rank: &u32| {
             if rank == BOUNDARY {
-                return (END, ALWAYS);
+                return (SENTENCE_END, ALWAYS);
             }
             // A word under the minimum count has no count here, and is never kept.
             let row = rank - 1;
