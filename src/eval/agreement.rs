@@ -3,11 +3,11 @@
 use super::statistics::Contingency;
 use super::{ByName, share};
 use crate::Error;
+use crate::Result;
 use crate::format::{ReadOptions, Reader};
 use crate::key::{Key, Tagset, is_punctuation_at};
 use crate::table::{Cut, Entry};
 use crate::words::{WordSet, Words};
-use crate::Result;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::path::PathBuf;

@@ -1,14 +1,17 @@
 //! All the files of one run, so that it never writes over one that it reads or has written.
 
-use super::destination::{Destination, Identity};
-use super::draft::{Draft, Ownership};
+use super::destination::Destination;
+use super::draft::Draft;
+use super::identity::Identity;
+use super::ownership::Ownership;
 use super::{Output, is_stdin};
 use crate::{Locate, Place, Result, invalid};
 use std::path::Path;
 
 /// The inputs and outputs of a run. Every [`Output`] is opened here.
 ///
-/// Files are told apart by what they are and not by how they were named, so `./a`, `a` and a link to it are one.
+/// Files are told apart by what they are and not by how they were named, so `./a`, `a` and a link
+/// to it are one file.
 #[derive(Debug, Default)]
 pub struct Files {
     inputs: Vec<Identity>,
@@ -38,12 +41,12 @@ impl Files {
 
     /// Adds an input. A missing one is left for its reader to report.
     pub fn read(&mut self, path: &Path) -> Result<()> {
-        let file = if is_stdin(path) {
-            Path::new("/dev/stdin")
+        let identity = if is_stdin(path) {
+            Identity::of_standard_input()
         } else {
-            path
+            Identity::of_file(path)
         };
-        let Some(identity) = Identity::of_file(file) else {
+        let Some(identity) = identity else {
             return Ok(());
         };
         if self.outputs.contains(&identity) {
@@ -56,10 +59,14 @@ impl Files {
     /// Opens a file that the user named, or standard output for `None` or `-`.
     pub fn create(&mut self, path: Option<&Path>) -> Result<Output> {
         let path = path.filter(|path| path.as_os_str() != "-");
-        let place = path.map_or_else(|| "standard output".to_owned().into(), Place::from);
-        let destination = path
-            .map_or_else(Destination::standard_output, Destination::of)
-            .at(&place)?;
+        let place = match path {
+            Some(path) => Place::from(path),
+            None => Place::from("standard output".to_owned()),
+        };
+        let destination = match path {
+            Some(path) => Destination::of(path).at(&place)?,
+            None => Destination::standard_output().at(&place)?,
+        };
         self.claim(&destination).at(&place)?;
         let ownership = destination.ownership();
         if self.ownership.is_none() {
@@ -71,7 +78,8 @@ impl Files {
     /// Opens a file whose name the program chose, such as a companion.
     ///
     /// It is as private as the file that the run's first output replaces. Unless the run is
-    /// [forced](Files::forcing), it replaces only a file with the same content or one of the `known` digests.
+    /// [forced](Files::forcing), it replaces only a file with the same content or with one of the
+    /// `known` digests.
     pub(crate) fn create_unnamed(&mut self, path: &Path, known: &[String]) -> Result<Output> {
         let destination = Destination::of(path).at(path)?;
         self.claim(&destination).at(path)?;
@@ -80,7 +88,12 @@ impl Files {
             (main, old) => main.or(old),
         };
         let output = open(destination, ownership, Some(path), path.into())?;
-        Ok(output.guarded((!self.replaces_unnamed).then(|| known.to_vec())))
+        let replaceable = if self.replaces_unnamed {
+            None
+        } else {
+            Some(known.to_vec())
+        };
+        Ok(output.guarded(replaceable))
     }
 
     /// Makes files that the user did not name as private as this input, whose text they will hold.
@@ -95,8 +108,9 @@ impl Files {
             .is_some_and(|file| self.inputs.contains(&file) || self.outputs.contains(&file))
     }
 
+    /// Adds an output, unless the run already reads or writes that file.
     fn claim(&mut self, destination: &Destination) -> Result<()> {
-        let Some(identity) = destination.identity()? else {
+        let Some(identity) = destination.identity() else {
             return Ok(());
         };
         if self.inputs.contains(&identity) {
@@ -119,7 +133,7 @@ fn open(
     place: Place,
 ) -> Result<Output> {
     match destination {
-        Destination::Stream(file) => Output::new(file, None, path, place),
+        Destination::Stream { file, .. } => Output::new(file, None, path, place),
         Destination::File(target) => {
             let (file, draft) = Draft::beside(target, ownership).at(&place)?;
             Output::new(file, Some(draft), path, place)

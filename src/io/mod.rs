@@ -5,9 +5,11 @@ mod destination;
 mod draft;
 mod encoding;
 mod files;
+mod identity;
 mod input;
 mod newlines;
 mod output;
+mod ownership;
 
 pub(crate) use compression::{content_extension, decompress};
 pub use draft::remove_unfinished_outputs;
