@@ -1,6 +1,7 @@
 //! Steps, their options and the configuration.
 
 use crate::support::{Folder, PAPER_PATHS, column, conll, example};
+use std::collections::BTreeSet;
 
 #[test]
 fn the_papers_example_gets_the_papers_features() {
@@ -16,36 +17,25 @@ fn the_papers_example_gets_the_papers_features() {
             "ClusterF=111111|ClusterS=1111|Suffix=ean"
         ]
     );
-    assert_eq!(
-        column(
-            &folder.apply(
-                conll("1 haientzako haiek"),
-                "--step 'suffix rule=length column=misc'"
-            ),
-            9
-        ),
-        ["Suffix=tzako"]
+    let output = folder.apply(
+        conll("1 haientzako haiek"),
+        "--step 'suffix rule=length column=misc'",
     );
+    assert_eq!(column(&output, 9), ["Suffix=tzako"]);
 }
 
 #[test]
 fn feats_writes_prefixes_cuts_and_own_names() {
     let folder = Folder::new();
-    folder
-        .write("c.txt", example("corpus.txt"))
-        .ok("build brown c.txt -k 12 -o t.kin");
+    folder.write("c.txt", example("corpus.txt"));
+    folder.ok("build brown c.txt -k 12 -o t.kin");
     let label = |flags: &str| {
         let paths = folder.ok(&format!("export t.kin {flags}"));
-        paths
-            .lines()
-            .find(|line| line.contains("\tdog\t"))
-            .unwrap()
-            .split('\t')
-            .next()
-            .unwrap()
-            .to_owned()
+        let line = paths.lines().find(|line| line.contains("\tdog\t"));
+        column(line.unwrap(), 0)[0].to_owned()
     };
-    let (full, cut) = (label(""), label("--clusters 3"));
+    let full = label("");
+    let cut = label("--clusters 3");
     let feats = |steps: &str| column(&folder.apply(conll("1 dog"), steps), 5)[0].to_owned();
     assert_eq!(
         feats("--step 'feats table=t.kin bits=2,1 clusters=3'"),
@@ -55,16 +45,14 @@ fn feats_writes_prefixes_cuts_and_own_names() {
             &full[..2]
         )
     );
-    let two_steps = "--step 'feats table=t.kin clusters=3 names=B,A' --step 'feats table=t.kin name=C bits=1 full=false'";
+    let two_steps = "--step 'feats table=t.kin clusters=3 names=B,A' \
+         --step 'feats table=t.kin name=C bits=1 full=false'";
     assert_eq!(
         feats(two_steps),
         format!("A={full}|B={cut}|CS={}", &full[..1])
     );
-    let distinct: std::collections::BTreeSet<String> =
-        column(&folder.ok("export t.kin --clusters 5"), 0)
-            .into_iter()
-            .map(String::from)
-            .collect();
+    let paths = folder.ok("export t.kin --clusters 5");
+    let distinct = BTreeSet::from_iter(column(&paths, 0));
     assert_eq!(distinct.len(), 5);
 }
 
@@ -126,13 +114,8 @@ fn the_fallback_drops_morphology_and_then_case() {
         column(&folder.apply(&input, "--step 'tags table=t.kin'"), 4),
         ["01", "0", "0", "0"]
     );
-    assert_eq!(
-        column(
-            &folder.apply(&input, "--step 'tags table=t.kin fallback=true'"),
-            4
-        ),
-        ["01", "00", "10", "0"]
-    );
+    let output = folder.apply(&input, "--step 'tags table=t.kin fallback=true'");
+    assert_eq!(column(&output, 4), ["01", "00", "10", "0"]);
 }
 
 #[test]
@@ -148,33 +131,21 @@ fn every_key_finds_all_that_it_was_trained_on() {
         "--morph Number@NOUN,PRON --morph Tense@VERB",
     ] {
         folder.ok(&format!("build brown a.conllu -k 4 {key} -o t.kin"));
-        assert!(
-            folder
-                .both("apply a.conllu --step 'feats table=t.kin'")
-                .1
-                .contains(" 100.0% "),
-            "{key}"
-        );
+        let messages = folder.messages("apply a.conllu --step 'feats table=t.kin'");
+        assert!(messages.contains(" 100.0% "), "{key}");
     }
-    assert!(
-        folder
-            .ok("inspect t.kin bird")
-            .contains("key    bird_plur\n")
-    );
+    let output = folder.ok("inspect t.kin bird");
+    assert!(output.contains("key    bird_plur\n"));
 }
 
 #[test]
 fn a_table_that_hardly_matches_gets_a_warning() {
     let folder = Folder::with_table(PAPER_PATHS, "--lowercase");
-    let messages = folder
-        .write("a.conllu", example("treebank.conllu"))
-        .both("apply a.conllu --step 'feats table=t.kin'")
-        .1;
-    assert!(
-        messages.starts_with("warning: t.kin knows few")
-            && messages.contains("--lowercase")
-            && messages.contains("0.0%")
-    );
+    folder.write("a.conllu", example("treebank.conllu"));
+    let messages = folder.messages("apply a.conllu --step 'feats table=t.kin'");
+    assert!(messages.starts_with("warning: t.kin knows few"));
+    assert!(messages.contains("--lowercase"));
+    assert!(messages.contains("0.0%"));
 }
 
 #[test]
@@ -184,12 +155,8 @@ fn running_text_is_tokenised_for_apply_and_for_a_corpus() {
         folder.apply("Dogs bark, loudly. Cats\ndon't!", "--tokenize"),
         "Dogs bark , loudly .\nCats don't !\n"
     );
-    assert!(
-        folder
-            .both("count input --tokenize -o c")
-            .1
-            .starts_with("8 tokens")
-    );
+    let messages = folder.messages("count input --tokenize -o c");
+    assert!(messages.starts_with("8 tokens"));
     assert!(
         folder.apply("Dogs bark. ".repeat(30_000), "--tokenize") == "Dogs bark .\n".repeat(30_000)
     );
@@ -199,11 +166,14 @@ fn running_text_is_tokenised_for_apply_and_for_a_corpus() {
 fn a_recipe_builds_a_missing_table_once_and_a_changed_one_is_an_error() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("sub")).unwrap();
-    let config = "[tables.t]\npath = 't.kin'\nbuild = { method = 'exchange', corpus = ['c.txt'], clusters = 6, min_count = 2 }\n\
-                  [pipelines.p]\nsteps = [{ use = 'tags', table = 't', unknown = '0010x' }]\n";
-    folder
-        .write("sub/w.toml", config)
-        .write("sub/c.txt", example("corpus.txt"));
+    let config = "[tables.t]\n\
+         path = 't.kin'\n\
+         build = { method = 'exchange', corpus = ['c.txt'], \
+         clusters = 6, min_count = 2 }\n\
+         [pipelines.p]\n\
+         steps = [{ use = 'tags', table = 't', unknown = '0010x' }]\n";
+    folder.write("sub/w.toml", config);
+    folder.write("sub/c.txt", example("corpus.txt"));
     let first = folder.apply(conll("1 dog\n2 zebra"), "-c sub/w.toml");
     assert_eq!(column(&first, 4)[1], "0010x");
     folder.ok("build exchange sub/c.txt -k 6 --min-count 2 -o same.kin");
@@ -222,11 +192,11 @@ fn a_recipe_builds_a_missing_table_once_and_a_changed_one_is_an_error() {
         ("table = 't'", "table = 'u'", &["`u`", "the tables are: t"]),
         ("steps", "step", &["w.toml:5:", "`step`"]),
     ] {
-        folder
-            .write("sub/w.toml", config.replace(from, to))
-            .fails("apply input -c sub/w.toml", parts);
+        folder.write("sub/w.toml", config.replace(from, to));
+        folder.fails("apply input -c sub/w.toml", parts);
     }
-    folder.write("sub/w.toml", config).fails(
+    folder.write("sub/w.toml", config);
+    folder.fails(
         "apply input -c sub/w.toml --pipeline q",
         &["the pipelines are: p"],
     );

@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The words of each cluster.
 pub fn clusters(folder: &Folder, table: &str) -> BTreeSet<BTreeSet<String>> {
+    let classes = folder.ok(&format!("export {table} --format classes"));
     let mut members: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for line in folder
-        .ok(&format!("export {table} --format classes"))
-        .lines()
-    {
+    for line in classes.lines() {
         let (word, class) = line.split_once('\t').unwrap();
         members
             .entry(class.to_owned())
@@ -19,6 +17,7 @@ pub fn clusters(folder: &Folder, table: &str) -> BTreeSet<BTreeSet<String>> {
     members.into_values().collect()
 }
 
+/// Whether the words of each cluster all begin with the same letter, which is their kind.
 pub fn has_one_kind_each(clusters: &BTreeSet<BTreeSet<String>>) -> bool {
     clusters
         .iter()
@@ -32,6 +31,17 @@ fn ngrams(text: &str) -> BTreeMap<String, u64> {
         .collect()
 }
 
+/// The sequences in which neighbours count: each line between boundaries, or one whole stream.
+fn sequences(text: &str, is_stream: bool) -> Vec<String> {
+    if is_stream {
+        return vec![text.to_owned()];
+    }
+    text.lines()
+        .filter(|line| !line.is_empty())
+        .map(|line| format!("<s> {line} </s>"))
+        .collect()
+}
+
 #[test]
 fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
     let lines = patterned_corpus(30_000, 300);
@@ -40,44 +50,32 @@ fn counts_equal_a_plain_loop_across_blocks_files_and_long_lines() {
         lines.replace('\n', " ") + "\n\nlast\n",
     ];
     let folder = Folder::new();
-    folder.write("a", &files[0]).write("b", &files[1]);
-    for stream in [false, true] {
+    folder.write("a", &files[0]);
+    folder.write("b", &files[1]);
+    for (is_stream, flags) in [(false, ""), (true, "--stream")] {
         let mut expected: BTreeMap<String, u64> = BTreeMap::new();
-        let sequences = files.iter().flat_map(|file| match stream {
-            true => vec![file.clone()],
-            false => file
-                .lines()
-                .filter(|line| !line.is_empty())
-                .map(|line| format!("<s> {line} </s>"))
-                .collect(),
-        });
-        for sequence in sequences {
+        for sequence in files.iter().flat_map(|file| sequences(file, is_stream)) {
             let words: Vec<&str> = sequence.split_whitespace().collect();
-            let grams = words
-                .iter()
-                .filter(|word| !word.starts_with('<'))
-                .map(ToString::to_string)
-                .chain(words.windows(2).map(|pair| pair.join(" ")));
-            grams.for_each(|gram| *expected.entry(gram).or_default() += 1);
+            for word in words.iter().filter(|word| !word.starts_with('<')) {
+                *expected.entry(word.to_string()).or_default() += 1;
+            }
+            for pair in words.windows(2) {
+                *expected.entry(pair.join(" ")).or_default() += 1;
+            }
         }
-        assert!(
-            ngrams(&folder.ok(&format!(
-                "count a b --to-ngrams {}",
-                if stream { "--stream" } else { "" }
-            ))) == expected
-        );
+        let found = ngrams(&folder.ok(&format!("count a b --to-ngrams {flags}")));
+        assert!(found == expected);
     }
 }
 
 #[test]
 fn odd_tokens_are_ordinary_words_and_survive_ngram_text() {
     let folder = Folder::new();
-    folder
-        .write(
-            "a",
-            "costs $ 5 </s>\na\u{a0}b c\u{2028}d \\x20 cafe\u{301} café\n",
-        )
-        .ok("count a -o a.counts");
+    folder.write(
+        "a",
+        "costs $ 5 </s>\na\u{a0}b c\u{2028}d \\x20 cafe\u{301} café\n",
+    );
+    folder.ok("count a -o a.counts");
     let text = folder.ok("count a.counts --to-ngrams");
     let words: Vec<(String, u64)> = ngrams(&text)
         .into_iter()
@@ -97,18 +95,16 @@ fn odd_tokens_are_ordinary_words_and_survive_ngram_text() {
         words,
         expected.map(|(word, count)| (word.to_owned(), count))
     );
-    folder
-        .write("a.ngrams", text)
-        .ok("count a.ngrams --from-ngrams -o b.counts");
+    folder.write("a.ngrams", text);
+    folder.ok("count a.ngrams --from-ngrams -o b.counts");
     assert_eq!(folder.bytes("a.counts"), folder.bytes("b.counts"));
 }
 
 #[test]
 fn a_treebank_gives_its_tokens_whatever_its_name() {
     let folder = Folder::new();
-    folder
-        .write("a.txt", example("treebank.conllu"))
-        .write("b.txt", example("trees.ptb"));
+    folder.write("a.txt", example("treebank.conllu"));
+    folder.write("b.txt", example("trees.ptb"));
     let counts = folder.ok("count a.txt --to-ngrams");
     assert_eq!(counts, folder.ok("count b.txt --to-ngrams"));
     assert!(counts.starts_with(".\t5\nthe\t4\n"));
@@ -124,12 +120,12 @@ fn a_treebank_gives_its_tokens_whatever_its_name() {
 
 #[test]
 fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
-    let (folder, text) = (Folder::new(), patterned_corpus(2000, 80));
+    let folder = Folder::new();
+    let text = patterned_corpus(2000, 80);
     let (first, second) = text.split_at(text[..9000].rfind('\n').unwrap() + 1);
-    folder
-        .write("all", &text)
-        .write("1", first)
-        .write("2", second);
+    folder.write("all", &text);
+    folder.write("1", first);
+    folder.write("2", second);
     for command in [
         "all -o all.counts",
         "1 -o 1.counts",
@@ -139,10 +135,8 @@ fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
     ] {
         folder.ok(&format!("count {command} --lowercase"));
     }
-    assert!(
-        folder.bytes("merged") == folder.bytes("all.counts")
-            && folder.bytes("mixed") == folder.bytes("all.counts")
-    );
+    assert!(folder.bytes("merged") == folder.bytes("all.counts"));
+    assert!(folder.bytes("mixed") == folder.bytes("all.counts"));
     assert!(
         folder.run("build brown merged -k 9 -o -").stdout
             == folder.run("build brown all --lowercase -k 9 -o -").stdout
@@ -165,17 +159,14 @@ fn shards_merge_to_the_bytes_of_one_run_and_must_share_a_key() {
 #[test]
 fn counts_are_exact_past_32_bits_and_limited_at_48() {
     let folder = Folder::new();
-    folder
-        .write("n", "a b\t4294967295\nb a 3000000001\na b c\t5\n")
-        .ok("count n --from-ngrams -o n.counts");
+    folder.write("n", "a b\t4294967295\nb a 3000000001\na b c\t5\n");
+    folder.ok("count n --from-ngrams -o n.counts");
     let doubled = ngrams(&folder.ok("count n.counts n.counts --to-ngrams"));
-    assert_eq!(
-        (doubled["a b"], doubled["b a"], doubled["a"]),
-        (8_589_934_590, 6_000_000_002, 8_589_934_590)
-    );
-    folder
-        .write("n", "a b\t999999999999999999\n")
-        .fails("count n --from-ngrams -o out", &["n:1:", "2^48"]);
+    assert_eq!(doubled["a b"], 8_589_934_590);
+    assert_eq!(doubled["b a"], 6_000_000_002);
+    assert_eq!(doubled["a"], 8_589_934_590);
+    folder.write("n", "a b\t999999999999999999\n");
+    folder.fails("count n --from-ngrams -o out", &["n:1:", "2^48"]);
 }
 
 #[test]
@@ -185,30 +176,27 @@ fn each_method_finds_the_word_classes_with_the_same_bytes_on_any_threads() {
     for method in ["brown", "exchange"] {
         folder.ok(&format!("build {method} c -k 12 -o t.kin"));
         let found = clusters(&folder, "t.kin --clusters 4");
-        assert!(found.len() == 4 && has_one_kind_each(&found), "{method}");
+        assert_eq!(found.len(), 4, "{method}");
+        assert!(has_one_kind_each(&found), "{method}");
         let [one, many] = [1, 5].map(|threads| {
-            folder
-                .run(&format!(
-                    "build {method} c -k 90 --min-count 2 --threads {threads} -o -"
-                ))
-                .stdout
+            let job = format!("build {method} c -k 90 --min-count 2 --threads {threads} -o -");
+            folder.run(&job).stdout
         });
-        assert!(!one.is_empty() && one == many, "{method}");
+        assert!(!one.is_empty(), "{method}");
+        assert!(one == many, "{method}");
     }
 }
 
 #[test]
 fn every_instruction_set_gives_the_same_brown_table_and_annotation() {
     let folder = Folder::new();
-    folder
-        .write(
-            "c",
-            patterned_corpus(20_000, 500) + example("corpus.txt").as_str(),
-        )
-        .ok("build brown c -k 90 -o t.kin");
-    folder
-        .write("a.conllu", example("treebank.conllu").repeat(9))
-        .write("a.ptb", example("trees.ptb").repeat(9));
+    folder.write(
+        "c",
+        patterned_corpus(20_000, 500) + example("corpus.txt").as_str(),
+    );
+    folder.ok("build brown c -k 90 -o t.kin");
+    folder.write("a.conllu", example("treebank.conllu").repeat(9));
+    folder.write("a.ptb", example("trees.ptb").repeat(9));
     for job in [
         "build brown c -k 90 -o -",
         "apply a.conllu --step 'feats table=t.kin' --step suffix",
@@ -222,38 +210,32 @@ fn every_instruction_set_gives_the_same_brown_table_and_annotation() {
                 .unwrap()
                 .stdout
         });
-        assert!(
-            !best.is_empty() && baseline == best && avx2 == best,
-            "{job}"
-        );
+        assert!(!best.is_empty(), "{job}");
+        assert!(baseline == best, "{job}");
+        assert!(avx2 == best, "{job}");
     }
 }
 
 #[test]
 fn tiny_corpora_give_usable_tables_or_clear_errors() {
     let folder = Folder::new();
-    folder
-        .write("empty", " \n")
-        .write("one", "word\n")
-        .write("three", "a b c a\n");
+    folder.write("empty", " \n");
+    folder.write("one", "word\n");
+    folder.write("three", "a b c a\n");
     for method in ["brown", "exchange", "kmeans --min-count 1"] {
         folder.fails(&format!("build {method} empty -o t.kin"), &["no words"]);
         folder.ok(&format!("build {method} one -o t.kin"));
         assert_eq!(folder.ok("export t.kin --format classes"), "word\t1\n");
-        assert!(
-            folder
-                .both(&format!("build {method} three -o t.kin"))
-                .1
-                .contains("has 3 clusters")
-        );
+        let messages = folder.messages(&format!("build {method} three -o t.kin"));
+        assert!(messages.contains("has 3 clusters"));
         assert_eq!(clusters(&folder, "t.kin").len(), 3);
     }
     folder.fails("count empty -o c", &["no words"]);
     folder.fails("build brown t.kin -o u.kin", &["is a wordkin table"]);
-    folder
-        .write("grams", folder.ok("count three --to-ngrams"))
-        .fails("build brown grams -o u.kin", &["--from-ngrams"]);
-    folder.write("tagged", example("treebank.conllu")).fails(
+    folder.write("grams", folder.ok("count three --to-ngrams"));
+    folder.fails("build brown grams -o u.kin", &["--from-ngrams"]);
+    folder.write("tagged", example("treebank.conllu"));
+    folder.fails(
         "build brown tagged --morph Number@NOUNS -o u.kin",
         &["attaches nothing"],
     );
@@ -267,7 +249,7 @@ fn tiny_corpora_give_usable_tables_or_clear_errors() {
     );
 }
 
-/// One distinct word a line, in the place of the `*`.
+/// Repeats a line, each time with a new word in the place of its `*`.
 fn framed_words(frame: &str, words: usize) -> String {
     (0..words)
         .map(|word| frame.replace('*', &format!("w{word}")) + "\n")
@@ -276,11 +258,8 @@ fn framed_words(frame: &str, words: usize) -> String {
 
 /// The length of the longest bit-string.
 fn depth(folder: &Folder, table: &str) -> usize {
-    column(&folder.ok(&format!("export {table} --format paths")), 0)
-        .into_iter()
-        .map(str::len)
-        .max()
-        .unwrap()
+    let paths = folder.ok(&format!("export {table} --format paths"));
+    column(&paths, 0).into_iter().map(str::len).max().unwrap()
 }
 
 #[test]
@@ -316,11 +295,9 @@ fn ties_are_broken_alike_on_any_threads_and_instruction_set() {
                         .unwrap()
                         .stdout
                 });
-            assert!(
-                !best.is_empty() && baseline == best && avx2 == best,
-                "{} {flags}",
-                &corpus[..20]
-            );
+            assert!(!best.is_empty(), "{} {flags}", &corpus[..20]);
+            assert!(baseline == best, "{} {flags}", &corpus[..20]);
+            assert!(avx2 == best, "{} {flags}", &corpus[..20]);
         }
     }
 }
@@ -360,37 +337,32 @@ fn jobs_beyond_a_ulimit_are_refused_and_those_within_it_run() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_job_near_a_ulimit_is_refused_or_run_but_never_aborted() {
     let mut folder = Folder::new();
     folder.write("list", framed_words("*", 2000));
-    let codes = (400_000..=1_000_000).step_by(75_000).map(|limit| {
+    let mut codes = BTreeSet::new();
+    for limit in (400_000..=1_000_000).step_by(75_000) {
         folder.ulimit = Some(format!("-v {limit}"));
-        folder
-            .run("build exchange list -k 2000 --passes 0 --threads 2 -o out")
-            .status
-            .code()
-    });
-    assert_eq!(
-        BTreeSet::from_iter(codes),
-        BTreeSet::from([Some(0), Some(1)])
-    );
+        let run = folder.run("build exchange list -k 2000 --passes 0 --threads 2 -o out");
+        codes.insert(run.status.code());
+    }
+    assert_eq!(codes, BTreeSet::from([Some(0), Some(1)]));
 }
 
 #[test]
 fn memory_is_needed_only_for_the_clusters_that_the_words_can_fill() {
     let folder = Folder::new();
-    folder
-        .write("three", "a b c a\n")
-        .ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");
+    folder.write("three", "a b c a\n");
+    folder.ok("build kmeans three --min-count 1 -k 3000000 --hierarchy -o t.kin");
     assert_eq!(clusters(&folder, "t.kin").len(), 3);
 }
 
 #[test]
 fn exchange_logs_keeps_and_continues_its_passes() {
     let folder = Folder::new();
-    folder
-        .write("c", example("corpus.txt"))
-        .ok("build brown c -k 8 -o brown.kin");
+    folder.write("c", example("corpus.txt"));
+    folder.ok("build brown c -k 8 -o brown.kin");
     let ami = |table: &str| {
         folder.json(&format!("eval clusters {table} --corpus c"))["ami"]
             .as_f64()
@@ -412,20 +384,17 @@ fn exchange_logs_keeps_and_continues_its_passes() {
         .iter()
         .map(|ami| ami.parse().unwrap())
         .collect();
-    assert!(logged.is_sorted() && column(&log, 2).last() == Some(&"0"));
+    assert!(logged.is_sorted());
+    assert_eq!(column(&log, 2).last(), Some(&"0"));
     assert_eq!(
         clusters(&folder, &format!("kept/pass-{:03}.kin", logged.len())),
         clusters(&folder, "t.kin")
     );
     assert!((ami("t.kin") - logged[logged.len() - 1]).abs() < 0.01);
     folder.ok("build exchange c -k 8 --stochastic 0.5 --passes 9 --log log -o t.kin");
-    assert!(
-        column(&folder.read("log"), 2)[1..]
-            .iter()
-            .filter(|moves| **moves != "0")
-            .count()
-            == 9
-    );
+    let log = folder.read("log");
+    let moves = &column(&log, 2)[1..];
+    assert_eq!(moves.iter().filter(|count| **count != "0").count(), 9);
     assert!(
         folder.run("build exchange c -k 20 --seed 2 -o -").stdout
             != folder.run("build exchange c -k 20 -o -").stdout
@@ -435,14 +404,13 @@ fn exchange_logs_keeps_and_continues_its_passes() {
 #[test]
 fn n_grams_that_cannot_give_what_is_asked_are_refused() {
     let folder = Folder::new();
-    folder
-        .write("words", "a\t3\nb\t2\n")
-        .ok("count words --from-ngrams -o words.counts");
+    folder.write("words", "a\t3\nb\t2\n");
+    folder.ok("count words --from-ngrams -o words.counts");
     folder.fails("build brown words.counts -o t.kin", &["no bigrams"]);
-    folder
-        .write("long", "a b c\t5\n")
-        .fails("count long --from-ngrams -o out", &["none of two"]);
-    folder.write("commas", "a ,\t5\n").fails(
+    folder.write("long", "a b c\t5\n");
+    folder.fails("count long --from-ngrams -o out", &["none of two"]);
+    folder.write("commas", "a ,\t5\n");
+    folder.fails(
         "count commas --from-ngrams --drop-punctuation -o out",
         &["commas:1:", "`,`"],
     );
@@ -452,28 +420,31 @@ fn n_grams_that_cannot_give_what_is_asked_are_refused() {
 fn a_recipe_keeps_the_clusters_of_its_start_and_writes_beside_its_configuration() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("in")).unwrap();
-    folder
-        .write("in/c", patterned_corpus(200, 9))
-        .ok("build brown in/c -k 5 -o in/start.kin");
+    folder.write("in/c", patterned_corpus(200, 9));
+    folder.ok("build brown in/c -k 5 -o in/start.kin");
     let build =
         "{ method = 'exchange', corpus = 'c', init = 'start.kin', stochastic = true, log = 'log' }";
     folder.write(
         "in/w.toml",
         format!("tables.t = {{ path = 't.kin', build = {build} }}"),
     );
-    (0..2).for_each(|_| drop(folder.ok("serve -c in/w.toml --check")));
-    assert!(clusters(&folder, "in/t.kin").len() == 5 && folder.read("in/log").starts_with("pass"));
+    // The second run finds the table that the first one built.
+    for _ in 0..2 {
+        folder.ok("serve -c in/w.toml --check");
+    }
+    assert_eq!(clusters(&folder, "in/t.kin").len(), 5);
+    assert!(folder.read("in/log").starts_with("pass"));
     folder.fails("build exchange in/c --log same -o same", &["its own name"]);
     for (config, advice) in [
         (&b"# caf\xe9"[..], "save the file as UTF-8"),
         (br#"tables.t.path = "a\c""#, "write /"),
         (br#"tables.t.path = "a\new""#, "write /"),
     ] {
-        folder
-            .write("bad.toml", config)
-            .fails("serve -c bad.toml --check", &[advice]);
+        folder.write("bad.toml", config);
+        folder.fails("serve -c bad.toml --check", &[advice]);
     }
-    folder.write("classes", "a 1\nb 2\n").fails(
+    folder.write("classes", "a 1\nb 2\n");
+    folder.fails(
         "build kmeans --vectors classes -o k.kin",
         &["wordkin import"],
     );

@@ -13,14 +13,20 @@ fn folder(flags: &str) -> Folder {
 
 #[test]
 fn all_but_the_features_stays_as_it_was() {
-    let input = "# newdoc\n#\n1-2 dog's\n1 dog dog N _ Case=Nom|bare _ _ _ Bare|X=1\n2 's\n2.1 dog\n\n1 dog\n\n# the end";
+    let input = "# newdoc\n\
+         #\n\
+         1-2 dog's\n\
+         1 dog dog N _ Case=Nom|bare _ _ _ Bare|X=1\n\
+         2 's\n\
+         2.1 dog\n\n\
+         1 dog\n\n\
+         # the end";
     let expected = input
         .replace("|bare", "|bare|ClusterF=01|ClusterS=01")
         .replace("\n\n1 dog", "\n\n1 dog _ _ _ ClusterF=01|ClusterS=01");
     let folder = folder("");
-    let (found, messages) = folder
-        .write("a.conllu", conll(input))
-        .both(&format!("apply a.conllu {FEATS}"));
+    folder.write("a.conllu", conll(input));
+    let (found, messages) = folder.both(&format!("apply a.conllu {FEATS}"));
     assert_eq!(found, conll(&expected));
     assert!(
         messages.ends_with("2 sentences, 3 tokens; coverage of t.kin: 66.7% (2 of 3)\n"),
@@ -51,7 +57,8 @@ fn a_second_run_changes_nothing_and_another_table_replaces_or_removes_values() {
     let folder = folder("");
     let once = folder.apply(conll("1 dog _ _ _ Case=Nom|Number=Sing\n2 café"), FEATS);
     assert_eq!(folder.apply(&once, FEATS), once);
-    folder.write("u", "dog 7\n").ok("import u -o u.kin");
+    folder.write("u", "dog 7\n");
+    folder.ok("import u -o u.kin");
     assert_eq!(
         column(&folder.apply(&once, "--step 'feats table=u.kin'"), 5),
         ["Case=Nom|ClusterF=7|Number=Sing", "_"]
@@ -70,13 +77,8 @@ fn a_suffix_cannot_break_its_column() {
 #[test]
 fn a_missing_lemma_falls_to_the_form_but_a_sentence_without_any_is_an_error() {
     let folder = folder("--key lemma");
-    assert_eq!(
-        column(
-            &folder.apply(conll("1 dogs dog\n2 dog _\n\n1 dog"), FEATS),
-            5
-        ),
-        ["ClusterF=01|ClusterS=01"; 3]
-    );
+    let output = folder.apply(conll("1 dogs dog\n2 dog _\n\n1 dog"), FEATS);
+    assert_eq!(column(&output, 5), ["ClusterF=01|ClusterS=01"; 3]);
     folder.write("a.conllu", conll("1 dog dog\n\n1 dog\n2 dog"));
     for command in [
         &format!("apply a.conllu {FEATS}"),
@@ -107,9 +109,8 @@ fn a_bad_row_is_named_with_its_cause() {
         ("x\ta\t_\t_\t_\t_\t_\t_\t_\t_", "ID 2"),
         ("2\t\t_\t_\t_\t_\t_\t_\t_\t_", "FORM is empty"),
     ] {
-        folder
-            .write("a.txt", conll("1 a").replace("\n\n", &format!("\n{row}\n")))
-            .fails("apply a.txt", &["a.txt:2:", cause]);
+        folder.write("a.txt", conll("1 a").replace("\n\n", &format!("\n{row}\n")));
+        folder.fails("apply a.txt", &["a.txt:2:", cause]);
     }
 }
 
@@ -124,7 +125,8 @@ fn conll_2009_gets_features_in_both_columns_and_keeps_its_arguments() {
 
 #[test]
 fn conll_2009_uses_gold_columns_only_for_a_sentence_without_predicted_ones() {
-    let (folder, features) = (folder("--key lemma"), "ClusterF=01|ClusterS=01");
+    let folder = folder("--key lemma");
+    let features = "ClusterF=01|ClusterS=01";
     let gold_only = folder.apply(conll_of_width("1 dogs dog _ N _ A=1 _ 0 _ root", 14), FEATS);
     assert_eq!(
         gold_only,
@@ -144,41 +146,35 @@ fn conll_2009_uses_gold_columns_only_for_a_sentence_without_predicted_ones() {
         14,
     );
     let for_mate = folder.apply(predicted, &format!("{FEATS} --for mate"));
-    assert_eq!(
-        [column(&for_mate, 6), column(&for_mate, 7)],
-        [["A=1", "A=1"], ["_", "B=2"]]
-    );
+    assert_eq!(column(&for_mate, 6), ["A=1", "A=1"]);
+    assert_eq!(column(&for_mate, 7), ["_", "B=2"]);
 }
 
 #[test]
 fn conllu_plus_follows_its_header_across_blocks_and_may_have_no_id() {
-    let (header, rows) = (
-        "# global.columns = FORM NER FEATS\n",
-        "#tag\tO\t_\n\n".repeat(30_000),
-    );
+    let header = "# global.columns = FORM NER FEATS\n";
+    let rows = "#tag\tO\t_\n\n".repeat(30_000);
     let folder = folder("");
     let found = folder.apply(format!("{header}{rows}"), FEATS);
     assert!(found == format!("{header}{}", rows.replace('_', "ClusterF=110|ClusterS=110")));
-    folder
-        .write(
-            "a",
-            format!("{header}a\tO\t_\n\n# global.columns = FEATS NER FORM\n"),
-        )
-        .fails("apply a", &["a:4:", "differs"]);
-    folder
-        .write("b.conllup", "a\tb\n")
-        .fails("apply b.conllup", &["global.columns"]);
+    folder.write(
+        "a",
+        format!("{header}a\tO\t_\n\n# global.columns = FEATS NER FORM\n"),
+    );
+    folder.fails("apply a", &["a:4:", "differs"]);
+    folder.write("b.conllup", "a\tb\n");
+    folder.fails("apply b.conllup", &["global.columns"]);
 }
 
 #[test]
 fn a_column_that_the_format_lacks_is_an_error_and_not_a_loss() {
     let folder = folder("");
-    folder.write("a.conllx", conll("1 dog")).fails(
+    folder.write("a.conllx", conll("1 dog"));
+    folder.fails(
         "apply a.conllx --step 'feats table=t.kin column=misc'",
         &["MISC", "conllx"],
     );
-    folder
-        .write("a.txt", "dog\n")
-        .fails(&format!("apply a.txt {FEATS}"), &["FEATS", "--for"]);
+    folder.write("a.txt", "dog\n");
+    folder.fails(&format!("apply a.txt {FEATS}"), &["FEATS", "--for"]);
     folder.fails("apply a.conllx a.txt", &["a.txt:1:", "first input"]);
 }

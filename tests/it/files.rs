@@ -1,11 +1,11 @@
 //! Files as people save them, and what becomes of output when something goes wrong.
 
-use crate::support::{Folder, example, patterned_corpus};
-use rustix::process::{Pid, Signal, kill_process};
+use crate::support::{Folder, example, file_names, patterned_corpus};
+use std::fs::File;
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
+/// The text as various editors would save it, each with a name for messages.
 fn resaved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let crlf = text.replace('\n', "\r\n");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
@@ -31,10 +31,9 @@ fn resaved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 #[test]
 fn every_reader_gives_the_clean_files_result() {
     let folder = Folder::new();
-    folder
-        .write("c.txt", example("corpus.txt"))
-        .write("t.conllu", example("treebank.conllu"))
-        .write("t.ptb", example("trees.ptb"));
+    folder.write("c.txt", example("corpus.txt"));
+    folder.write("t.conllu", example("treebank.conllu"));
+    folder.write("t.ptb", example("trees.ptb"));
     folder.ok("build brown c.txt -k 8 -o t.kin");
     let config = "[pipelines.p]\nsteps = [{ use = 'feats', table = 't.kin' }]\n";
     for (text, command) in [
@@ -73,18 +72,20 @@ fn every_reader_gives_the_clean_files_result() {
             "eval trees t.ptb t.ptb --params file --json",
         ),
     ] {
-        let clean = folder.write("file", &text).run(command);
+        folder.write("file", &text);
+        let clean = folder.run(command);
         assert!(clean.status.success(), "{command}");
         for (name, bytes) in resaved(&text) {
-            let found = folder.write("file", bytes).run(command);
+            folder.write("file", bytes);
+            let found = folder.run(command);
             // Space between trees is the file's own layout, and stays.
             let keeps_blanks = name == "blank lines" && command.contains("tags");
             let seen = |output: &[u8]| {
-                output
-                    .iter()
-                    .copied()
-                    .filter(|byte| !keeps_blanks || !byte.is_ascii_whitespace())
-                    .collect::<Vec<u8>>()
+                let mut bytes = output.to_vec();
+                if keeps_blanks {
+                    bytes.retain(|byte| !byte.is_ascii_whitespace());
+                }
+                bytes
             };
             assert!(
                 seen(&found.stdout) == seen(&clean.stdout),
@@ -97,7 +98,8 @@ fn every_reader_gives_the_clean_files_result() {
 
 #[test]
 fn compressed_files_joined_streams_and_standard_input_are_read_and_cut_files_refused() {
-    let (folder, text) = (Folder::new(), patterned_corpus(3000, 50));
+    let folder = Folder::new();
+    let text = patterned_corpus(3000, 50);
     folder.write("my corpus.txt", &text);
     for extension in ["gz", "zst", "xz", "bz2"] {
         folder.ok(&format!("apply 'my corpus.txt' -o c.txt.{extension}"));
@@ -106,14 +108,13 @@ fn compressed_files_joined_streams_and_standard_input_are_read_and_cut_files_ref
         assert_eq!(folder.apply(packed.repeat(2), ""), text.repeat(2));
         let piped = folder
             .command("apply")
-            .stdin(std::fs::File::open(folder.path("input")).unwrap())
+            .stdin(File::open(folder.path("input")).unwrap())
             .output()
             .unwrap();
         assert_eq!(piped.stdout, text.repeat(2).as_bytes());
         for length in [packed.len() / 2, packed.len() - 1] {
-            folder
-                .write("cut", &packed[..length])
-                .fails("build brown cut -o t.kin", &["cut: ", "cut off"]);
+            folder.write("cut", &packed[..length]);
+            folder.fails("build brown cut -o t.kin", &["cut: ", "cut off"]);
         }
     }
 }
@@ -121,16 +122,14 @@ fn compressed_files_joined_streams_and_standard_input_are_read_and_cut_files_ref
 #[test]
 fn other_encodings_are_named_and_then_read() {
     let folder = Folder::new();
-    folder
-        .write("l1.txt", b"one\ntwo\nse\xf1or\n")
-        .fails("apply l1.txt -o out", &["l1.txt:3:", "--encoding"]);
+    folder.write("l1.txt", b"one\ntwo\nse\xf1or\n");
+    folder.fails("apply l1.txt -o out", &["l1.txt:3:", "--encoding"]);
     assert_eq!(
         folder.ok("apply l1.txt --encoding iso-8859-1"),
         "one\ntwo\nseñor\n"
     );
-    folder
-        .write("16.txt", b"a\0 \0b\0\n\0")
-        .fails("apply 16.txt", &["16.txt:1:", "utf-16le"]);
+    folder.write("16.txt", b"a\0 \0b\0\n\0");
+    folder.fails("apply 16.txt", &["16.txt:1:", "utf-16le"]);
     assert_eq!(folder.ok("apply 16.txt --encoding utf-16le"), "a b\n");
 }
 
@@ -147,10 +146,10 @@ fn files_joined_with_their_byte_order_marks_are_read() {
 
 #[test]
 fn an_error_deep_in_a_large_file_names_its_line_and_keeps_the_old_output() {
-    let (folder, good) = (Folder::new(), example("treebank.conllu").repeat(400));
-    folder
-        .write("big.conllu", format!("{good}1\tbroken\n\n{good}"))
-        .write("out", "old");
+    let folder = Folder::new();
+    let good = example("treebank.conllu").repeat(400);
+    folder.write("big.conllu", format!("{good}1\tbroken\n\n{good}"));
+    folder.write("out", "old");
     folder.fails(
         "apply big.conllu -o out",
         &[&format!("big.conllu:{}:", good.lines().count() + 1)],
@@ -162,7 +161,11 @@ fn an_error_deep_in_a_large_file_names_its_line_and_keeps_the_old_output() {
 fn no_verb_writes_over_its_input() {
     let folder = Folder::with_table("0\tdog\n1\tcat\n", "");
     folder.write("a.conllu", example("treebank.conllu"));
+    // On Windows, only privileged users may make a symbolic link.
+    #[cfg(unix)]
     std::os::unix::fs::symlink("a.conllu", folder.path("link")).unwrap();
+    #[cfg(windows)]
+    std::fs::hard_link(folder.path("a.conllu"), folder.path("link")).unwrap();
     for command in [
         "apply a.conllu -o ./a.conllu",
         "apply a.conllu -o link",
@@ -178,119 +181,65 @@ fn no_verb_writes_over_its_input() {
     ] {
         folder.fails(command, &["also an input"]);
     }
-    let appending = std::fs::File::options()
-        .append(true)
-        .open(folder.path("a.conllu"))
-        .unwrap();
-    assert!(
-        !folder
-            .command("apply a.conllu")
-            .stdout(appending)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    let appending = File::options().append(true).open(folder.path("a.conllu"));
+    let mut to_input = folder.command("apply a.conllu");
+    to_input.stdout(appending.unwrap());
+    let mut from_output = folder.command("apply -o a.conllu");
+    from_output.stdin(File::open(folder.path("a.conllu")).unwrap());
+    for mut command in [to_input, from_output] {
+        let run = command.output().unwrap();
+        assert!(!run.status.success());
+        assert!(String::from_utf8_lossy(&run.stderr).contains("also an input"));
+    }
     assert_eq!(folder.read("a.conllu"), example("treebank.conllu"));
 }
 
-#[test]
-fn a_replaced_file_keeps_its_mode_and_its_links() {
-    let folder = Folder::new();
-    folder.write("a.txt", "a b\n").write("private", "old");
-    std::fs::set_permissions(folder.path("private"), PermissionsExt::from_mode(0o600)).unwrap();
-    std::os::unix::fs::symlink("private", folder.path("link")).unwrap();
-    folder.ok("apply a.txt -o link");
-    folder.ok("apply a.txt -o new");
-    let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!(
-        (
-            folder.read("private").as_str(),
-            mode("private"),
-            mode("new")
-        ),
-        ("a b\n", 0o600, mode("a.txt"))
-    );
+/// Starts a run that has begun to write `out`, and that waits for more input.
+pub fn start_writing(folder: &Folder) -> Child {
+    let mut command = folder.command("apply -o out");
+    let mut process = command.stdin(Stdio::piped()).spawn().unwrap();
+    // This is more than a pipe holds, so the run is under way once it has been written.
+    let text = patterned_corpus(100_000, 50);
+    let input = process.stdin.as_mut().unwrap();
+    input.write_all(text.as_bytes()).unwrap();
+    process
 }
 
 #[test]
-fn a_write_that_finds_no_room_fails_and_keeps_the_old_file() {
+fn a_run_that_is_killed_in_mid_write_keeps_the_old_file() {
     let folder = Folder::new();
-    folder
-        .write("a.txt", patterned_corpus(20_000, 50))
-        .write("out", "old");
-    let limited = format!(
-        "trap '' XFSZ; ulimit -f 8; exec '{}' apply a.txt -o out",
-        folder.program.display()
-    );
-    let run = std::process::Command::new("sh")
-        .args(["-c", &limited])
-        .current_dir(folder.path(""))
-        .output()
-        .unwrap();
-    assert_eq!(run.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&run.stderr).contains("out: File too large"));
-    assert_eq!(
-        (folder.read("out"), folder.names()),
-        ("old".to_owned(), vec!["a.txt".to_owned(), "out".to_owned()])
-    );
-}
-
-#[test]
-fn a_signal_in_mid_write_keeps_the_old_file() {
-    for signal in [Signal::TERM, Signal::KILL] {
-        let folder = Folder::new();
-        let mut process = folder
-            .write("out", "old")
-            .command("apply -o out")
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut input = process.stdin.take().unwrap();
-        input
-            .write_all(patterned_corpus(100_000, 50).as_bytes())
-            .unwrap();
-        kill_process(Pid::from_child(&process), signal).unwrap();
-        assert!(!process.wait().unwrap().success());
-        assert_eq!(folder.read("out"), "old");
-        assert_eq!(
-            folder.names().len(),
-            if signal == Signal::KILL { 2 } else { 1 }
-        );
-    }
+    folder.write("out", "old");
+    let mut process = start_writing(&folder);
+    process.kill().unwrap();
+    assert!(!process.wait().unwrap().success());
+    assert_eq!(folder.read("out"), "old");
+    // The run had no chance to remove its temporary file.
+    assert_eq!(folder.names().len(), 2);
 }
 
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let folder = Folder::new();
-    let mut command = folder
-        .write("a.txt", patterned_corpus(100_000, 50))
-        .command("apply a.txt");
+    folder.write("a.txt", patterned_corpus(100_000, 50));
+    let mut command = folder.command("apply a.txt");
     let mut process = command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    process
-        .stdout
-        .take()
-        .unwrap()
-        .read_exact(&mut [0; 10])
-        .unwrap();
+    let mut output = process.stdout.take().unwrap();
+    output.read_exact(&mut [0; 10]).unwrap();
+    drop(output);
     let ended = process.wait_with_output().unwrap();
-    assert_eq!((ended.status.code(), ended.stderr), (Some(141), Vec::new()));
+    assert_eq!(ended.status.code(), Some(141));
+    assert_eq!(ended.stderr, b"");
 }
 
 #[test]
 fn every_verbs_help_has_an_example_and_the_binary_gives_completions_and_man_pages() {
     let folder = Folder::new();
     folder.ok("man pages");
-    let pages: Vec<String> = folder
-        .path("pages")
-        .read_dir()
-        .unwrap()
-        .map(|page| page.unwrap().file_name().display().to_string())
-        .collect();
+    let pages = file_names(&folder.path("pages"));
     assert!(pages.contains(&"wordkin-build-brown.1".to_owned()));
     for page in pages {
         let verb = page

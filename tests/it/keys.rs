@@ -50,16 +50,24 @@ fn a_fall_back_never_takes_part_of_a_word_for_its_morphology() {
         "00\tNew_nom\n01\tde_facto\n10\tSan_Marino_gen\n",
         "--morph Case",
     );
-    let rows = "1 a New_York N\n2 a de N\n3 a San_Marino N\n4 a New N _ Case=Gen\n5 a de_facto N _ Case=Nom";
+    let rows = "1 a New_York N\n\
+         2 a de N\n\
+         3 a San_Marino N\n\
+         4 a New N _ Case=Gen\n\
+         5 a de_facto N _ Case=Nom";
     let found = folder.apply(conll(rows), "--step 'terminals table=t.kin fallback=true'");
     assert_eq!(column(&found, 1), ["UNK", "UNK", "10", "00", "01"]);
-    assert!(
-        folder
-            .ok("inspect t.kin San_Marino")
-            .contains("San_Marino_gen")
-    );
+    let output = folder.ok("inspect t.kin San_Marino");
+    assert!(output.contains("San_Marino_gen"));
 
-    let paths = "000\tgo_past\n001\tpast\n01\tad_hoc\n100\ta_aor\n101\tb_aor\n110\tafin_de\n110\tprès_de\n111\tde\n";
+    let paths = "000\tgo_past\n\
+         001\tpast\n\
+         01\tad_hoc\n\
+         100\ta_aor\n\
+         101\tb_aor\n\
+         110\tafin_de\n\
+         110\tprès_de\n\
+         111\tde\n";
     let folder = Folder::with_table(paths, "--morph Tense --lowercase");
     let found = folder.apply(
         conll("1 x go V\n2 x ad V\n3 x b V\n4 x afin V"),
@@ -72,11 +80,8 @@ fn a_fall_back_never_takes_part_of_a_word_for_its_morphology() {
 fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_before() {
     let folder = Folder::new();
     folder.write("a.txt", "İçin için I\u{307}çin\n");
-    assert!(
-        folder
-            .ok("count a.txt --lowercase --to-ngrams")
-            .starts_with("için\t3\n")
-    );
+    let output = folder.ok("count a.txt --lowercase --to-ngrams");
+    assert!(output.starts_with("için\t3\n"));
     folder.ok("build brown a.txt --lowercase -o new.kin");
     assert_eq!(
         folder.ok("apply a.txt --step 'terminals table=new.kin'"),
@@ -94,34 +99,26 @@ fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_bef
     );
     folder.ok("build brown old.counts --lowercase -k 2 -o again.kin");
     assert_eq!(folder.bytes("again.kin"), folder.bytes("old.kin"));
-    assert!(
-        folder
-            .ok("count old.counts a.txt --lowercase --to-ngrams")
-            .starts_with("için\t6\n")
-    );
-    assert!(
-        folder
-            .ok("count old.counts old.counts --to-ngrams")
-            .starts_with("i\u{307}çin\t4\niçin\t2\n")
-    );
+    let output = folder.ok("count old.counts a.txt --lowercase --to-ngrams");
+    assert!(output.starts_with("için\t6\n"));
+    let output = folder.ok("count old.counts old.counts --to-ngrams");
+    assert!(output.starts_with("i\u{307}çin\t4\niçin\t2\n"));
     let perplexity = |corpus: &str| {
         folder.json(&format!("eval clusters new.kin --corpus {corpus}"))["perplexity"].clone()
     };
     assert_eq!(perplexity("old.counts"), perplexity("a.txt"));
-    folder
-        .write("paths", "1\ti\u{307}çin\n")
-        .ok("import paths --lowercase -o imported.kin");
+    folder.write("paths", "1\ti\u{307}çin\n");
+    folder.ok("import paths --lowercase -o imported.kin");
     assert_eq!(
         folder.ok("apply a.txt --step 'terminals table=imported.kin'"),
         "1 1 1\n"
     );
     let recipe = "{ method = 'brown', corpus = 'a.txt', clusters = 2, lowercase = true }";
-    folder
-        .write(
-            "wordkin.toml",
-            format!("tables.t = {{ path = 'old.kin', build = {recipe} }}"),
-        )
-        .ok("serve --check");
+    folder.write(
+        "wordkin.toml",
+        format!("tables.t = {{ path = 'old.kin', build = {recipe} }}"),
+    );
+    folder.ok("serve --check");
 }
 
 #[test]
@@ -132,15 +129,10 @@ fn web_1t_s_markers_are_the_boundary_and_such_a_word_comes_back() {
         folder.ok("count web --from-ngrams --to-ngrams"),
         "the\t5\n<s> the\t5\nthe </s>\t5\n"
     );
-    let ngrams = folder
-        .write("a.txt", "a <S>\n")
-        .ok("count a.txt --to-ngrams");
-    assert_eq!(
-        folder
-            .write("ngrams", &ngrams)
-            .ok("count ngrams --from-ngrams --to-ngrams"),
-        ngrams
-    );
+    folder.write("a.txt", "a <S>\n");
+    let ngrams = folder.ok("count a.txt --to-ngrams");
+    folder.write("ngrams", &ngrams);
+    assert_eq!(folder.ok("count ngrams --from-ngrams --to-ngrams"), ngrams);
 }
 
 #[test]
@@ -156,11 +148,11 @@ fn exported_lines_have_no_blank_inside_a_field_and_import_gives_the_same_words()
         folder.ok("export t.kin --format mate"),
         "00\thọc sinh\n01\tC:\\x\n1\t\\x20\n"
     );
-    folder.write("paths", paths).ok("import paths -o again.kin");
+    folder.write("paths", paths);
+    folder.ok("import paths -o again.kin");
     assert_eq!(folder.bytes("again.kin"), folder.bytes("t.kin"));
-    folder
-        .write("lost", "0\ta\t9\n1\t\t7\n")
-        .fails("import lost -o out", &["lost:2: ", "lacks its word"]);
+    folder.write("lost", "0\ta\t9\n1\t\t7\n");
+    folder.fails("import lost -o out", &["lost:2: ", "lacks its word"]);
 }
 
 #[test]
@@ -177,46 +169,37 @@ fn counts_ids_and_paths_without_their_zeros_are_not_imported_as_clusters() {
         |rank| rank * 7919 % 9973,
     ];
     for number in numbers {
-        folder
-            .write("list", list(number))
-            .fails("import list -o out", &["counts or IDs"]);
+        folder.write("list", list(number));
+        folder.fails("import list -o out", &["counts or IDs"]);
     }
     folder.ok("import list --format classes -o t.kin");
-    folder
-        .write("exported", folder.ok("export t.kin"))
-        .ok("import exported -o t.kin");
-    folder
-        .write("list", list(|rank| rank % 1000))
-        .ok("import list -o t.kin");
+    folder.write("exported", folder.ok("export t.kin"));
+    folder.ok("import exported -o t.kin");
+    folder.write("list", list(|rank| rank % 1000));
+    folder.ok("import list -o t.kin");
     let paths: String = (0..32)
         .map(|leaf| format!("{leaf:b}\tw{leaf}\t1\n"))
         .collect();
-    folder
-        .write("paths", paths)
-        .fails("import paths -o out", &["leading zeros"]);
+    folder.write("paths", paths);
+    folder.fails("import paths -o out", &["leading zeros"]);
 }
 
 #[test]
 fn words_that_are_cut_or_blank_are_read_and_latin1_is_not_taken_for_a_cut() {
     let folder = Folder::new();
-    folder
-        .write("classes", b"a 1\n\xd0\xb4\xd0 2\n\xd0\xb4\xd1 3\nz 2\n")
-        .ok("import classes -o t.kin");
+    folder.write("classes", b"a 1\n\xd0\xb4\xd0 2\n\xd0\xb4\xd1 3\nz 2\n");
+    folder.ok("import classes -o t.kin");
     assert_eq!(folder.ok("export t.kin"), "a\t1\nд\u{fffd}\t2\nz\t2\n");
-    folder
-        .write("classes", b"a 1\ncaf\xe9 2\n")
-        .fails("import classes -o out", &["--encoding"]);
-    folder
-        .write("v", b"a 1 0\ncaf\xe9 0 1\n")
-        .fails("inspect v", &["--encoding"]);
+    folder.write("classes", b"a 1\ncaf\xe9 2\n");
+    folder.fails("import classes -o out", &["--encoding"]);
+    folder.write("v", b"a 1 0\ncaf\xe9 0 1\n");
+    folder.fails("inspect v", &["--encoding"]);
     let one = 1f32.to_le_bytes();
     for vectors in [
         &b"2 2\n  1 1\na 1 1\n"[..],
         &[&b"2 2\n  "[..], &one, &one, b"\na ", &one, &one].concat(),
     ] {
-        assert_eq!(
-            folder.write("v", vectors).ok("inspect v ' '"),
-            " \n  1.0000  a\n"
-        );
+        folder.write("v", vectors);
+        assert_eq!(folder.ok("inspect v ' '"), " \n  1.0000  a\n");
     }
 }

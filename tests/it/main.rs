@@ -1,4 +1,4 @@
-//! The program as its users call it. One binary, since linking is slow.
+//! The program as its users call it. All these tests are one binary, since linking is slow.
 
 mod annotating;
 mod building;
@@ -21,5 +21,9 @@ mod scripts;
 mod support;
 mod targets;
 mod trees;
+#[cfg(unix)]
+mod unix;
 mod vectors;
 mod versions;
+#[cfg(windows)]
+mod windows;

@@ -9,9 +9,8 @@ fn near(value: &serde_json::Value, expected: f64) -> bool {
 #[test]
 fn ami_and_perplexity_match_values_worked_out_by_hand() {
     let folder = Folder::with_table("0\ta\n0\tb\n1\tx\n", "");
-    folder
-        .write("c", "a x\nb x\n")
-        .write("held", "a x\nnew x\n");
+    folder.write("c", "a x\nb x\n");
+    folder.write("held", "a x\nnew x\n");
     let measures = folder.json("eval clusters t.kin --corpus c --held-out held");
     // Each class decides the next, so AMI is the entropy of five bigrams: 2, 2 and 1.
     assert!(near(
@@ -44,52 +43,39 @@ fn purity_and_its_kin_match_values_worked_out_by_hand() {
         ("strict_purity", 0.5),
         ("strict_upper_bound", 0.75),
     ];
-    expected
-        .iter()
-        .for_each(|(name, value)| assert!(near(&measures[name], *value), "{name}"));
+    for (name, value) in expected {
+        assert!(near(&measures[name], value), "{name}");
+    }
     let first = &measures["per_cluster"][0];
-    assert!(
-        near(&first["rare"], 2.0 / 3.0)
-            && first["tags"][0][0] == "N"
-            && first["top_words"][0] == "a"
-    );
-    assert!(near(
-        &folder.json("eval clusters t.kin --tagged t.conllu --threshold 2")["purity"],
-        1.0
-    ));
+    assert!(near(&first["rare"], 2.0 / 3.0));
+    assert_eq!(first["tags"][0][0], "N");
+    assert_eq!(first["top_words"][0], "a");
+    let measures = folder.json("eval clusters t.kin --tagged t.conllu --threshold 2");
+    assert!(near(&measures["purity"], 1.0));
     assert_eq!(
         folder.json("eval clusters t.kin --tagged t.conllu --bits 1")["clusters"],
         1
     );
-    assert!(
-        folder
-            .ok("eval clusters t.kin --tagged t.conllu")
-            .contains("75.00%")
-    );
+    let output = folder.ok("eval clusters t.kin --tagged t.conllu");
+    assert!(output.contains("75.00%"));
 }
 
 #[test]
 fn coverage_falls_with_the_minimum_count_and_lists_the_misses() {
     let folder = Folder::with_table("0\ta\t20\n1\tb\t2\n", "");
-    let coverage = folder
-        .write("t", "a a b c c c d .\n")
-        .json("eval coverage t.kin t");
-    assert!(
-        near(&coverage["by_min_count"][0]["tokens"], 3.0 / 7.0)
-            && near(&coverage["by_min_count"][1]["types"], 0.25)
-    );
+    folder.write("t", "a a b c c c d .\n");
+    let coverage = folder.json("eval coverage t.kin t");
+    assert!(near(&coverage["by_min_count"][0]["tokens"], 3.0 / 7.0));
+    assert!(near(&coverage["by_min_count"][1]["types"], 0.25));
     assert_eq!(coverage["misses"], serde_json::json!([["c", 3], ["d", 1]]));
 }
 
 #[test]
 fn no_word_can_end_the_reports_data() {
     let folder = Folder::with_table("0\t</script><b>\t2\n1\t<!--\t1\n", "");
-    let page = folder
-        .write("t", "<!-- </script>\n")
-        .ok("report t.kin --treebank t");
-    assert!(
-        page.matches("</script>").count() == 2
-            && !page.contains("<!--")
-            && page.contains(r"\u003c/script>\u003cb>")
-    );
+    folder.write("t", "<!-- </script>\n");
+    let page = folder.ok("report t.kin --treebank t");
+    assert_eq!(page.matches("</script>").count(), 2);
+    assert!(!page.contains("<!--"));
+    assert!(page.contains(r"\u003c/script>\u003cb>"));
 }

@@ -10,9 +10,8 @@ fn folder() -> Folder {
 #[test]
 fn input_without_tags_is_refused_unless_a_step_gives_them_or_the_parser_has_none() {
     let folder = folder();
-    folder
-        .write("a.txt", "dog cat\n")
-        .write("blank.conllu", conll("1 dog\n2 cat\n3 . _ PUNCT"));
+    folder.write("a.txt", "dog cat\n");
+    folder.write("blank.conllu", conll("1 dog\n2 cat\n3 . _ PUNCT"));
     folder.write("tagged.conllu", conll("1 dog _ NOUN NN\n2 cat _ NOUN NN"));
     folder.write("tag.rhai", "for token in tokens { token.set_xpos(\"X\"); }");
     for target in ["malt", "mate", "udpipe"] {
@@ -37,7 +36,8 @@ fn input_without_tags_is_refused_unless_a_step_gives_them_or_the_parser_has_none
     );
     folder.fails("apply a.txt --for berkeley --untagged", &["untagged"]);
 
-    let daemon = Daemon::start(folder.write("wordkin.toml", "pipelines.p.for = 'malt'"), "");
+    folder.write("wordkin.toml", "pipelines.p.for = 'malt'");
+    let daemon = Daemon::start(&folder, "");
     folder.fails(
         &format!("apply a.txt --server {} -o out", daemon.address),
         &["no tags"],
@@ -48,7 +48,10 @@ fn input_without_tags_is_refused_unless_a_step_gives_them_or_the_parser_has_none
 fn no_gold_arc_survives_beside_a_parser_s() {
     let folder = folder();
     folder.write("parsed", conll("1 dog _ _ _ _ 2 x\n2 cat _ _ _ _ 0 y"));
-    let enhanced = "# c\n1 dog _ _ _ _ 0 root 0:root M=1\n1.1 is _ _ _ _ _ _ 1:cop\n2 cat _ _ _ _ 1 obj 1.1:obj";
+    let enhanced = "# c\n\
+         1 dog _ _ _ _ 0 root 0:root M=1\n\
+         1.1 is _ _ _ _ _ _ 1:cop\n\
+         2 cat _ _ _ _ 1 obj 1.1:obj";
     for (gold, width, expected) in [
         (
             enhanced,
@@ -83,7 +86,7 @@ fn gold_columns_never_leak_into_a_file_that_has_predictions() {
     let folder = folder();
     let predicted = conll_of_width("1 cat cat cat N N A=1 A=1", 14);
     let blank = conll_of_width("1 dog dog dog N N Gold=1 _", 14);
-    // Far enough in, a sentence is in another block than the predictions that begin the file.
+    // The long input has sentences in later blocks than the one with predictions.
     for input in [blank.clone(), format!("{predicted}{}", blank.repeat(5000))] {
         for steps in [
             "--for mate",
@@ -104,28 +107,21 @@ fn gold_columns_never_leak_into_a_file_that_has_predictions() {
 
 #[test]
 fn udpipe_gets_a_cluster_behind_every_real_tag_even_a_number_or_a_script_s() {
-    let (folder, steps) = (folder(), "--step 'feats table=t.kin' --for udpipe");
+    let folder = folder();
+    let steps = "--step 'feats table=t.kin' --for udpipe";
     let once = folder.apply(conll("1 dog _ N 12\n2 cat _ N 10"), steps);
     assert_eq!(column(&once, 4), ["12~01101", "10~10"]);
     assert_eq!(folder.apply(&once, steps), once);
 
     let without_xpos = folder.apply(conll("1 dog _ N\n2 cat _ N"), steps);
-    folder
-        .write("other", "0\tdog\n11\tcat\n")
-        .ok("import other -o other.kin");
-    assert_eq!(
-        column(
-            &folder.apply(without_xpos, &steps.replace("t.kin", "other.kin")),
-            4
-        ),
-        ["0", "11"]
-    );
+    folder.write("other", "0\tdog\n11\tcat\n");
+    folder.ok("import other -o other.kin");
+    let output = folder.apply(without_xpos, &steps.replace("t.kin", "other.kin"));
+    assert_eq!(column(&output, 4), ["0", "11"]);
 
     folder.write("s.rhai", "0.set_xpos(\"MINE\"); 0.set_misc(\"A=1\");");
-    let (script, input) = (
-        "--step 'script file=s.rhai'",
-        conll("1 dog _ N NN\n2 cat _ N NN"),
-    );
+    let script = "--step 'script file=s.rhai'";
+    let input = conll("1 dog _ N NN\n2 cat _ N NN");
     assert_eq!(
         column(&folder.apply(&input, &format!("{script} {steps}")), 4),
         ["MINE~01101", "NN~10"]
@@ -134,9 +130,8 @@ fn udpipe_gets_a_cluster_behind_every_real_tag_even_a_number_or_a_script_s() {
         &format!("apply input {script} --for mate"),
         &["MISC", "mate does not read"],
     );
-    folder
-        .write("s.rhai", "0.set_upos(\"MINE\");")
-        .fails(&format!("apply input {script} --for mate"), &["UPOS"]);
+    folder.write("s.rhai", "0.set_upos(\"MINE\");");
+    folder.fails(&format!("apply input {script} --for mate"), &["UPOS"]);
 }
 
 #[test]
@@ -171,9 +166,8 @@ fn each_family_of_malt_s_algorithms_has_its_feature_model() {
         ("2planar", "features-2planar", "ActiveStack[0]"),
     ] {
         let model = folder.ok(&format!("companion malt --algorithm {algorithm}"));
-        assert!(
-            model.contains(token) && folder.read(&format!("out.{file}.xml")).starts_with(&model)
-        );
+        assert!(model.contains(token));
+        assert!(folder.read(&format!("out.{file}.xml")).starts_with(&model));
     }
     folder.fails("companion malt --algorithm lazy", &["stacklazy"]);
 }
@@ -197,9 +191,8 @@ fn the_missing_heads_of_mate_s_tagger_become_blanks() {
 #[test]
 fn words_that_look_like_traces_come_back_from_the_berkeley_parser() {
     let folder = folder();
-    folder
-        .write("a.txt", "I *pro* do 0\n")
-        .write("parsed", "( (S (N I) (N *pro*) (V do) (NP 0)) )\n");
+    folder.write("a.txt", "I *pro* do 0\n");
+    folder.write("parsed", "( (S (N I) (N *pro*) (V do) (NP 0)) )\n");
     assert_eq!(
         folder.ok("restore parsed --original a.txt"),
         "(ROOT (S (N I) (N *pro*) (V do) (NP 0)))\n"
@@ -211,14 +204,14 @@ async fn structured_calls_give_the_values_of_the_command_and_describe_what_scrip
     let folder = folder();
     let mate = "pipelines.mate = { for = 'mate', steps = [{ use = 'feats', table = 't.kin' }] }";
     let script = "pipelines.script.steps = [{ use = 'script', file = 's.rhai' }]";
-    folder
-        .write("wordkin.toml", format!("{mate}\n{script}"))
-        .write("s.rhai", "0.set_xpos(\"X\");");
+    folder.write("wordkin.toml", format!("{mate}\n{script}"));
+    folder.write("s.rhai", "0.set_xpos(\"X\");");
     let feats = "A=1|B=1|D=1|E=1|F=1|G=1|H=1|I=1|J=1|K=1";
     let command = folder.apply(conll(&format!("1 dog _ N _ {feats}")), "--pipeline mate");
 
     let daemon = Daemon::start(&folder, "");
-    let (mut client, mut asked) = (daemon.client().await, request(["dog"]));
+    let mut client = daemon.client().await;
+    let mut asked = request(["dog"]);
     asked.pipeline = "mate".into();
     asked.sentences[0].feats = vec![feats.into()];
     let reply = client.annotate(asked).await.unwrap().into_inner();

@@ -21,15 +21,11 @@ fn conll_that_ends_early_is_read() {
         conll("1 dog _ N NN A=1\n2 barks _ V VB")
     );
     let eight = conll_of_width("1 dog _ N NN _ 2 sbj\n2 barks _ V VB _ 0 root", 8);
+    folder.write("eight", &eight);
+    assert_eq!(folder.json("eval deps eight eight")["las"], 100.0);
+    folder.write("six", six);
     assert_eq!(
-        folder.write("eight", &eight).json("eval deps eight eight")["las"],
-        100.0
-    );
-    assert_eq!(
-        column(
-            &folder.write("six", six).ok("restore eight --original six"),
-            7
-        ),
+        column(&folder.ok("restore eight --original six"), 7),
         ["sbj", "root"]
     );
     for width in [12, 13] {
@@ -99,9 +95,8 @@ fn what_would_be_misread_is_refused_by_name() {
         ),
         (r"(S (NN yes) (SYM :\)))".to_owned(), "backslash"),
     ] {
-        folder
-            .write("a.txt", input)
-            .fails("count a.txt -o out", &["a.txt", cause]);
+        folder.write("a.txt", input);
+        folder.fails("count a.txt -o out", &["a.txt", cause]);
     }
 }
 
@@ -144,18 +139,20 @@ fn the_features_in_spmrl_labels_are_lemmas_and_morphology() {
     assert_eq!(tagged, tree.replace("(NC", "(01").replace("(V#", "(0#"));
     let for_parser = folder.apply(tree, "--for berkeley");
     assert_eq!(for_parser, "(ROOT (SENT (NC#SUJ chats) (V dorment)))\n");
-    assert_eq!(
-        folder
-            .write("parsed", for_parser)
-            .ok("restore parsed --original input"),
-        tree
-    );
+    folder.write("parsed", for_parser);
+    assert_eq!(folder.ok("restore parsed --original input"), tree);
 }
 
 #[test]
 fn words_that_look_like_markup_stay_words() {
     let folder = Folder::new();
-    let export = "#BOS 1\n#2020 X -- -- 500\n%% X -- -- 500\n%% a comment\n#500 X -- -- 500\n#500 S -- -- 0\n#EOS 1\n";
+    let export = "#BOS 1\n\
+         #2020 X -- -- 500\n\
+         %% X -- -- 500\n\
+         %% a comment\n\
+         #500 X -- -- 500\n\
+         #500 S -- -- 0\n\
+         #EOS 1\n";
     assert_eq!(words(&folder, export), "#2020 %% #500");
     let commented =
         "#BOS 1\n%% check this one 0\nx N -- SB 501\n#500 NP -- SB 501\n#501 S -- -- 0\n#EOS 1\n";
@@ -183,14 +180,14 @@ fn bytes_that_are_invalid_in_the_named_encoding_are_an_error() {
         (b"\xff\xfea\0\n\0\x00\xd8b\0", "utf-8"),
         (b"a\0\n\0b", "utf-16le"),
     ] {
-        folder.write("a.txt", bytes).fails(
+        folder.write("a.txt", bytes);
+        folder.fails(
             &format!("apply a.txt --encoding {encoding}"),
             &["a.txt:2: "],
         );
     }
-    folder
-        .write("v.bin", b"1 2\n\x82 \0\0\0\0\0\0\0\0")
-        .fails("inspect v.bin --encoding shift_jis", &["row 1"]);
+    folder.write("v.bin", b"1 2\n\x82 \0\0\0\0\0\0\0\0");
+    folder.fails("inspect v.bin --encoding shift_jis", &["row 1"]);
 }
 
 #[test]
@@ -201,9 +198,8 @@ fn zeros_behind_a_compressed_stream_are_padding() {
         folder.ok(&format!("apply a.txt -o {name}"));
         let padded = [folder.bytes(name), vec![0; 513]].concat();
         assert_eq!(folder.apply(padded.repeat(2), ""), "a b\na b\n");
-        folder
-            .write("junk", [&padded[..], b"junk"].concat())
-            .fails("count junk -o out", &["damaged"]);
+        folder.write("junk", [&padded[..], b"junk"].concat());
+        folder.fails("count junk -o out", &["damaged"]);
     }
 }
 
@@ -212,7 +208,8 @@ fn utf8_that_was_read_as_latin1_is_named_as_the_cause() {
     let folder = Folder::new();
     let parsed = conll("1 café _ _ _ _ 0 root");
     let gold: Vec<u8> = parsed.chars().map(|character| character as u8).collect();
-    folder.write("gold", gold).write("parsed", &parsed);
+    folder.write("gold", gold);
+    folder.write("parsed", &parsed);
     folder.fails(
         "eval deps gold parsed --encoding latin1",
         &["is UTF-8", "wordkin apply FILE --encoding"],

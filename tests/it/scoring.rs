@@ -4,21 +4,16 @@ use crate::support::{Folder, column, conll, conll_of_width, example};
 
 /// Sentences of the words `w1`, `w2` and so on, from arcs such as `2:nsubj`.
 fn parse(sentences: &[&str]) -> String {
-    let row =
-        |(arc, id): (&str, usize)| format!("{id} w{id} _ T{id} _ _ {}", arc.replacen(':', " ", 1));
-    sentences
-        .iter()
-        .map(|arcs| {
-            conll(
-                &arcs
-                    .split(' ')
-                    .zip(1..)
-                    .map(row)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
-        })
-        .collect()
+    let mut text = String::new();
+    for arcs in sentences {
+        let mut rows = Vec::new();
+        for (arc, id) in arcs.split(' ').zip(1..) {
+            let (head, relation) = arc.split_once(':').unwrap();
+            rows.push(format!("{id} w{id} _ T{id} _ _ {head} {relation}"));
+        }
+        text += &conll(&rows.join("\n"));
+    }
+    text
 }
 
 #[test]
@@ -36,57 +31,39 @@ fn attachment_scores_follow_each_convention() {
         let scores = folder.json(&format!("eval deps gold parsed {flags}"));
         ["las", "uas", "label_accuracy"].map(|name| scores[name].as_f64().unwrap().round())
     };
-    assert_eq!(
-        [
-            scores(""),
-            scores("--convention conllx"),
-            scores("--convention conll2018")
-        ],
-        [[25., 50., 75.], [33., 67., 67.], [50., 50., 100.]]
-    );
+    assert_eq!(scores(""), [25., 50., 75.]);
+    assert_eq!(scores("--convention conllx"), [33., 67., 67.]);
+    assert_eq!(scores("--convention conll2018"), [50., 50., 100.]);
     let details = folder.json("eval deps gold parsed --table t.kin");
+    assert_eq!(details["by_knowledge"]["known"]["uas"], 100.0);
+    assert_eq!(details["by_tag"]["T2"]["las"], 100.0);
+    assert_eq!(details["by_relation"]["obj"]["f1"], 0.0);
+    folder.write("train", "w1 w2 w3\n");
     assert_eq!(
-        [
-            &details["by_knowledge"]["known"]["uas"],
-            &details["by_tag"]["T2"]["las"],
-            &details["by_relation"]["obj"]["f1"]
-        ],
-        [100.0, 100.0, 0.0]
-    );
-    assert_eq!(
-        folder
-            .write("train", "w1 w2 w3\n")
-            .json("eval deps gold parsed --train train")["by_knowledge"]["unknown"]["tokens"],
+        folder.json("eval deps gold parsed --train train")["by_knowledge"]["unknown"]["tokens"],
         1
     );
-    assert!(
-        folder
-            .ok("eval deps gold parsed")
-            .starts_with("Scored: every token, punctuation included, on the full label.")
-    );
+    let output = folder.ok("eval deps gold parsed");
+    assert!(output.starts_with("Scored: every token, punctuation included, on the full label."));
 }
 
 #[test]
 fn several_systems_are_compared_with_the_first() {
     let folder = Folder::new();
-    folder
-        .write("gold", parse(&["2:a 0:root"; 60]))
-        .write("worse", parse(&["2:a 0:root", "2:b 0:root"].repeat(30)));
+    folder.write("gold", parse(&["2:a 0:root"; 60]));
+    folder.write("worse", parse(&["2:a 0:root", "2:b 0:root"].repeat(30)));
     let comparison = &folder.json("eval deps gold worse gold")["systems"][1]["bootstrap"];
-    assert_eq!(
-        [&comparison["las"]["difference"], &comparison["uas"]["p"]],
-        [25.0, 1.0]
-    );
+    assert_eq!(comparison["las"]["difference"], 25.0);
+    assert_eq!(comparison["uas"]["p"], 1.0);
     assert!(comparison["las"]["p"].as_f64().unwrap() < 0.01);
 }
 
 #[test]
 fn a_short_or_unparsed_file_is_an_error_and_not_a_score() {
     let folder = Folder::new();
-    folder
-        .write("gold", parse(&["0:root", "0:root"]))
-        .write("short", parse(&["0:root"]))
-        .write("blank", parse(&["0:root", "_:_"]));
+    folder.write("gold", parse(&["0:root", "0:root"]));
+    folder.write("short", parse(&["0:root"]));
+    folder.write("blank", parse(&["0:root", "_:_"]));
     folder.write(
         "copied",
         conll_of_width("1 w1 _ _ _ _ _ _ 0 _ root _", 14).repeat(2),
@@ -102,7 +79,8 @@ fn a_short_or_unparsed_file_is_an_error_and_not_a_score() {
 fn no_tree_drops_out_unless_evalb_is_asked_for_and_then_it_is_counted() {
     let folder = Folder::new();
     let gold = "(ROOT (S (NP-SBJ (N a) (-NONE- *)) (VP (V b)) (. .)))\n";
-    folder.write("gold", gold.repeat(3)).write(
+    folder.write("gold", gold.repeat(3));
+    folder.write(
         "p.prm",
         "DELETE_LABEL ROOT\nDELETE_LABEL .\nEQ_LABEL VP XP\n",
     );
@@ -195,13 +173,14 @@ fn weights_and_label_schemes_decide_close_votes() {
 fn split_cuts_any_format_into_contiguous_parts_that_each_have_the_header() {
     let folder = Folder::new();
     let export = |numbers: &[u32]| {
-        numbers.iter().fold("#FORMAT 3\n".to_owned(), |text, n| {
-            format!("{text}#BOS {n}\nw A -- -- 0\n#EOS {n}\n")
-        })
+        let mut text = "#FORMAT 3\n".to_owned();
+        for number in numbers {
+            text += &format!("#BOS {number}\nw A -- -- 0\n#EOS {number}\n");
+        }
+        text
     };
-    folder
-        .write("a.export", export(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]))
-        .ok("split a.export -o parts");
+    folder.write("a.export", export(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]));
+    folder.ok("split a.export -o parts");
     assert_eq!(folder.read("parts/test.export"), export(&[10]));
     assert_eq!(folder.read("parts/fold2-test.export"), export(&[4, 5, 6]));
     assert_eq!(
@@ -209,11 +188,10 @@ fn split_cuts_any_format_into_contiguous_parts_that_each_have_the_header() {
         export(&[1, 2, 3, 7, 8, 9])
     );
     for name in ["treebank.conllu", "trees.ptb", "corpus.txt"] {
-        folder
-            .write(name, example(name))
-            .ok(&format!("split {name} --held-out 0.4 --folds 0 -o parts"));
-        let part =
-            |part: &str| folder.read(&format!("parts/{part}.{}", name.split_once('.').unwrap().1));
+        folder.write(name, example(name));
+        folder.ok(&format!("split {name} --held-out 0.4 --folds 0 -o parts"));
+        let (_, extension) = name.split_once('.').unwrap();
+        let part = |part: &str| folder.read(&format!("parts/{part}.{extension}"));
         assert_eq!([part("train"), part("test")].concat(), example(name));
     }
     folder.fails(

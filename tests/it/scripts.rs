@@ -5,9 +5,8 @@ use crate::support::{Folder, column, conll, example};
 #[test]
 fn the_example_scripts_do_what_they_say() {
     let folder = Folder::with_table("01\tdog\n10\tMcDonald-2\n", "");
-    folder
-        .write("n.rhai", example("scripts/neighbours.rhai"))
-        .write("s.rhai", example("scripts/shape.rhai"));
+    folder.write("n.rhai", example("scripts/neighbours.rhai"));
+    folder.write("s.rhai", example("scripts/shape.rhai"));
     let steps = "--step 'script file=n.rhai table=t.kin' --step 'script file=s.rhai column=misc'";
     let found = folder.apply(conll("1 McDonald-2\n2 dog\n3 Öl"), steps);
     assert_eq!(
@@ -21,8 +20,13 @@ fn the_example_scripts_do_what_they_say() {
 #[test]
 fn a_script_sees_earlier_steps_and_their_tables_and_cannot_break_the_format() {
     let folder = Folder::with_table("01\tdog\n", "");
-    let script = r#"print("x"); for t in tokens { t.set_xpos(t.feature("ClusterF") + t.cluster("t.kin")); t.set_form("a\tb\n(c)"); t.set_feature("N|", t) }"#;
-    let found = folder.write("s.rhai", script).apply(
+    let script = concat!(
+        r#"print("x"); for t in tokens { "#,
+        r#"t.set_xpos(t.feature("ClusterF") + t.cluster("t.kin")); "#,
+        r#"t.set_form("a\tb\n(c)"); t.set_feature("N|", t) }"#,
+    );
+    folder.write("s.rhai", script);
+    let found = folder.apply(
         conll("1 dog"),
         "--step 'feats table=t.kin' --step 'script file=s.rhai'",
     );
@@ -30,10 +34,11 @@ fn a_script_sees_earlier_steps_and_their_tables_and_cannot_break_the_format() {
         found,
         conll("1 a%09b%0A(c) _ _ 0101 ClusterF=01|ClusterS=01|N%7C=0")
     );
-    folder.write(
-        "s.rhai",
-        r#"for t in tokens { t.set_feature("A", "a|b"); t.set_feature("B", t.feature("A")); t.set_head(0) }"#,
+    let script = concat!(
+        r#"for t in tokens { t.set_feature("A", "a|b"); "#,
+        r#"t.set_feature("B", t.feature("A")); t.set_head(0) }"#,
     );
+    folder.write("s.rhai", script);
     assert_eq!(
         folder.apply(conll("1 dog"), "--step 'script file=s.rhai'"),
         conll("1 dog _ _ _ A=a%7Cb|B=a%7Cb 0")
@@ -48,9 +53,8 @@ fn a_script_sees_earlier_steps_and_their_tables_and_cannot_break_the_format() {
 #[test]
 fn a_script_that_misbehaves_ends_in_an_error_with_its_line() {
     let folder = Folder::new();
-    folder
-        .write("a.conllu", conll("1 dog"))
-        .write("other.rhai", "");
+    folder.write("a.conllu", conll("1 dog"));
+    folder.write("other.rhai", "");
     for (line, cause) in [
         ("loop { }", "endless loop"),
         ("fn f() { f() } f()", "endless loop"),

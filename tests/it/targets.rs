@@ -2,7 +2,11 @@
 
 use crate::support::{Folder, column, conll, conll_of_width};
 
-const TREEBANK: &str = "# text = dog's\n1-2 dog's\n1 dog dog NOUN NN Case=Nom 0 root _ Kept=1\n2 's 's PART _ _ 1 case\n2.1 x";
+const TREEBANK: &str = "# text = dog's\n\
+     1-2 dog's\n\
+     1 dog dog NOUN NN Case=Nom 0 root _ Kept=1\n\
+     2 's 's PART _ _ 1 case\n\
+     2.1 x";
 
 fn folder() -> Folder {
     Folder::with_table("01\tdog\n", "")
@@ -15,18 +19,12 @@ fn malt_gets_bare_rows_with_a_fine_tag_and_a_feature_model() {
         conll(TREEBANK),
         "--step 'feats table=t.kin' --for malt -o out",
     );
-    let rows = "1 dog dog NOUN NN Case=Nom|ClusterF=01|ClusterS=01 0 root _ Kept=1\n2 's 's PART PART _ 1 case";
+    let rows = "1 dog dog NOUN NN Case=Nom|ClusterF=01|ClusterS=01 0 root _ Kept=1\n\
+         2 's 's PART PART _ 1 case";
     assert_eq!(folder.read("out"), conll(rows));
-    assert!(
-        folder
-            .read("out.features.xml")
-            .starts_with(&folder.ok("companion malt"))
-    );
-    assert!(
-        folder
-            .read("out.features.xml")
-            .contains(r"Split(InputColumn(FEATS, Stack[0]),\|)")
-    );
+    let model = folder.read("out.features.xml");
+    assert!(model.starts_with(&folder.ok("companion malt")));
+    assert!(model.contains(r"Split(InputColumn(FEATS, Stack[0]),\|)"));
     assert_eq!(
         folder.apply("dog cat\n", "--step 'tags table=t.kin' --for malt"),
         conll("1 dog _ _ 01\n2 cat _ _ 0")
@@ -35,7 +33,8 @@ fn malt_gets_bare_rows_with_a_fine_tag_and_a_feature_model() {
 
 #[test]
 fn mate_gets_both_column_sets_and_at_most_nine_features() {
-    let (folder, steps) = (folder(), "--step 'feats table=t.kin' --for mate");
+    let folder = folder();
+    let steps = "--step 'feats table=t.kin' --for mate";
     let feats = "A=1|B=1|ClusterF=01|ClusterS=01|D=1|E=1|F=1|G=1|H=1+I=1+J=1";
     let found = folder.apply(
         conll("# c\n1 dog dog N _ A=1|B=1|D=1|E=1|F=1|G=1|H=1|I=1|J=1 0 root"),
@@ -61,7 +60,8 @@ fn mate_gets_both_column_sets_and_at_most_nine_features() {
 
 #[test]
 fn udpipe_gets_the_cluster_joined_to_xpos_and_features_in_misc() {
-    let (folder, steps) = (folder(), "--step 'feats table=t.kin' --for udpipe");
+    let folder = folder();
+    let steps = "--step 'feats table=t.kin' --for udpipe";
     let once = folder.apply(conll(TREEBANK), steps);
     let expected = conll(TREEBANK)
         .replace("NN", "NN~01")
@@ -70,30 +70,27 @@ fn udpipe_gets_the_cluster_joined_to_xpos_and_features_in_misc() {
     assert_eq!(once, expected);
     assert_eq!(folder.apply(&once, &format!("{steps} -o out")), "");
     assert_eq!(folder.read("out"), once);
-    assert_eq!(
-        column(
-            &folder.apply(
-                conll("1 dog _ _ 110\n2 dog _ _ N~110\n\n1 dog _ _ N~x").replace("N ", "N~"),
-                steps
-            ),
-            4
-        ),
-        ["01", "N~01", "N~x~01"]
+    let output = folder.apply(
+        conll("1 dog _ _ 110\n2 dog _ _ N~110\n\n1 dog _ _ N~x").replace("N ", "N~"),
+        steps,
     );
+    assert_eq!(column(&output, 4), ["01", "N~01", "N~x~01"]);
     assert!(folder.read("out.options").contains("embedding_xpostag=20"));
 }
 
-const TREES: &str = "%% note\n( (S (NP-SBJ-1 (NN dog)) (VP (-NONE- *) (@X^Y>Z (F f(x)) ($( -LRB-) (NP New York)))) (ID 1))\n\
-                     ( (CODE only))\n(VROOT (NN-HD dog) ($. .))\n";
+const TREES: &str = "%% note\n\
+     ( (S (NP-SBJ-1 (NN dog)) (VP (-NONE- *) (@X^Y>Z (F f(x)) ($( -LRB-) \
+     (NP New York)))) (ID 1))\n\
+     ( (CODE only))\n\
+     (VROOT (NN-HD dog) ($. .))\n";
 
 #[test]
 fn berkeley_gets_safe_trees_with_their_companions() {
     let folder = folder();
-    let messages = folder
-        .write("a.psd", TREES)
-        .both("apply a.psd --for berkeley -o out")
-        .1;
-    let first = "(ROOT (S (NP#SBJ (NN dog)) (VP (%40X%5EY%3EZ (F f-LRB-x-RRB-) ($%28 -LRB-) (NP New%20York)))))\n";
+    folder.write("a.psd", TREES);
+    let messages = folder.messages("apply a.psd --for berkeley -o out");
+    let first = "(ROOT (S (NP#SBJ (NN dog)) (VP (%40X%5EY%3EZ (F f-LRB-x-RRB-) ($%28 -LRB-) \
+         (NP New%20York)))))\n";
     assert_eq!(
         folder.read("out"),
         format!("{first}(ROOT (VROOT (NN#HD dog) ($. .)))\n")
@@ -113,11 +110,12 @@ fn berkeley_gets_safe_trees_with_their_companions() {
 #[test]
 fn restore_puts_words_tags_and_labels_back_into_trees() {
     let folder = folder();
+    folder.write("a.psd", TREES);
     let parsed = folder
-        .write("a.psd", TREES)
         .ok("apply a.psd --step 'tags table=t.kin' --step 'terminals table=t.kin' --for berkeley");
     folder.write("parsed", parsed.replace("(ROOT ", "( "));
-    let first = "( (S (NP-SBJ (NN dog)) (VP (@X^Y>Z (F f(x)) ($( -LRB-) (NP New York)))))\n( (CODE only))\n";
+    let first = "( (S (NP-SBJ (NN dog)) (VP (@X^Y>Z (F f(x)) ($( -LRB-) (NP New York)))))\n\
+         ( (CODE only))\n";
     assert_eq!(
         folder.ok("restore parsed --original a.psd"),
         format!("{first}(VROOT (NN-HD dog) ($. .))\n")
@@ -135,7 +133,8 @@ fn restore_puts_words_tags_and_labels_back_into_trees() {
 #[test]
 fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
     let folder = folder();
-    folder.write("a.conllu", conll(TREEBANK)).write(
+    folder.write("a.conllu", conll(TREEBANK));
+    folder.write(
         "parsed",
         conll("1 01 _ _ 01 _ 0 root\n2 UNK _ _ 0 _ 0 root"),
     );
@@ -159,36 +158,34 @@ fn restore_puts_the_parsers_arcs_into_the_original_and_repairs_roots() {
         column(&folder.ok("restore mate --original a.conllu"), 6),
         ["_", "2", "0"]
     );
+    folder.write("a.txt", "dog 's\n");
     assert_eq!(
-        column(
-            &folder
-                .write("a.txt", "dog 's\n")
-                .ok("restore parsed --original a.txt"),
-            1
-        ),
+        column(&folder.ok("restore parsed --original a.txt"), 1),
         ["dog", "'s"]
     );
     let plus = "# global.columns = ID FORM NER\n\n# c\n1-2\tdog's\t_\n1\tdog\tB\n2\t's\tO\n\n";
+    folder.write("a.conllup", plus);
     assert_eq!(
-        folder
-            .write("a.conllup", plus)
-            .ok("restore parsed --original a.conllup"),
-        "# global.columns = ID FORM NER HEAD DEPREL\n\n# c\n1-2\tdog's\t_\t_\t_\n1\tdog\tB\t0\troot\n2\t's\tO\t0\troot\n\n"
+        folder.ok("restore parsed --original a.conllup"),
+        "# global.columns = ID FORM NER HEAD DEPREL\n\n\
+         # c\n\
+         1-2\tdog's\t_\t_\t_\n\
+         1\tdog\tB\t0\troot\n\
+         2\t's\tO\t0\troot\n\n"
     );
     folder.fails("restore - --original -", &["standard input", "only once"]);
-    folder
-        .write("other", conll("1 cat _ _ _ _ 0 root\n2 's _ _ _ _ 1 x"))
-        .fails(
-            "restore other --original a.conllu",
-            &["sentence 1", "`cat`"],
-        );
-    folder
-        .write("cycle", conll("1 dog _ _ _ _ 2 a\n2 UNK _ _ _ _ 1 b"))
-        .fails(
-            "restore cycle --original a.conllu --single-root",
-            &["cycle:1:", "a cycle"],
-        );
-    folder.write("empty", "").fails(
+    folder.write("other", conll("1 cat _ _ _ _ 0 root\n2 's _ _ _ _ 1 x"));
+    folder.fails(
+        "restore other --original a.conllu",
+        &["sentence 1", "`cat`"],
+    );
+    folder.write("cycle", conll("1 dog _ _ _ _ 2 a\n2 UNK _ _ _ _ 1 b"));
+    folder.fails(
+        "restore cycle --original a.conllu --single-root",
+        &["cycle:1:", "a cycle"],
+    );
+    folder.write("empty", "");
+    folder.fails(
         "restore empty --original a.conllu -o out",
         &["sentence 1 is missing"],
     );

@@ -3,9 +3,21 @@
 use crate::support::{Folder, column, conll};
 
 const TAGS: &str = "--format brackets --step 'tags table=t.kin'";
-const EXPORT: &str = "%% a note\n#FORMAT 3\n#BOT ORIGIN\n0 x\n#EOT ORIGIN\n#BOS 1\nEis\t\tNN\tAcc.Sg\tOA\t500\nhat\tVAFIN\t--\tHD\t501 %% c\n\
-                      (\t$(\t--\t--\t0\nsie\tPPER\t--\tON-MOD\t501\tSB\t500\ngelegt\tVVPP\t--\tHD\t500\n.\t$.\t--\t--\t0\n\
-                      #500\tVP\t--\tOC\t501\n#501\tR-SIMPX\t--\t--\t0\n#EOS 1\n";
+const EXPORT: &str = "%% a note\n\
+     #FORMAT 3\n\
+     #BOT ORIGIN\n\
+     0 x\n\
+     #EOT ORIGIN\n\
+     #BOS 1\n\
+     Eis\t\tNN\tAcc.Sg\tOA\t500\n\
+     hat\tVAFIN\t--\tHD\t501 %% c\n\
+     (\t$(\t--\t--\t0\n\
+     sie\tPPER\t--\tON-MOD\t501\tSB\t500\n\
+     gelegt\tVVPP\t--\tHD\t500\n\
+     .\t$.\t--\t--\t0\n\
+     #500\tVP\t--\tOC\t501\n\
+     #501\tR-SIMPX\t--\t--\t0\n\
+     #EOS 1\n";
 
 fn folder() -> Folder {
     Folder::with_table(
@@ -16,8 +28,14 @@ fn folder() -> Folder {
 
 #[test]
 fn every_spread_of_a_tree_is_read_with_nothing_lost() {
-    let input = "%% a note :-)\n( (A x) (B y)) (S\n  (NP New York)\n  ($( -) ($(-X () (F f(x)))\n\n(())\n(S (NN-NK Eis) (-LRB- -LRB-))\n";
-    let expected = "%% a note :-)\n( (0 x) (0 y)) (S\n  (10 New York)\n  (PUNCT -) (PUNCT-X () (001 f(x)))\n\n(())\n(S (01-NK Eis) (PUNCT -LRB-))\n";
+    let input = "%% a note :-)\n\
+         ( (A x) (B y)) (S\n  (NP New York)\n  ($( -) ($(-X () (F f(x)))\n\n\
+         (())\n\
+         (S (NN-NK Eis) (-LRB- -LRB-))\n";
+    let expected = "%% a note :-)\n\
+         ( (0 x) (0 y)) (S\n  (10 New York)\n  (PUNCT -) (PUNCT-X () (001 f(x)))\n\n\
+         (())\n\
+         (S (01-NK Eis) (PUNCT -LRB-))\n";
     let folder = folder();
     assert_eq!(folder.apply(input, ""), input);
     assert_eq!(folder.apply(input, TAGS), expected);
@@ -59,15 +77,11 @@ fn a_bracket_is_found_in_either_spelling_and_the_formats_own_comes_first() {
 #[test]
 fn a_bracket_tag_is_scored_and_joined_like_any_other() {
     let folder = folder();
-    folder
-        .write("a.ptb", "(S (-LRB- -LRB-) ($( -) (NN Eis))")
-        .ok("apply a.ptb --for berkeley -o safe");
+    folder.write("a.ptb", "(S (-LRB- -LRB-) ($( -) (NN Eis))");
+    folder.ok("apply a.ptb --for berkeley -o safe");
     assert_eq!(folder.json("eval trees a.ptb safe")["tag_accuracy"], 100.0);
-    assert!(
-        folder
-            .ok(&format!("apply a.ptb {TAGS} --for udpipe"))
-            .contains("\t-LRB-~PUNCT\t")
-    );
+    let output = folder.ok(&format!("apply a.ptb {TAGS} --for udpipe"));
+    assert!(output.contains("\t-LRB-~PUNCT\t"));
 }
 
 #[test]
@@ -80,15 +94,13 @@ fn empty_elements_and_metadata_are_kept_and_neither_counted_nor_retagged() {
         "--step 'tags table=t.kin cluster-punct=true'",
     );
     assert_eq!(found, format!("( {silent} (111 *) (0 0) (0 *sigh*))\n"));
-    assert!(folder.both("count input -o c").1.starts_with("3 tokens"));
+    assert!(folder.messages("count input -o c").starts_with("3 tokens"));
 }
 
 #[test]
 fn markers_functions_and_prefixes_follow_their_options() {
-    let (folder, tree) = (
-        Folder::with_table("0\ta\n101\tb\n", ""),
-        "(S (A-X a) (B-Y b) (C c) (. .))",
-    );
+    let folder = Folder::with_table("0\ta\n101\tb\n", "");
+    let tree = "(S (A-X a) (B-Y b) (C c) (. .))";
     assert_eq!(
         folder.apply(tree, TAGS),
         "(S (0-X a) (101-Y b) (UNK c) (PUNCT .))\n"
@@ -110,10 +122,8 @@ fn markers_functions_and_prefixes_follow_their_options() {
 
 #[test]
 fn labels_get_a_hash_and_lose_their_inner_dashes() {
-    let (folder, tree) = (
-        Folder::new(),
-        "(R-SIMPX-OA (NX-ON-MOD (NN-HD a)) (NP-SBJ-1 (-LRB- -LRB-) (-NONE- *)))",
-    );
+    let folder = Folder::new();
+    let tree = "(R-SIMPX-OA (NX-ON-MOD (NN-HD a)) (NP-SBJ-1 (-LRB- -LRB-) (-NONE- *)))";
     let once = folder.apply(tree, "--step labels");
     assert_eq!(
         once,
@@ -145,9 +155,8 @@ fn a_broken_tree_is_named_by_where_it_began() {
             ["a.ptb:1:", "1000 levels"],
         ),
     ] {
-        folder
-            .write("a.ptb", text)
-            .fails("apply a.ptb -o out", &parts);
+        folder.write("a.ptb", text);
+        folder.fails("apply a.ptb -o out", &parts);
     }
 }
 
@@ -164,17 +173,14 @@ fn export_keeps_its_layout_and_loses_its_crossings_for_berkeley() {
     );
     assert_eq!(
         folder.apply(EXPORT, "--step labels --for berkeley"),
-        "(ROOT (VROOT (RSIMPX (NN#OA Eis) (VAFIN#HD hat) ($%28 -LRB-) (PPER#ONMOD sie) (VP#OC (VVPP#HD gelegt))) ($. .)))\n"
+        "(ROOT (VROOT (RSIMPX (NN#OA Eis) (VAFIN#HD hat) ($%28 -LRB-) (PPER#ONMOD sie) \
+         (VP#OC (VVPP#HD gelegt))) ($. .)))\n"
     );
-    folder
-        .write("a.export", EXPORT)
-        .ok("apply a.export --for berkeley -o safe");
-    assert!(
-        folder
-            .write("restored", folder.ok("restore safe --original a.export"))
-            .read("restored")
-            .contains("(VAFIN-HD hat) ($( -LRB-)")
-    );
+    folder.write("a.export", EXPORT);
+    folder.ok("apply a.export --for berkeley -o safe");
+    let restored = folder.ok("restore safe --original a.export");
+    assert!(restored.contains("(VAFIN-HD hat) ($( -LRB-)"));
+    folder.write("restored", restored);
     for parsed in ["safe", "restored"] {
         assert_eq!(
             folder.json(&format!("eval trees restored {parsed}"))["found"],
@@ -196,50 +202,34 @@ fn a_broken_export_sentence_is_named() {
         ("OC\t501", "OC\t777", "#777"),
         ("OC\t501", "OC\t500", "own ancestor"),
     ] {
-        folder
-            .write("a.export", EXPORT.replace(from, to))
-            .fails("apply a.export", &["a.export:6:", cause]);
+        folder.write("a.export", EXPORT.replace(from, to));
+        folder.fails("apply a.export", &["a.export:6:", cause]);
     }
 }
 
 #[test]
 fn an_aligned_file_supplies_lemmas_and_a_misalignment_names_the_sentence() {
     let folder = Folder::with_table("01\tdog\n10\t(\n", "--key lemma");
-    let (trees, lemmas) = (
-        "(S (N dogs) (-NONE- *))\n(())\n(S (N Dogs) (P -LRB-))\n",
-        conll("1 dogs dog N\n\n1 Dogs dog N\n2 ( ( P"),
-    );
-    folder
-        .write("a.ptb", trees.repeat(4000))
-        .write("a.conllu", lemmas.repeat(4000));
+    let trees = "(S (N dogs) (-NONE- *))\n(())\n(S (N Dogs) (P -LRB-))\n";
+    let lemmas = conll("1 dogs dog N\n\n1 Dogs dog N\n2 ( ( P");
+    folder.write("a.ptb", trees.repeat(4000));
+    folder.write("a.conllu", lemmas.repeat(4000));
     let command = "apply a.ptb --annotations a.conllu --step 'tags table=t.kin'";
-    assert!(
-        folder.ok(command)
-            == trees
-                .replace("(N ", "(01 ")
-                .replace("(P ", "(PUNCT ")
-                .repeat(4000)
-    );
-    assert_eq!(
-        column(
-            &folder.ok("apply a.ptb --annotations a.conllu --step suffix --for malt"),
-            5
-        )[0],
-        "Suffix=s"
-    );
+    let expected = trees.replace("(N ", "(01 ").replace("(P ", "(PUNCT ");
+    assert!(folder.ok(command) == expected.repeat(4000));
+    let output = folder.ok("apply a.ptb --annotations a.conllu --step suffix --for malt");
+    assert_eq!(column(&output, 5)[0], "Suffix=s");
     folder.fails(
         "apply a.ptb --step 'tags table=t.kin'",
         &["a.ptb:1:", "no LEMMA"],
     );
-    folder.write("a.ptb", trees).write(
+    folder.write("a.ptb", trees);
+    folder.write(
         "a.conllu",
         lemmas.replacen("\n\n", &format!("\n\n{}", conll("1 unparsed")), 1),
     );
-    assert!(
-        folder
-            .ok(command)
-            .ends_with("(())\n(S (01 Dogs) (PUNCT -LRB-))\n")
-    );
+    let output = folder.ok(command);
+    assert!(output.ends_with("(())\n(S (01 Dogs) (PUNCT -LRB-))\n"));
     for (text, parts) in [
         (
             lemmas.replace("Dogs", "Cats"),
@@ -251,8 +241,7 @@ fn an_aligned_file_supplies_lemmas_and_a_misalignment_names_the_sentence() {
             ["a.conllu:6", "sentence 3", "past the end"],
         ),
     ] {
-        folder
-            .write("a.conllu", text)
-            .fails(&format!("{command} -o out"), &parts);
+        folder.write("a.conllu", text);
+        folder.fails(&format!("{command} -o out"), &parts);
     }
 }

@@ -1,22 +1,21 @@
 //! A pipeline's version follows what it writes.
 
-use crate::support::{Folder, conll};
+use crate::support::daemon::Daemon;
+use crate::support::{Folder, conll, example_program};
 use std::collections::BTreeSet;
 
 fn folder() -> Folder {
     let folder = Folder::with_table("01\tdog\n10\tcat\n", "");
-    folder
-        .write("copy.kin", folder.bytes("t.kin"))
-        .write("a", conll("1 dog dog N"));
-    folder
-        .write("other.paths", "00\tdog\n11\tcat\n")
-        .ok("import other.paths -o other.kin");
+    folder.write("copy.kin", folder.bytes("t.kin"));
+    folder.write("a", conll("1 dog dog N"));
+    folder.write("other.paths", "00\tdog\n11\tcat\n");
+    folder.ok("import other.paths -o other.kin");
     folder.write("s.rhai", "0.set_feature(\"A\", 0.cluster);");
     folder
 }
 
 fn version(folder: &Folder, arguments: &str) -> String {
-    let messages = folder.both(&format!("apply a {arguments}")).1;
+    let messages = folder.messages(&format!("apply a {arguments}"));
     messages.split_once("pipeline ").unwrap().1[..16].to_owned()
 }
 
@@ -46,7 +45,8 @@ fn ways_of_asking_for_the_same_output_share_a_version_and_no_others_do() {
         &["--step 'feats table=t.kin' --for malt --untagged"],
         &[
             "--step 'feats table=t.kin' --for udpipe",
-            "--step 'feats table=t.kin column=misc' --step 'tags table=./t.kin unknown=0' --for udpipe",
+            "--step 'feats table=t.kin column=misc' --step 'tags table=./t.kin unknown=0' \
+             --for udpipe",
         ],
         &[
             "--step 'suffix rule=last'",
@@ -73,10 +73,11 @@ fn ways_of_asking_for_the_same_output_share_a_version_and_no_others_do() {
 #[test]
 fn a_plugin_s_version_follows_its_options_with_their_defaults() {
     let mut folder = folder();
-    folder.program = folder.program.with_file_name("examples/length_step");
+    folder.program = example_program("length_step");
     let [default, same, other] =
         ["", "most=10", "most=9"].map(|most| version(&folder, &format!("--step 'length {most}'")));
-    assert!(default == same && same != other);
+    assert!(default == same);
+    assert!(same != other);
 }
 
 #[test]
@@ -99,7 +100,7 @@ fn the_version_is_kept_in_the_companions_and_agrees_with_the_daemon_s() {
         "wordkin.toml",
         format!("tables.t.path = 'copy.kin'\n{pipeline}"),
     );
-    let daemon = crate::support::daemon::Daemon::start(&folder, "");
+    let daemon = Daemon::start(&folder, "");
     folder.ok(&format!(
         "apply a --server {} --expect-version {version} -o served",
         daemon.address
