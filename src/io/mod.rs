@@ -5,8 +5,10 @@ mod destination;
 mod draft;
 mod encoding;
 mod files;
+mod identity;
 mod newlines;
 mod output;
+mod ownership;
 mod source;
 mod text;
 
