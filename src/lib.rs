@@ -114,3 +114,8 @@ pub use table::Table;
 pub use train::{Brown, Exchange, KMeans, Word2vec};
 pub use vectors::Vectors;
 pub use words::Words;
+
+/// The example of the manual's page on the library runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -113,11 +113,6 @@ impl Query {
         (self.head | u64::from(self.tail_and_length)) & HIGH_BITS == 0
     }
 
-    #[inline(always)]
-    pub fn first_byte(&self) -> u8 {
-        self.head as u8
-    }
-
     /// Starts to fetch the slot that [`Query::find`] will read first.
     #[inline(always)]
     pub fn prefetch(&self, slots: &[Slot]) {

@@ -1,6 +1,7 @@
 //! Words that a key or another tool's file could confuse with others.
 
 use crate::support::{Folder, column, conll};
+use wordkin::Table;
 
 #[test]
 fn a_rule_for_morphology_that_never_applies_is_an_error() {
@@ -98,7 +99,9 @@ fn a_dotted_capital_i_has_one_lower_case_in_new_files_and_old_ones_answer_as_bef
         "0 1 0\n"
     );
     folder.ok("build brown old.counts --lowercase -k 2 -o again.kin");
-    assert_eq!(folder.bytes("again.kin"), folder.bytes("old.kin"));
+    let [again, old] = ["again.kin", "old.kin"].map(|name| Table::open(folder.path(name)).unwrap());
+    assert_eq!(again.provenance(), old.provenance());
+    assert!(again.entries().eq(old.entries()));
     let output = folder.ok("count old.counts a.txt --lowercase --to-ngrams");
     assert!(output.starts_with("için\t6\n"));
     let output = folder.ok("count old.counts old.counts --to-ngrams");

@@ -95,15 +95,15 @@ impl Resolver {
             },
         )?;
 
-        // An ASCII word is its own key, unless it has a placeholder or is a bracket's other spelling.
+        // An ASCII word is its own key, unless it has a placeholder or another spelling.
         let ascii_is_final = !(self.has_fallback() || key.placeholders);
-        let is_final = |query: &Query| {
-            ascii_is_final && query.is_ascii() && !matches!(query.first_byte(), b'-' | b'*')
+        let is_final = |query: &Query, token: usize| {
+            ascii_is_final && query.is_ascii() && !may_be_escaped(sentence.original_form(token))
         };
         for (query, token) in waiting.iter() {
             clusters[*token] = match index.answer(query, "", Match::Exact) {
                 Some(exact) => Some(exact.cluster),
-                None if is_final(query) => None,
+                None if is_final(query, *token) => None,
                 None => by_key(*token),
             };
         }
