@@ -214,31 +214,40 @@ fn a_missing_or_repeated_section_is_damage() {
     }
 }
 
+/// The file cut off at each of these places, and the file with a bit flipped there.
+fn damaged(whole: &[u8], step: usize) -> impl Iterator<Item = Vec<u8>> {
+    (0..whole.len()).step_by(step).flat_map(|place| {
+        let mut flipped = whole.to_vec();
+        flipped[place] ^= 1 << (place % 8);
+        [whole[..place].to_vec(), flipped]
+    })
+}
+
 #[test]
-fn a_cut_or_flipped_file_is_always_refused_by_name() {
+fn cut_or_flipped_bytes_are_always_refused() {
+    for whole in [V1_TABLE, V2_TABLE] {
+        assert!(damaged(whole, 1).all(|bytes| Table::from_bytes(&bytes).is_err()));
+    }
+    for whole in [V1_COUNTS, V2_COUNTS] {
+        assert!(damaged(whole, 1).all(|bytes| Counts::from_bytes(&bytes).is_err()));
+    }
+}
+
+#[test]
+fn each_way_to_open_a_file_refuses_a_damaged_one_by_name() {
     type Open = fn(&Path) -> Result<()>;
-    let open_table: Open = |path| Table::open(path).map(drop);
-    let map_table: Open = |path| Table::map(path).map(drop);
-    let open_counts: Open = |path| Counts::open(path).map(drop);
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("file");
-    for (whole, open) in [
-        (V1_TABLE, open_table),
-        (V2_TABLE, open_table),
-        (V2_TABLE, map_table),
-        (V1_COUNTS, open_counts),
-        (V2_COUNTS, open_counts),
-    ] {
-        std::fs::write(&path, whole).unwrap();
-        open(&path).unwrap();
-        for place in 0..whole.len() {
-            let mut flipped = whole.to_vec();
-            flipped[place] ^= 1 << (place % 8);
-            for damaged in [&whole[..place], &flipped] {
-                std::fs::write(&path, damaged).unwrap();
-                let error = open(&path).unwrap_err();
-                assert!(error.to_string().contains("file: this "), "{error}");
-            }
+    let opens: [(&[u8], Open); 3] = [
+        (V2_TABLE, |path| Table::open(path).map(drop)),
+        (V2_TABLE, |path| Table::map(path).map(drop)),
+        (V2_COUNTS, |path| Counts::open(path).map(drop)),
+    ];
+    for (whole, open) in opens {
+        let folder = tempfile::tempdir().unwrap();
+        for (number, bytes) in damaged(whole, 13).enumerate() {
+            let path = folder.path().join(format!("{number}.file"));
+            std::fs::write(&path, bytes).unwrap();
+            let error = open(&path).unwrap_err().to_string();
+            assert!(error.contains(".file: this "), "{error}");
         }
     }
 }
