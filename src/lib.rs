@@ -44,7 +44,7 @@
 //! | Choose what is clustered | [`Key`] |
 //! | Learn clusters | [`Brown`], [`Exchange`], or [`Word2vec`] and [`KMeans`] |
 //! | Find words in a table | [`Table`], [`table::Resolver`] |
-//! | Annotate sentences, text or files | [`Pipeline`], [`steps`], [`targets`], [`pipeline::Batch`] |
+//! | Annotate sentences or files | [`Pipeline`], [`steps`], [`targets`], [`pipeline::Batch`] |
 //! | Show progress, or cancel | [`progress`] |
 //! | Handle a failure | [`Error`] |
 //! | Add a step or a parser | [`transform`] |

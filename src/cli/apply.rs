@@ -30,7 +30,8 @@ pub struct Apply {
     /// Write what this parser needs
     #[arg(long = "for", value_name = TARGET)]
     target: Option<String>,
-    /// The parser uses no tags: accept input without them, and leave them out of input that has them
+    /// The parser uses no tags: accept input without them, and leave them out of input that has
+    /// them
     #[arg(long)]
     untagged: bool,
     /// A configuration with named tables and pipelines

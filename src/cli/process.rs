@@ -8,7 +8,8 @@ pub fn set_threads(threads: usize) -> Result<()> {
     Ok(pool.build_global().map_err(std::io::Error::other)?)
 }
 
-/// Address space that the allocator reserves ahead counts against `ulimit`, and may not suit the job.
+/// Address space that the allocator reserves ahead counts against `ulimit`, and may not suit the
+/// job.
 #[cfg(feature = "allocator")]
 pub fn fit_allocator_to_limits() {
     if crate::memory::ProcessLimit::tightest().is_some() {

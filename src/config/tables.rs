@@ -20,7 +20,8 @@ pub(crate) struct OpenTables<'a> {
 }
 
 impl Config {
-    /// Opens tables in a run that has these files. None of its outputs may be a file that this reads.
+    /// Opens tables in a run that has these files. None of its outputs may be a file that this
+    /// reads.
     pub(crate) fn tables_among(&self, mut files: Files) -> Result<OpenTables<'_>> {
         if let Some(path) = &self.path {
             files.read(path)?;

@@ -70,7 +70,8 @@ impl<'a> Encoder<'a> {
             |spelling| self.spellings.push(spelling, block, numbers),
         )?;
         self.usage.watch(sentence);
-        // A chunk's first sentence may be the end of a long line whose words were in the last chunk.
+        // A chunk's first sentence may be the end of a long line whose words were in the last
+        // chunk.
         let may_have_words = numbers.len() > start || start == 0;
         if may_have_words && !sentence.is_unfinished() {
             ends.push(numbers.len());

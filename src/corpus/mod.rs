@@ -81,7 +81,8 @@ impl<'a> Corpus<'a> {
         Self { is_stream, ..self }
     }
 
-    /// Says whether this is only a shard or a sample, to which a rule for morphology need not apply.
+    /// Says whether this is only a shard or a sample, to which a rule for morphology need not
+    /// apply.
     pub fn sample(self, is_sample: bool) -> Self {
         Self { is_sample, ..self }
     }

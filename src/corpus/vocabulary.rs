@@ -85,7 +85,8 @@ impl Tally {
         }
     }
 
-    /// The vocabulary, and for each old number the new one: [`BOUNDARY`], or the word's rank from 1.
+    /// The vocabulary, and for each old number the new one: [`BOUNDARY`], or the word's rank from
+    /// 1.
     pub fn ranked(self) -> (Vocabulary, Vec<u32>) {
         let words = self.words.into_words();
         let rank = |(index, word)| Ranked {

@@ -238,7 +238,8 @@ impl FileKind {
     fn how_to_make(self) -> &'static str {
         match self {
             Self::Table => {
-                "make one with `wordkin build`, or from another tool's clusters with `wordkin import`"
+                "make one with `wordkin build`, \
+                 or from another tool's clusters with `wordkin import`"
             }
             Self::Counts => "make one with `wordkin count`",
         }

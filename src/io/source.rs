@@ -115,7 +115,8 @@ impl Source {
         }
     }
 
-    /// Whether the source can be read a second time. A missing file is left for its reader to report.
+    /// Whether the source can be read a second time. A missing file is left for its reader to
+    /// report.
     pub(crate) fn can_reopen(&self) -> bool {
         !matches!(self.length(), Ok(None))
     }

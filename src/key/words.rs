@@ -35,7 +35,8 @@ impl Key {
         }
     }
 
-    /// Brings another tool's words into this key's case and placeholders, so that look-ups find them.
+    /// Brings another tool's words into this key's case and placeholders, so that look-ups find
+    /// them.
     ///
     /// Returns the keys, and for each the index of its word. Where several words have one key, that
     /// is the word which equals the key, or else the first.
@@ -88,7 +89,8 @@ impl Key {
         }
     }
 
-    /// Whether this text is surely a tag or morphology, if it stands behind a word's last underscore.
+    /// Whether this text is surely a tag or morphology, if it stands behind a word's last
+    /// underscore.
     pub(crate) fn is_usual_attachment(&self, text: &str) -> bool {
         self.unit != Unit::LemmaMorph || morphology::has_usual_values(text)
     }

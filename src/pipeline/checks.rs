@@ -48,7 +48,8 @@ impl Pipeline {
     }
 
     fn has_tags(&self, sentence: &Sentence) -> bool {
-        // Tags cannot change the parse of one word. Plain text is refused even so, since it has none.
+        // Tags cannot change the parse of one word. Plain text is refused even so, since it has
+        // none.
         if sentence.len() == 1 && sentence.layout().syntax != Syntax::Spaces {
             return true;
         }

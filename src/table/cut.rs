@@ -28,7 +28,8 @@ impl Table {
         })
     }
 
-    /// Bit-strings go in the order of the tree, and class numbers by their length and then their digits.
+    /// Bit-strings go in the order of the tree, and class numbers by their length and then their
+    /// digits.
     fn sort_key<'a>(&self, label: &'a str) -> (usize, &'a str) {
         let length = if self.has_paths() { 0 } else { label.len() };
         (length, label)

@@ -13,7 +13,8 @@ use std::io::Write;
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum ExportFormat {
-    /// Bits, word and count, with tabs: wcluster, OpenNLP, CogComp, ark-tweet-nlp, Stanford terryKoo
+    /// Bits, word and count, with tabs: wcluster, OpenNLP, CogComp, ark-tweet-nlp, Stanford
+    /// terryKoo
     #[strum(to_string = "paths", serialize = "wcluster")]
     Paths,
     /// Bits and word, with a tab: Mate's -cluster

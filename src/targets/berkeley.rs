@@ -1,4 +1,5 @@
-//! Trees and input for the Berkeley parser, which cuts, drops or crashes on much that treebanks hold.
+//! Trees and input for the Berkeley parser, which cuts, drops or crashes on much that treebanks
+//! hold.
 
 use super::rewrite;
 use wordkin::escape::{as_leaf, push_escaped, push_in_tree};

@@ -1,7 +1,8 @@
 //! The methods that learn clusters and vectors.
 //!
 //! Each is a value that holds its options, and has a method `fit`. The result depends only on the
-//! input and the options, and not on the number of threads, which are those of the current rayon pool.
+//! input and the options, and not on the number of threads, which are those of the current rayon
+//! pool.
 
 mod bigram_input;
 mod brown;

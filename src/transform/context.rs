@@ -41,7 +41,8 @@ impl Context {
     /// Each token's cluster, or `None` where the table lacks the word.
     ///
     /// Keys come from the sentence as it was read, whatever earlier steps have changed. A table is
-    /// searched once a sentence however many steps ask, and that search counts towards the coverage.
+    /// searched once a sentence however many steps ask, and that search counts towards the
+    /// coverage.
     #[inline]
     pub fn clusters(&mut self, lookup: &Lookup, sentence: &Sentence) -> Result<&[Option<u32>]> {
         Ok(self.resolutions(lookup, sentence)?.clusters())

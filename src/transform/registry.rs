@@ -18,7 +18,8 @@ struct Plugin {
 
 /// Steps and targets by name.
 ///
-/// Pass one to `cli::main` to have them in the command line and the daemon. The default one is empty.
+/// Pass one to `cli::main` to have them in the command line and the daemon. The default one is
+/// empty.
 #[derive(Clone, Default)]
 pub struct Registry {
     steps: BTreeMap<&'static str, Plugin>,

@@ -60,7 +60,8 @@ impl Companions {
         Ok(self.open.len())
     }
 
-    /// Takes whole sentences as the output got them, and empties their part of each growing companion.
+    /// Takes whole sentences as the output got them, and empties their part of each growing
+    /// companion.
     pub fn add(&mut self, written: &str, parts: &mut [String]) -> Result<()> {
         if let (Some(_), Some(target)) = (&self.main, &self.target) {
             target.revise(&mut self.fixed, written);

@@ -1,4 +1,5 @@
-//! Brown clustering in Liang's windowed form: add the next word, and merge the cheapest of all pairs.
+//! Brown clustering in Liang's windowed form: add the next word, and merge the cheapest of all
+//! pairs.
 //!
 //! The result is exact, but almost no pair is ever computed. A new word is screened against all
 //! clusters in `f32`, and close candidates are settled in `f64`. Two old clusters are rarely the

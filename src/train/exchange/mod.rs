@@ -133,7 +133,8 @@ impl Exchange {
         self.fit_with_passes(counts, |_| Ok(()))
     }
 
-    /// Like [`Exchange::fit`], and calls `after_pass` after each pass. An error from it ends the run.
+    /// Like [`Exchange::fit`], and calls `after_pass` after each pass. An error from it ends the
+    /// run.
     pub fn fit_with_passes(
         &self,
         counts: impl Borrow<Counts>,

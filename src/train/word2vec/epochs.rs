@@ -74,7 +74,8 @@ impl Word2vec {
         rows
     }
 
-    /// For each number in the spool, its row and word2vec's chance of keeping it, out of [`ALWAYS`].
+    /// For each number in the spool, its row and word2vec's chance of keeping it, out of
+    /// [`ALWAYS`].
     fn sampling(&self, counts: &[u64], ranks: &[u32]) -> Vec<(u32, u32)> {
         let threshold = self.sample * counts.iter().sum::<u64>() as f64;
         let chance = |&count: &u64| match threshold / count as f64 {
