@@ -4,8 +4,8 @@ use super::Key;
 
 /// Each placeholder and the words that it stands for. The first pattern that matches decides.
 ///
-/// The report's script runs these, so they keep to the syntax that the `regex` crate shares with JavaScript's
-/// `u` mode. [`placeholder`] is the fast version, and a test holds it to them.
+/// The report's script runs these, so they keep to the syntax that the `regex` crate shares with
+/// JavaScript's `u` mode. [`placeholder`] is the fast version, and a test holds it to them.
 const PATTERNS: [(&str, &str); 7] = [
     (
         "<url>",
@@ -34,8 +34,15 @@ const PATTERNS: [(&str, &str); 7] = [
     ),
 ];
 
+const URL_PREFIXES: [&str; 4] = ["http://", "https://", "ftp://", "www."];
+const DATE_SEPARATORS: [char; 3] = ['-', '/', '.'];
+/// What may stand before a number's first digit: a sign, or the point of `.5`.
+const NUMBER_PREFIXES: [char; 4] = ['+', '-', '−', '.'];
+/// What may stand between digits: decimal marks, a fraction's slash and thousands separators.
+const DIGIT_SEPARATORS: [char; 7] = ['.', ',', '/', '\'', ' ', '\u{a0}', '\u{202f}'];
+
 impl Key {
-    /// The placeholders that this key uses, each with a regular expression. The first that matches decides.
+    /// This key's placeholders, each with a regular expression. The first that matches decides.
     pub(crate) fn placeholder_patterns(&self) -> &'static [(&'static str, &'static str)] {
         if self.placeholders { &PATTERNS } else { &[] }
     }
@@ -43,50 +50,76 @@ impl Key {
 
 /// The placeholder for a number, date, time, URL or e-mail address.
 pub(crate) fn placeholder(word: &str) -> Option<&'static str> {
+    // Most words are plain letters, and need none of the other checks.
     if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        None
+    } else if is_url(word) {
+        Some("<url>")
+    } else if let Some((user, host)) = word.split_once('@') {
+        is_email(user, host).then_some("<email>")
+    } else if is_date(word) {
+        Some("<date>")
+    } else if is_time(word) {
+        Some("<time>")
+    } else if is_number(word) {
+        Some("<num>")
+    } else {
+        None
+    }
+}
+
+fn is_url(word: &str) -> bool {
+    URL_PREFIXES.iter().any(|prefix| {
+        word.split_at_checked(prefix.len())
+            .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(prefix) && !rest.is_empty())
+    })
+}
+
+fn is_email(user: &str, host: &str) -> bool {
+    !user.is_empty() && host.contains('.') && host.split('.').all(is_domain_label)
+}
+
+fn is_domain_label(label: &str) -> bool {
+    !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-')
+}
+
+/// A year of four digits may come first or last, and one of two digits only last.
+fn is_date(word: &str) -> bool {
+    DATE_SEPARATORS
+        .into_iter()
+        .filter_map(|separator| digit_group_lengths(word, separator))
+        .any(|lengths| matches!(lengths[..], [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4]))
+}
+
+/// A time has hours and minutes, and may have seconds.
+fn is_time(word: &str) -> bool {
+    let lengths = digit_group_lengths(word, ':');
+    matches!(lengths.as_deref(), Some([1..=2, 2] | [1..=2, 2, 2]))
+}
+
+fn is_number(word: &str) -> bool {
+    let unsigned = word.trim_start_matches(NUMBER_PREFIXES);
+    // Many languages end an ordinal with a full stop.
+    let cardinal = unsigned.strip_suffix('.').unwrap_or(unsigned);
+    cardinal.split(DIGIT_SEPARATORS).all(is_digits)
+}
+
+/// The lengths of the groups of digits between separators, such as 4, 2 and 2 for `2024-01-31`.
+///
+/// Full stops at the end are ignored. A word that has no separator, or a group that is not all
+/// digits, gives `None`.
+fn digit_group_lengths(word: &str, separator: char) -> Option<Vec<usize>> {
+    if !word.contains(separator) {
         return None;
     }
-    let begins = |start: &str| {
-        word.get(..start.len())
-            .is_some_and(|head| head.eq_ignore_ascii_case(start))
-    };
-    if ["http://", "https://", "ftp://", "www."]
-        .iter()
-        .any(|start| begins(start) && word.len() > start.len())
-    {
-        return Some("<url>");
-    }
-    if let Some((user, host)) = word.split_once('@') {
-        let is_label = |label: &str| {
-            !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-')
-        };
-        return (!user.is_empty() && host.contains('.') && host.split('.').all(is_label))
-            .then_some("<email>");
-    }
-    let is_digits =
-        |group: &str| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit());
-    let lengths = |separator: char| -> Option<Vec<usize>> {
-        let groups = word.trim_end_matches('.').split(separator);
-        word.contains(separator).then(|| {
-            groups
-                .map(|group| is_digits(group).then_some(group.len()))
-                .collect()
-        })?
-    };
-    let is_date =
-        |lengths: Vec<usize>| matches!(lengths[..], [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4]);
-    let unsigned = word.trim_start_matches(['+', '-', '−', '.']);
-    let unsigned = unsigned.strip_suffix('.').unwrap_or(unsigned);
-    if ['-', '/', '.'].into_iter().filter_map(lengths).any(is_date) {
-        Some("<date>")
-    } else if matches!(lengths(':').as_deref(), Some([1..=2, 2] | [1..=2, 2, 2])) {
-        Some("<time>")
-    } else {
-        unsigned
-            .split(['.', ',', '/', '\'', ' ', '\u{a0}', '\u{202f}'])
-            .all(is_digits)
-            .then_some("<num>")
-    }
+    word.trim_end_matches('.')
+        .split(separator)
+        .map(|group| is_digits(group).then_some(group.len()))
+        .collect()
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -120,7 +153,8 @@ mod tests {
         static SET: LazyLock<RegexSet> =
             LazyLock::new(|| RegexSet::new(PATTERNS.map(|(_, pattern)| pattern)).unwrap());
         let first = SET.matches(word).into_iter().next()?;
-        Some(PATTERNS[first].0)
+        let (placeholder, _) = PATTERNS[first];
+        Some(placeholder)
     }
 
     /// Up to `most` of the pieces in a row.
@@ -128,19 +162,30 @@ mod tests {
         prop::collection::vec(select(pieces), 0..=most).prop_map(|pieces| pieces.concat())
     }
 
-    /// Random strings would almost never be dates or addresses, so these are built to be hits and near misses.
-    fn words() -> impl Strategy<Value = String> {
+    /// Groups of digits with one kind of separator.
+    fn numbers() -> impl Strategy<Value = String> {
         let groups = prop::collection::vec(select(DIGITS), 1..=4);
-        let number =
-            (groups, select(SEPARATORS)).prop_map(|(groups, separator)| groups.join(separator));
-        let number = number.boxed();
-        let mixed = (number.clone(), select(SEPARATORS), select(DIGITS))
-            .prop_map(|(number, separator, last)| format!("{number}{separator}{last}"));
-        let url = (select(SCHEMES), run_of(NAMES, 2))
-            .prop_map(|(scheme, rest)| format!("{scheme}{rest}"));
-        let email = (run_of(NAMES, 2), run_of(NAMES, 2), run_of(NAMES, 3))
-            .prop_map(|(user, host, domain)| format!("{user}@{host}.{domain}"));
-        let core = prop_oneof![5 => number, 2 => mixed, 1 => url, 2 => email];
+        (groups, select(SEPARATORS)).prop_map(|(groups, separator)| groups.join(separator))
+    }
+
+    /// Groups of digits whose last separator may differ from the others.
+    fn mixed_numbers() -> impl Strategy<Value = String> {
+        (numbers(), select(SEPARATORS), select(DIGITS))
+            .prop_map(|(number, separator, last)| format!("{number}{separator}{last}"))
+    }
+
+    fn urls() -> impl Strategy<Value = String> {
+        (select(SCHEMES), run_of(NAMES, 2)).prop_map(|(scheme, rest)| format!("{scheme}{rest}"))
+    }
+
+    fn emails() -> impl Strategy<Value = String> {
+        (run_of(NAMES, 2), run_of(NAMES, 2), run_of(NAMES, 3))
+            .prop_map(|(user, host, domain)| format!("{user}@{host}.{domain}"))
+    }
+
+    /// Matches and near misses. Random strings would almost never be dates or addresses.
+    fn words() -> impl Strategy<Value = String> {
+        let core = prop_oneof![5 => numbers(), 2 => mixed_numbers(), 1 => urls(), 2 => emails()];
         let edge = || prop_oneof![Just(String::new()), run_of(EDGES, 2)];
         (edge(), core, edge()).prop_map(|(before, core, after)| format!("{before}{core}{after}"))
     }
@@ -153,43 +198,25 @@ mod tests {
         }
     }
 
+    #[track_caller]
+    fn assert_all_give(expected: Option<&str>, words: &[&str]) {
+        for word in words {
+            assert_eq!(placeholder(word), expected, "{word}");
+            assert_eq!(by_patterns(word), expected, "{word}");
+        }
+    }
+
     #[test]
     fn each_kind_is_told_from_words() {
-        for (expected, words) in [
-            (
-                Some("<num>"),
-                &[
-                    "7",
-                    "-3.5",
-                    "1,000,000",
-                    "10 000",
-                    "3/4",
-                    "12.",
-                    ".5",
-                    "1.000.000",
-                ][..],
-            ),
-            (
-                Some("<date>"),
-                &["2024-01-31", "31.1.2024", "01/31/24", "2024.01.31."],
-            ),
-            (Some("<time>"), &["9:05", "23:59:59"]),
-            (
-                Some("<url>"),
-                &["https://example.org/a@b.c", "WWW.example.org"],
-            ),
-            (Some("<email>"), &["a.b@example.org"]),
-            (
-                None,
-                &[
-                    "B52", "-", "...", "@home", "a@b", "www.", "3:2", "1990s", "é",
-                ],
-            ),
-        ] {
-            for word in words {
-                assert_eq!(placeholder(word), expected, "{word}");
-                assert_eq!(by_patterns(word), expected, "{word}");
-            }
-        }
+        assert_all_give(Some("<num>"), &["7", "-3.5", "3/4", "12.", ".5"]);
+        assert_all_give(Some("<num>"), &["1,000,000", "10 000", "1.000.000"]);
+        assert_all_give(Some("<date>"), &["2024-01-31", "2024.01.31."]);
+        assert_all_give(Some("<date>"), &["31.1.2024", "01/31/24"]);
+        assert_all_give(Some("<time>"), &["9:05", "23:59:59"]);
+        assert_all_give(Some("<url>"), &["https://example.org/a@b.c"]);
+        assert_all_give(Some("<url>"), &["WWW.example.org"]);
+        assert_all_give(Some("<email>"), &["a.b@example.org"]);
+        assert_all_give(None, &["B52", "-", "...", "3:2", "1990s", "é"]);
+        assert_all_give(None, &["@home", "a@b", "www."]);
     }
 }

@@ -7,6 +7,15 @@ use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
+/// The number of letters that the rule `last` takes if it names none.
+const DEFAULT_LETTERS: u8 = 3;
+/// The fewest characters of a stem that is not the whole lemma.
+const SHORTEST_STEM: usize = 2;
+/// German participles put this before the stem, as in `gemacht`.
+const PARTICIPLE_PREFIX: &str = "ge";
+/// These may stand between a stem and its suffix, as in `EU-ban`, and belong to neither.
+const SUFFIX_SEPARATORS: [char; 3] = ['-', '\'', '’'];
+
 /// Where a word's suffix begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,7 +41,7 @@ impl SuffixRule {
         self.push_suffix_with(sentence, token, true, out)
     }
 
-    /// See [`Key::plain_i`](super::Key::plain_i).
+    /// Appends a token's suffix, with `İ` treated as [`Key::plain_i`](super::Key::plain_i) says.
     #[inline]
     pub(super) fn push_suffix_with(
         self,
@@ -47,56 +56,82 @@ impl SuffixRule {
         }
         let form = plain_form(sentence, token);
         let form = nfc(&form);
-        let suffix = self.split(&form, &nfc(lemma.unwrap_or_default()));
+        let lemma = nfc(lemma.unwrap_or_default());
+        let suffix = self.suffix_of(&form, &lemma);
         push_lowercase_with(suffix, plain_i, out);
         !suffix.is_empty()
     }
 
+    /// The suffix, which is empty if the form has none.
     #[inline]
-    fn split<'a>(self, form: &'a str, lemma: &str) -> &'a str {
-        let rest = match self {
-            Self::Stem => after_stem(form, lemma).or_else(|| {
-                let (prefix, rest) = form.split_at_checked(2)?;
-                prefix
-                    .eq_ignore_ascii_case("ge")
-                    .then(|| after_stem(rest, lemma))?
-            }),
-            Self::Length => form
-                .char_indices()
-                .nth(lemma.chars().count())
-                .map(|(start, _)| &form[start..]),
-            Self::Last(count) => {
-                let letters = form
-                    .char_indices()
-                    .rev()
-                    .take_while(|&(_, c)| c.is_alphabetic() || is_combining_mark(c));
-                letters
-                    .take(count.into())
-                    .last()
-                    .map(|(start, _)| &form[start..])
-            }
+    fn suffix_of<'a>(self, form: &'a str, lemma: &str) -> &'a str {
+        let ending = match self {
+            Self::Stem => after_stem(form, lemma).or_else(|| after_participle_stem(form, lemma)),
+            Self::Length => after_characters(form, lemma.chars().count()),
+            Self::Last(count) => last_letters(form, count.into()),
         };
-        let rest = rest.unwrap_or_default();
-        rest.strip_prefix(['-', '\'', '’']).unwrap_or(rest)
+        let ending = ending.unwrap_or_default();
+        ending.strip_prefix(SUFFIX_SEPARATORS).unwrap_or(ending)
     }
 }
 
-/// The form past its stem: the whole lemma, or at least two characters and half of it.
+/// What follows the stem, which is the start that a form shares with its lemma.
+///
+/// A stem must be the whole lemma, or at least half of it and [`SHORTEST_STEM`] characters.
 #[inline]
 fn after_stem<'a>(form: &'a str, lemma: &str) -> Option<&'a str> {
-    let (mut rest, mut shared, mut length) = (form, 0, 0);
+    let mut rest = form;
+    let mut stem_length = 0;
+    let mut lemma_length = 0;
     for letter in lemma.chars() {
-        let mut ahead = rest.chars();
-        let next = ahead.next().filter(|_| shared == length);
-        if next.is_some_and(|next| next == letter || fold(next) == fold(letter)) {
-            (rest, shared) = (ahead.as_str(), shared + 1);
+        let all_matched = stem_length == lemma_length;
+        if all_matched && let Some(after) = strip_letter(rest, letter) {
+            rest = after;
+            stem_length += 1;
         } else if matches!(letter, '+' | '#') {
-            // These mark the joints of a compound.
+            // These mark the joints of a compound, as in `meg+néz`, and do not count as letters.
             continue;
         }
-        length += 1;
+        lemma_length += 1;
     }
-    (shared > 0 && (shared == length || (shared >= 2 && 2 * shared >= length))).then_some(rest)
+    let is_whole_lemma = stem_length > 0 && stem_length == lemma_length;
+    let is_long_enough = stem_length >= SHORTEST_STEM && 2 * stem_length >= lemma_length;
+    (is_whole_lemma || is_long_enough).then_some(rest)
+}
+
+#[inline]
+fn after_participle_stem<'a>(form: &'a str, lemma: &str) -> Option<&'a str> {
+    let (prefix, rest) = form.split_at_checked(PARTICIPLE_PREFIX.len())?;
+    if !prefix.eq_ignore_ascii_case(PARTICIPLE_PREFIX) {
+        return None;
+    }
+    after_stem(rest, lemma)
+}
+
+#[inline]
+fn after_characters(form: &str, count: usize) -> Option<&str> {
+    let (start, _) = form.char_indices().nth(count)?;
+    Some(&form[start..])
+}
+
+/// Up to `count` of the letters that a form ends in. A combining mark counts as a letter.
+#[inline]
+fn last_letters(form: &str, count: usize) -> Option<&str> {
+    let letters = form
+        .char_indices()
+        .rev()
+        .take_while(|&(_, c)| c.is_alphabetic() || is_combining_mark(c));
+    let (start, _) = letters.take(count).last()?;
+    Some(&form[start..])
+}
+
+/// The text behind its first character, if that is `letter` but for case and diacritics.
+#[inline]
+fn strip_letter(text: &str, letter: char) -> Option<&str> {
+    let mut characters = text.chars();
+    let first = characters.next()?;
+    let is_same = first == letter || fold(first) == fold(letter);
+    is_same.then_some(characters.as_str())
 }
 
 /// A letter without its case and diacritics.
@@ -106,25 +141,31 @@ fn fold(letter: char) -> char {
         return letter.to_ascii_lowercase();
     }
     let mut base = None;
-    // A Hangul syllable falls into several letters, and must stay whole.
-    decompose_canonical(letter, |part| match base {
-        None => base = Some(part),
-        Some(_) if is_combining_mark(part) => {}
-        Some(_) => base = Some(letter),
+    decompose_canonical(letter, |part| {
+        if base.is_none() {
+            base = Some(part);
+        } else if !is_combining_mark(part) {
+            // A Hangul syllable decomposes into several letters, and must stay whole.
+            base = Some(letter);
+        }
     });
-    base.and_then(|base| base.to_lowercase().next())
-        .unwrap_or(letter)
+    let lowercase = base.and_then(|base| base.to_lowercase().next());
+    lowercase.unwrap_or(letter)
 }
 
 impl FromStr for SuffixRule {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match (name, name.strip_prefix("last").map(str::parse)) {
-            ("stem", _) => Ok(Self::Stem),
-            ("length", _) => Ok(Self::Length),
-            ("last", _) => Ok(Self::Last(3)),
-            (_, Some(Ok(count @ 1..))) => Ok(Self::Last(count)),
+        if let Some(digits) = name.strip_prefix("last")
+            && let Ok(count @ 1..) = digits.parse()
+        {
+            return Ok(Self::Last(count));
+        }
+        match name {
+            "stem" => Ok(Self::Stem),
+            "length" => Ok(Self::Length),
+            "last" => Ok(Self::Last(DEFAULT_LETTERS)),
             _ => Err(invalid!(
                 "the rules are stem, length, last (three letters) and lastN, as in last2"
             )),
@@ -168,7 +209,7 @@ mod tests {
             (Last(3), "1990s", "", "s"),
             (Last(3), "?", "", ""),
         ] {
-            assert_eq!(rule.split(form, lemma), suffix, "{form}");
+            assert_eq!(rule.suffix_of(form, lemma), suffix, "{form}");
         }
     }
 }
