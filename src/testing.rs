@@ -2,7 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-/// Property tests that make the same cases on every run.
+/// Settings for a property test that tries the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -12,10 +12,11 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// Runs `work` in a pool of this many threads, however many cores there are.
 pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new()
+    let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
-        .unwrap()
-        .install(work)
+        .unwrap();
+    pool.install(work)
 }
