@@ -6,7 +6,6 @@ mod cut;
 mod export;
 mod file;
 mod import;
-mod misfits;
 mod resolver;
 mod tree;
 

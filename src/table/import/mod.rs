@@ -1,6 +1,7 @@
 //! Reads other tools' clusters.
 
 mod line;
+mod plausibility;
 mod rows;
 
 use super::{Clustering, Labels, Method, Provenance, Table};

@@ -2,8 +2,8 @@
 
 use super::ImportFormat;
 use super::line::{self, Fields};
+use super::plausibility::{ensure_classes, ensure_whole_paths, is_bit_string};
 use crate::error::excerpt;
-use crate::table::misfits::{ensure_classes, ensure_whole_paths, is_bit_string};
 use crate::words::Words;
 use crate::{Error, Locate, Place, Result, Source, invalid};
 use std::cmp::Reverse;
