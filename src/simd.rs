@@ -1,6 +1,6 @@
 //! Chooses the vector instructions. Each kernel is written once, and compiled for every set.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 use std::sync::LazyLock;
 
 /// The instructions that `WORDKIN_SIMD` names if the processor has them, and otherwise its widest.
@@ -23,11 +23,19 @@ fn choose_level() -> Level {
 /// The instruction sets that this processor has, under their names in `WORDKIN_SIMD`.
 fn named_levels() -> Vec<(&'static str, Level)> {
     let mut levels = vec![("baseline", Level::baseline()), ("best", Level::new())];
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = Level::new().as_avx2() {
-        levels.push(("avx2", avx2.level()));
-    }
+    levels.extend(avx2().map(|level| ("avx2", level)));
     levels
+}
+
+#[cfg(target_arch = "x86_64")]
+fn avx2() -> Option<Level> {
+    use fearless_simd::Simd;
+    Some(Level::new().as_avx2()?.level())
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn avx2() -> Option<Level> {
+    None
 }
 
 #[cfg(test)]
@@ -43,6 +51,12 @@ pub(crate) fn prefetch<T>(value: *const T) {
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(value.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults, and has no effect that a program can see.
+    unsafe {
+        let address = value.addr();
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = value;
 }

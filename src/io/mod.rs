@@ -9,6 +9,7 @@ mod identity;
 mod newlines;
 mod output;
 mod ownership;
+mod sink;
 mod source;
 mod text;
 

@@ -3,8 +3,8 @@
 use super::Files;
 use super::compression::{Encoder, encoder};
 use super::draft::Draft;
-use crate::Error;
-use crate::{Locate, Place, Result};
+use super::sink::Sink;
+use crate::{Error, Locate, Place, Result};
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::Xxh3;
 ///
 /// A name that ends in `.gz`, `.zst`, `.xz` or `.bz2` is compressed.
 pub struct Output {
-    writer: Box<dyn Encoder<BufWriter<File>>>,
+    writer: Box<dyn Encoder<BufWriter<Sink>>>,
     draft: Option<Draft>,
     place: Place,
     /// The hash of what has been written, which is kept only if the user did not name the file.
@@ -30,7 +30,7 @@ impl Output {
         name: Option<&Path>,
         place: Place,
     ) -> Result<Self> {
-        let buffered = BufWriter::with_capacity(1 << 16, file);
+        let buffered = BufWriter::with_capacity(1 << 16, Sink::new(file));
         let writer = encoder(name, buffered).at(&place)?;
         Ok(Self {
             writer,
@@ -85,12 +85,11 @@ impl Output {
     fn finish(self) -> Result<Option<Draft>> {
         self.ensure_nothing_is_lost()?;
         let buffered = self.writer.finish()?;
-        let file = buffered.into_inner().map_err(io::Error::from)?;
+        let mut sink = buffered.into_inner().map_err(io::Error::from)?;
+        sink.flush()?;
         // Only a file that takes another's place can lose data in a crash.
-        if self
-            .draft
-            .as_ref()
-            .is_some_and(|draft| draft.target.exists())
+        if let (Sink::File(file), Some(draft)) = (&sink, &self.draft)
+            && draft.target.exists()
         {
             file.sync_all()?;
         }
