@@ -63,6 +63,13 @@
 //! | `cli` | The command line, as `cli::main` and as the program |
 //! | `allocator` | mimalloc as the program's allocator |
 
+// Some private items serve only the command line or the daemon. The full build checks for unused
+// ones.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "server")),
+    allow(dead_code, unused_imports)
+)]
+
 // The built-in steps and targets import from `wordkin`, as those of another crate do.
 extern crate self as wordkin;
 

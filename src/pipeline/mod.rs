@@ -9,10 +9,8 @@ mod worker;
 
 pub use batch::Batch;
 pub use builder::PipelineBuilder;
-#[cfg(feature = "server")]
 pub(crate) use companions::Companions;
 pub use summary::{Summary, TableCoverage};
-#[cfg(feature = "server")]
 pub(crate) use worker::Rendered;
 pub use worker::Worker;
 

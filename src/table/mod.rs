@@ -153,7 +153,6 @@ impl Table {
     }
 
     /// A handle that finds this table again for as long as anything else holds it.
-    #[cfg(feature = "server")]
     pub(crate) fn downgrade(&self) -> WeakTable {
         WeakTable(Arc::downgrade(&self.0))
     }
@@ -170,11 +169,9 @@ impl fmt::Debug for Table {
     }
 }
 
-#[cfg(feature = "server")]
 #[derive(Default)]
 pub(crate) struct WeakTable(std::sync::Weak<Contents>);
 
-#[cfg(feature = "server")]
 impl WeakTable {
     pub fn upgrade(&self) -> Option<Table> {
         self.0.upgrade().map(Table)
