@@ -9,49 +9,30 @@ const COLUMNS: [Column; 4] = [Column::Lemma, Column::Upos, Column::Xpos, Column:
 /// An annotation file, read as far as the treebank has been.
 pub(crate) struct Annotations {
     reader: Reader,
-    /// Trees with no words since the last match. The file may or may not have a sentence for each.
-    wordless: usize,
-}
-
-/// The annotation of one block: the values of its tokens, column by column and sentence by sentence.
-#[derive(Debug, Default)]
-pub(crate) struct Supplied {
-    text: String,
-    ends: Vec<usize>,
-    taken: usize,
+    /// The number of trees without words since the last match. The annotation file may or may not
+    /// have a sentence for each.
+    wordless_trees: usize,
 }
 
 impl Annotations {
     pub fn open(source: &Source) -> Result<Self> {
         Ok(Self {
             reader: Reader::open(source)?,
-            wordless: 0,
+            wordless_trees: 0,
         })
     }
 
     /// Takes the annotation of the treebank's next block, and checks that it lines up.
     pub fn take(&mut self, block: &Block) -> Result<Supplied> {
         let mut supplied = Supplied::default();
-        let mut sentences = Sentences::new(Block {
-            bytes: block.bytes.clone(),
-            start: block.start.clone(),
-            ..*block
-        })?;
+        let mut sentences = Sentences::new(block.clone())?;
         while sentences.advance()? {
-            if sentences.current.is_empty() {
-                self.wordless += usize::from(!sentences.current.is_filler());
-                continue;
-            }
-            self.follow(Some(&sentences.current), || sentences.place())?;
-            let annotated = self.reader.current();
-            for (column, token) in COLUMNS
-                .into_iter()
-                .flat_map(|c| annotated.tokens().map(move |t| (c, t)))
-            {
-                supplied
-                    .text
-                    .push_str(annotated.get(token, column).unwrap_or_default());
-                supplied.ends.push(supplied.text.len());
+            let sentence = &sentences.current;
+            if !sentence.is_empty() {
+                self.follow(Some(sentence), || sentences.place())?;
+                supplied.push(self.reader.current());
+            } else if !sentence.is_filler() {
+                self.wordless_trees += 1;
             }
         }
         Ok(supplied)
@@ -62,30 +43,54 @@ impl Annotations {
         self.follow(None, || "the input".to_owned().into())
     }
 
+    /// Like [`Reader::follow`], but may pass over one sentence for each tree without words.
     fn follow(&mut self, expected: Option<&Sentence>, place: impl Fn() -> Place) -> Result<()> {
-        let spare = std::mem::take(&mut self.wordless);
-        let mut next = || self.reader.follow(expected, &place, Aligned::Words);
-        next().or_else(|first_fault| {
-            if (0..spare).any(|_| next().is_ok()) {
-                Ok(())
-            } else {
-                Err(first_fault)
+        let retries = std::mem::take(&mut self.wordless_trees);
+        let Err(first_error) = self.reader.follow(expected, &place, Aligned::Words) else {
+            return Ok(());
+        };
+        for _ in 0..retries {
+            if self.reader.follow(expected, &place, Aligned::Words).is_ok() {
+                return Ok(());
             }
-        })
+        }
+        Err(first_error)
     }
 }
 
+/// The annotation of one block, as a queue of values in order of sentence, column and token.
+#[derive(Debug, Default)]
+pub(crate) struct Supplied {
+    text: String,
+    /// Where each value ends in `text`.
+    ends: Vec<usize>,
+    /// The number of values that have been handed out.
+    taken: usize,
+}
+
 impl Supplied {
+    fn push(&mut self, annotated: &Sentence) {
+        for column in COLUMNS {
+            for token in annotated.tokens() {
+                let value = annotated.get(token, column).unwrap_or_default();
+                self.text.push_str(value);
+                self.ends.push(self.text.len());
+            }
+        }
+    }
+
     /// Hands the next sentence of the block its columns.
     pub fn give(&mut self, sentence: &mut Sentence) {
         for column in COLUMNS {
-            let start = |index: usize| index.checked_sub(1).map_or(0, |before| self.ends[before]);
             let indices = self.taken..self.taken + sentence.len();
             self.taken = indices.end;
-            sentence.supply(
-                column,
-                indices.map(|index| &self.text[start(index)..self.ends[index]]),
-            );
+            sentence.supply(column, indices.map(|index| self.value(index)));
         }
+    }
+
+    #[inline]
+    fn value(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start..self.ends[index]]
     }
 }

@@ -1,95 +1,24 @@
 //! Cuts a file into blocks that end where a sentence does, so that each can be read on its own.
 
-use super::{Dialect, Format, brackets, conll, detect::detect, export, raw, text};
-use crate::io::{self, Encoding, Source};
+use super::bytes::end_line;
+use super::detect::detect;
+use super::{Block, Dialect, Format};
+use crate::io::{Source, count_lines};
 use crate::limits::MAX_SENTENCE_BYTES;
 use crate::{Error, Locate, Place, Result};
 use std::io::Read;
 
 /// Small enough that a block, its index and its output stay in a core's cache.
 const BLOCK_BYTES: usize = 128 << 10;
-
-/// Whole sentences of one file, not yet read.
-#[derive(Debug)]
-pub(crate) struct Block {
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) dialect: Dialect,
-    pub(crate) start: Place,
-    pub(crate) starts_file: bool,
-}
-
-impl Block {
-    /// Whole sentences in memory. Without a format, the first lines decide.
-    pub fn new(text: &str, format: Option<Format>) -> Result<Self> {
-        Self::part(
-            text.into(),
-            format,
-            None,
-            Place::from("text".to_owned()).line(1),
-        )
-    }
-
-    /// Sentences from the middle of a file; `known` is that file's dialect, if any.
-    pub(crate) fn part(
-        mut bytes: Vec<u8>,
-        format: Option<Format>,
-        known: Option<Dialect>,
-        start: Place,
-    ) -> Result<Self> {
-        if bytes.starts_with(super::BYTE_ORDER_MARK) || memchr::memchr(b'\r', &bytes).is_some() {
-            let raw = std::mem::take(&mut bytes);
-            Encoding::default()
-                .decode(raw.as_slice())?
-                .read_to_end(&mut bytes)?;
-        }
-        end_line(&mut bytes);
-        let dialect = match known.filter(|_| !conll::declares_columns(&bytes)) {
-            Some(dialect) => dialect.continued_by(&bytes),
-            None => format
-                .map_or_else(|| detect(None, &bytes), Ok)
-                .and_then(|format| Dialect::new(format, &bytes)),
-        };
-        let dialect = dialect.at(&start)?;
-        Ok(Self {
-            bytes,
-            dialect,
-            start,
-            starts_file: true,
-        })
-    }
-
-    /// The format that was named or detected.
-    pub fn format(&self) -> Format {
-        self.dialect.format
-    }
-
-    /// The same sentences in blocks of the usual size, since reading a block takes several times its bytes.
-    pub(crate) fn into_pieces(self) -> impl Iterator<Item = Result<Self>> + Send {
-        let Self {
-            bytes,
-            dialect,
-            start,
-            starts_file,
-        } = self;
-        let (pending, unread) = match bytes.len() <= 2 * BLOCK_BYTES {
-            true => (bytes, Vec::new()),
-            false => (Vec::new(), bytes),
-        };
-        Blocks {
-            at_end: unread.is_empty(),
-            reader: Box::new(std::io::Cursor::new(unread)),
-            pending,
-            dialect,
-            next_start: start,
-            starts_file,
-            cuts_lines: false,
-        }
-    }
-}
+/// A block's buffer has some spare room, so that a little appended text does not move it.
+const BLOCK_CAPACITY: usize = BLOCK_BYTES + BLOCK_BYTES / 8;
+/// Text in memory is not worth cutting up to this size.
+const LARGEST_UNCUT: usize = 2 * BLOCK_BYTES;
 
 /// The blocks of one file.
 pub(crate) struct Blocks {
     reader: Box<dyn Read + Send>,
+    /// What has been read, but not yet handed out in a block.
     pending: Vec<u8>,
     at_end: bool,
     dialect: Dialect,
@@ -103,7 +32,7 @@ impl Blocks {
         Self::from_text(source, source.open_text()?, source.format())
     }
 
-    /// For a source that is already open.
+    /// Like [`Blocks::open`], for a source that is already open.
     pub fn from_text(
         source: &Source,
         mut reader: Box<dyn Read + Send>,
@@ -111,16 +40,15 @@ impl Blocks {
     ) -> Result<Self> {
         let mut pending = Vec::new();
         let at_end = fill(&mut reader, &mut pending, BLOCK_BYTES).at(source.place())?;
-        let format = match format {
+        let mut format = match format {
             Some(format) => format,
             None => detect(source.extension().as_deref(), &pending).at(source.place())?,
         };
+        // A blank file is not an error, even in a format that must begin with a declaration.
+        if pending.trim_ascii().is_empty() {
+            format = Format::TEXT;
+        }
         let next_start = source.place().line(1);
-        let format = if pending.trim_ascii().is_empty() {
-            Format::Text
-        } else {
-            format
-        };
         let dialect = Dialect::new(format, &pending).at(&next_start)?;
         Ok(Self {
             reader,
@@ -133,18 +61,38 @@ impl Blocks {
         })
     }
 
-    /// The blocks of one file after another.
-    pub fn of_all(sources: Vec<Source>, cuts_lines: bool) -> impl Iterator<Item = Result<Block>> {
-        sources.into_iter().flat_map(move |source| {
-            let (blocks, failure) = match Self::open(&source) {
-                Ok(blocks) => (Some(blocks.cutting_lines(cuts_lines)), None),
-                Err(error) => (None, Some(Err(error))),
-            };
-            blocks.into_iter().flatten().chain(failure)
-        })
+    /// Cuts a block that may be of any size.
+    pub(super) fn of_block(block: Block) -> Self {
+        let mut blocks = Self {
+            reader: Box::new(std::io::empty()),
+            pending: Vec::new(),
+            at_end: true,
+            dialect: block.dialect,
+            next_start: block.start,
+            starts_file: block.starts_file,
+            cuts_lines: false,
+        };
+        if block.bytes.len() <= LARGEST_UNCUT {
+            blocks.pending = block.bytes;
+        } else {
+            blocks.reader = Box::new(std::io::Cursor::new(block.bytes));
+            blocks.at_end = false;
+        }
+        blocks
     }
 
-    /// Whether a block may end inside a long line of text.
+    /// The blocks of one file after another. Each file is opened when its turn comes.
+    pub fn of_all(sources: Vec<Source>, cuts_lines: bool) -> impl Iterator<Item = Result<Block>> {
+        let open = move |source: Source| -> Box<dyn Iterator<Item = Result<Block>> + Send> {
+            match Self::open(&source) {
+                Ok(blocks) => Box::new(blocks.cutting_lines(cuts_lines)),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        };
+        sources.into_iter().flat_map(open)
+    }
+
+    /// Says whether a block may end inside a long line of text.
     pub fn cutting_lines(self, cuts_lines: bool) -> Self {
         Self { cuts_lines, ..self }
     }
@@ -153,26 +101,10 @@ impl Blocks {
         self.dialect
     }
 
-    fn boundary(&self) -> Option<usize> {
-        let text = self.pending.as_slice();
-        let inside_line =
-            |allowed: bool| allowed.then(|| text::boundary_inside_line(text)).flatten();
-        match self.dialect.format {
-            Format::Conllu | Format::Conllup | Format::Conllx | Format::Conll2009 => {
-                conll::boundary(text)
-            }
-            Format::Brackets => brackets::boundary(text),
-            Format::Export => export::boundary(text),
-            Format::Text => text::boundary(text).or_else(|| inside_line(self.cuts_lines)),
-            Format::Raw => raw::boundary(text)
-                .or_else(|| text::boundary(text))
-                .or_else(|| inside_line(true)),
-        }
-    }
-
-    fn read_block(&mut self) -> Result<Option<Block>> {
+    /// Reads until a whole block is pending, and returns its length, which is 0 at the end.
+    fn read_to_boundary(&mut self) -> Result<usize> {
         let mut wanted = BLOCK_BYTES;
-        let length = loop {
+        loop {
             if !self.at_end {
                 let file = Place {
                     line: None,
@@ -181,37 +113,51 @@ impl Blocks {
                 self.at_end = fill(&mut self.reader, &mut self.pending, wanted).at(file)?;
             }
             if self.at_end {
-                break self.pending.len();
-            } else if let Some(length) = self.boundary() {
-                break length;
-            } else if self.pending.len() > MAX_SENTENCE_BYTES {
+                return Ok(self.pending.len());
+            }
+            if let Some(length) = self.boundary() {
+                return Ok(length);
+            }
+            if self.pending.len() > MAX_SENTENCE_BYTES {
                 let error = Error::limit(
                     "the sentence that begins here is longer than the limit of 16 MiB",
                     "look for a missing sentence end, or name the right [format]",
                 );
                 return Err(error.at(&self.next_start));
             }
+            // Doubling keeps the repeated searches linear in the length of the sentence.
             wanted = (2 * self.pending.len()).min(MAX_SENTENCE_BYTES + 1);
-        };
-        let mut rest = Vec::with_capacity(if self.at_end {
-            0
-        } else {
-            BLOCK_BYTES + BLOCK_BYTES / 8
-        });
+        }
+    }
+
+    /// The last place at which the pending text may be cut.
+    fn boundary(&self) -> Option<usize> {
+        let description = self.dialect.format.description;
+        let between_sentences = (description.boundary)(&self.pending);
+        if between_sentences.is_some() || !self.cuts_lines {
+            return between_sentences;
+        }
+        let inside_sentence = description.boundary_inside_sentence?;
+        inside_sentence(&self.pending)
+    }
+
+    /// Makes a block of the first `length` pending bytes. It takes the buffer with it, so only the
+    /// short rest is copied.
+    fn take_block(&mut self, length: usize) -> Block {
+        let capacity = if self.at_end { 0 } else { BLOCK_CAPACITY };
+        let mut rest = Vec::with_capacity(capacity);
         rest.extend_from_slice(&self.pending[length..]);
         let mut bytes = std::mem::replace(&mut self.pending, rest);
         bytes.truncate(length);
-        let next_start = self
-            .next_start
-            .line(self.next_start.line.unwrap_or(1) + io::count_lines(&bytes));
-        let start = std::mem::replace(&mut self.next_start, next_start);
-        let starts_file = std::mem::take(&mut self.starts_file);
-        Ok((length > 0).then_some(Block {
+
+        let next_line = self.next_start.line.unwrap_or(1) + count_lines(&bytes);
+        let next_start = self.next_start.line(next_line);
+        Block {
             bytes,
             dialect: self.dialect,
-            start,
-            starts_file,
-        }))
+            start: std::mem::replace(&mut self.next_start, next_start),
+            starts_file: std::mem::take(&mut self.starts_file),
+        }
     }
 }
 
@@ -219,9 +165,16 @@ impl Iterator for Blocks {
     type Item = Result<Block>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read_block()
-            .inspect_err(|_| (self.at_end, self.pending) = (true, Vec::new()))
-            .transpose()
+        match self.read_to_boundary() {
+            Ok(0) => None,
+            Ok(length) => Some(Ok(self.take_block(length))),
+            Err(error) => {
+                // An error is the last item.
+                self.at_end = true;
+                self.pending = Vec::new();
+                Some(Err(error))
+            }
+        }
     }
 }
 
@@ -230,20 +183,13 @@ fn fill(reader: &mut impl Read, bytes: &mut Vec<u8>, wanted: usize) -> std::io::
     let mut length = bytes.len();
     bytes.resize(wanted.max(length), 0);
     while length < wanted {
-        match reader.read(&mut bytes[length..])? {
-            0 => {
-                bytes.truncate(length);
-                end_line(bytes);
-                return Ok(true);
-            }
-            read => length += read,
+        let read = reader.read(&mut bytes[length..])?;
+        if read == 0 {
+            bytes.truncate(length);
+            end_line(bytes);
+            return Ok(true);
         }
+        length += read;
     }
     Ok(false)
-}
-
-fn end_line(bytes: &mut Vec<u8>) {
-    if bytes.last().is_some_and(|&byte| byte != b'\n') {
-        bytes.push(b'\n');
-    }
 }

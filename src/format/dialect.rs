@@ -1,64 +1,51 @@
 //! What a file's first lines say about all the rest.
 
-use super::{Format, brackets, conll, conll2009, export, text};
+use super::Format;
+use super::description::Columns;
 use crate::Result;
-use crate::sentence::Layout;
+use crate::sentence::{ColumnSet, Layout};
 
 /// A format with the columns that one file has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Dialect {
     pub format: Format,
     pub layout: Layout,
-    pub(super) predicted: conll2009::Predicted,
+    /// Of the columns that have a gold and a predicted cell, those that the file has predicted.
+    pub(super) predicted: ColumnSet,
 }
 
 impl Dialect {
-    /// `head` is the start of the file.
-    pub fn new(mut format: Format, head: &[u8]) -> Result<Self> {
-        let mut predicted = conll2009::Predicted::default();
-        let layout = match format {
-            Format::Conllu if !conll::declares_columns(head) => conll::CONLLU,
-            Format::Conllu | Format::Conllup => {
-                let layout = conll::declared_layout(head)?;
-                if layout != conll::CONLLU {
-                    format = Format::Conllup;
-                }
-                layout
-            }
-            Format::Conllx => conll::conllx_layout(head)?,
-            Format::Conll2009 => {
-                predicted = conll2009::Predicted::in_head(head);
-                conll2009::layout(head)?
-            }
-            Format::Brackets => brackets::LAYOUT,
-            Format::Export => export::FORMAT_3,
-            Format::Text | Format::Raw => text::LAYOUT,
-        };
-        Ok(Self {
+    /// The dialect of a file that begins with `head`.
+    pub fn new(format: Format, head: &[u8]) -> Result<Self> {
+        match format.description.columns {
+            Columns::Fixed(layout) => Ok(Self::with_layout(format, layout)),
+            Columns::Declared(find) | Columns::Inferred(find) => find(head),
+        }
+    }
+
+    pub(super) fn with_layout(format: Format, layout: Layout) -> Self {
+        Self {
             format,
             layout,
-            predicted,
-        })
-    }
-
-    /// The dialect of text that follows in a stream, and may come from the same file or from the next.
-    pub(super) fn continued_by(self, text: &[u8]) -> Result<Self> {
-        if !matches!(self.format, Format::Conllx | Format::Conll2009) {
-            return Ok(self);
+            predicted: ColumnSet::EMPTY,
         }
-        let own = Self::new(self.format, text)?;
-        Ok(Self {
-            predicted: own.predicted.or(self.predicted),
-            ..own
-        })
     }
 
-    /// The line that a block from the middle of a CoNLL-U Plus file needs to be understood. Empty for others.
+    /// The dialect of text that follows in a stream, and may come from this file or from the next.
+    pub(super) fn continued_by(self, text: &[u8]) -> Result<Self> {
+        let Columns::Inferred(find) = self.format.description.columns else {
+            return Ok(self);
+        };
+        let mut next = find(text)?;
+        next.predicted = next.predicted.union(self.predicted);
+        Ok(next)
+    }
+
+    /// The line that a block from the middle of the file needs to be read alone. It may be empty.
     pub fn header(&self) -> String {
-        if self.format == Format::Conllup {
-            conll::declaration(&self.layout)
-        } else {
-            String::new()
+        match self.format.description.header {
+            Some(header) => header(&self.layout),
+            None => String::new(),
         }
     }
 }

@@ -9,8 +9,10 @@ use crate::sentence::escape::{as_leaf, unescape_leaf};
 use crate::{Error, Place, Result};
 use std::fmt;
 
-const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with [encoding]; convert the other with \
-                               `wordkin apply FILE --encoding NAME -o NEW`, and then leave the option out";
+const SAME_SENTENCES: &str = "both files must have the same sentences and tokens";
+const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with [encoding]; convert the other \
+                               with `wordkin apply FILE --encoding NAME -o NEW`, and then leave \
+                               the option out";
 
 /// What two versions of a sentence must share.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +25,7 @@ pub(crate) enum Aligned {
     Length,
 }
 
+/// Files that are read together. Each follower must have the sentences of the leader.
 pub(crate) struct Lockstep {
     pub leader: Reader,
     pub followers: Vec<Reader>,
@@ -44,19 +47,16 @@ impl Lockstep {
     /// Moves every file to its next sentence. Returns whether there is one.
     pub fn advance(&mut self, rule: Aligned, filler: impl FnMut(&Sentence)) -> Result<bool> {
         let found = self.leader.advance(filler)?;
+        let expected = found.then(|| self.leader.current());
         for follower in &mut self.followers {
-            follower.follow(
-                found.then(|| self.leader.current()),
-                || self.leader.place(),
-                rule,
-            )?;
+            follower.follow(expected, || self.leader.place(), rule)?;
         }
         Ok(found)
     }
 }
 
 impl Reader {
-    /// Fails if the current sentence's words differ from the `expected` ones only through their encoding.
+    /// Fails if a wrong encoding makes the current sentence's words differ from the `expected`.
     pub(crate) fn ensure_same_encoding(&self, expected: &Sentence) -> Result<()> {
         match difference(expected, self.current(), Aligned::Words) {
             Some(difference) if difference.is_due_to(self.encoding()) => {
@@ -66,7 +66,9 @@ impl Reader {
         }
     }
 
-    /// Moves to the sentence that matches `expected`, which stands at `place`, or to the end if there is none.
+    /// Moves to the next sentence, and fails unless it matches `expected`, which stands at `place`.
+    ///
+    /// If nothing is expected, this file must be at its end too.
     pub(crate) fn follow(
         &mut self,
         expected: Option<&Sentence>,
@@ -74,8 +76,9 @@ impl Reader {
         rule: Aligned,
     ) -> Result<()> {
         let number = self.count() + 1;
-        let mut remedy = "both files must have the same sentences and tokens";
-        let fault = match (expected, self.advance(|_| ())?) {
+        let found = self.advance(|_| ())?;
+        let mut remedy = SAME_SENTENCES;
+        let fault = match (expected, found) {
             (None, false) => return Ok(()),
             (Some(expected), true) => {
                 if rule != Aligned::Words {
@@ -96,6 +99,7 @@ impl Reader {
     }
 }
 
+/// The first way in which two versions of a sentence differ.
 enum Difference<'a> {
     Length {
         expected: usize,
@@ -129,13 +133,10 @@ impl fmt::Display for Difference<'_> {
                 expected,
                 found,
             } => {
-                write!(
-                    f,
-                    "word {} is `{}`, not `{}`",
-                    token + 1,
-                    excerpt(found),
-                    excerpt(expected)
-                )
+                let number = token + 1;
+                let found = excerpt(found);
+                let expected = excerpt(expected);
+                write!(f, "word {number} is `{found}`, not `{expected}`")
             }
         }
     }
@@ -148,36 +149,40 @@ fn difference<'a>(
 ) -> Option<Difference<'a>> {
     if found.len() != expected.len() {
         let is_failed_parse = found.is_empty() && rule != Aligned::Words;
-        return (!is_failed_parse).then(|| Difference::Length {
+        if is_failed_parse {
+            return None;
+        }
+        return Some(Difference::Length {
             expected: expected.len(),
             found: found.len(),
         });
     }
-    let lines_up = |word: &str, other: &str| match rule {
-        Aligned::Words => word == other || leaf(word) == leaf(other),
-        Aligned::Parse => is_same_word(word, other),
-        Aligned::Length => true,
-    };
-    let mut pairs = expected
-        .original_forms()
-        .zip(found.original_forms())
-        .enumerate();
-    let (token, (expected, found)) = pairs.find(|(_, (word, other))| !lines_up(word, other))?;
-    Some(Difference::Word {
-        token,
-        expected,
-        found,
-    })
+    let pairs = expected.original_forms().zip(found.original_forms());
+    for (token, (expected, found)) in pairs.enumerate() {
+        let lines_up = match rule {
+            Aligned::Words => expected == found || normalized(expected) == normalized(found),
+            Aligned::Parse => is_same_word(expected, found),
+            Aligned::Length => true,
+        };
+        if !lines_up {
+            return Some(Difference::Word {
+                token,
+                expected,
+                found,
+            });
+        }
+    }
+    None
 }
 
 /// Whether a parser's word stands for this one, in another spelling or as its cluster.
 #[inline]
 pub(crate) fn is_same_word(word: &str, parsed: &str) -> bool {
-    word == parsed || may_be_cluster(parsed) || leaf(word) == leaf(parsed)
+    word == parsed || may_be_cluster(parsed) || normalized(word) == normalized(parsed)
 }
 
-/// Formats and parsers spell brackets, spaces and accents in their own ways, and this evens them out.
-fn leaf(word: &str) -> String {
+/// One spelling for brackets, spaces and accents, which formats and parsers each write their way.
+fn normalized(word: &str) -> String {
     as_leaf(&nfc(&unescape_leaf(word)))
 }
 

@@ -1,35 +1,69 @@
-//! Reads a file sentence by sentence, alone or in step with others.
+//! Reads a file sentence by sentence.
 
 use super::ahead::read_ahead;
-use super::{Blocks, Format, Sentences};
+use super::{Block, Blocks, Format, Sentences};
 use crate::io::{Encoding, Source};
 use crate::sentence::{Sentence, Skeleton};
-use crate::{Place, Result};
-
-type Skeletons = std::vec::IntoIter<Result<Skeleton>>;
-type Parsed = (Skeletons, Sentences);
+use crate::{Place, Result, invalid};
 
 /// The sentences of a file, one at a time.
+///
+/// The reader lends each sentence, and reuses its memory for the next. Clone one to keep it.
+///
+/// ```
+/// use wordkin::format::{Format, Reader};
+/// use wordkin::{Column, Source};
+///
+/// let source = Source::memory("(S (NNS Dogs) (VBP bark))\n(S (NNS Cats) (VBP purr))\n");
+/// let mut reader = Reader::open(&source)?;
+/// assert_eq!(reader.format(), Format::BRACKETS);
+///
+/// let mut sentences = Vec::new();
+/// while let Some(sentence) = reader.next_sentence()? {
+///     sentences.push(sentence.clone());
+/// }
+/// assert_eq!(sentences[0].form(0), "Dogs");
+/// assert_eq!(sentences[1].get(1, Column::Xpos), Some("VBP"));
+/// # Ok::<(), wordkin::Error>(())
+/// ```
 pub struct Reader {
-    blocks: Box<dyn Iterator<Item = Result<Parsed>> + Send>,
+    blocks: Box<dyn Iterator<Item = Result<ReadBlock>> + Send>,
+    /// The block of the current sentence.
+    block: Option<ReadBlock>,
     format: Format,
-    sentences: Option<Sentences>,
-    skeletons: Skeletons,
     file: Place,
     encoding: Encoding,
     count: u64,
 }
 
+/// A block whose sentences have all been found, perhaps by another thread.
+struct ReadBlock {
+    sentences: Sentences,
+    /// The sentences that are still to be handed out.
+    skeletons: std::vec::IntoIter<Result<Skeleton>>,
+}
+
+impl ReadBlock {
+    fn new(block: Block) -> Result<Self> {
+        let mut sentences = Sentences::new(block)?;
+        let skeletons = sentences.read_all().into_iter();
+        Ok(Self {
+            sentences,
+            skeletons,
+        })
+    }
+}
+
 impl Reader {
-    /// Opens a source.
+    /// Opens a source. Unless the source names a format, its extension or first lines decide.
     pub fn open(source: &Source) -> Result<Self> {
-        Self::new(source, false)
+        Ok(Self::new(source, Blocks::open(source)?))
     }
 
     /// Like [`Reader::open`], for a job that reads the source more than once.
     pub(crate) fn open_again(source: &Source) -> Result<Self> {
         if !source.can_reopen() {
-            let error = crate::invalid!(
+            let error = invalid!(
                 "this input is read twice, so it cannot be a pipe; save it as a file first"
             );
             return Err(error.at(source.place()));
@@ -39,23 +73,19 @@ impl Reader {
 
     /// Like [`Reader::open`], but a very long line of text may come in several parts.
     pub(crate) fn of_corpus(source: &Source) -> Result<Self> {
-        Self::new(source, true)
+        let blocks = Blocks::open(source)?.cutting_lines(true);
+        Ok(Self::new(source, blocks))
     }
 
-    fn new(source: &Source, cuts_lines: bool) -> Result<Self> {
-        let blocks = Blocks::open(source)?.cutting_lines(cuts_lines);
-        let format = blocks.dialect().format;
-        let parse = |mut sentences: Sentences| (sentences.read_all().into_iter(), sentences);
-        let blocks = read_ahead(blocks.map(move |block| Sentences::new(block?).map(parse)));
-        Ok(Self {
-            blocks,
-            format,
-            sentences: None,
-            skeletons: Skeletons::default(),
+    fn new(source: &Source, blocks: Blocks) -> Self {
+        Self {
+            format: blocks.dialect().format,
+            blocks: read_ahead(blocks.map(|block| ReadBlock::new(block?))),
+            block: None,
             file: source.place(),
             encoding: source.encoding(),
             count: 0,
-        })
+        }
     }
 
     /// The format that was named or detected.
@@ -73,59 +103,70 @@ impl Reader {
         self.encoding
     }
 
-    /// The next sentence.
+    /// The next sentence, or `None` at the end of the file. A failed parse has no tokens.
+    ///
+    /// The sentence may be edited, but not replaced as a whole: see [`Sentence::clone`].
     pub fn next_sentence(&mut self) -> Result<Option<&mut Sentence>> {
-        Ok(self.advance(|_| ())?.then(|| self.current_mut()))
+        let found = self.advance(|_| ())?;
+        Ok(found.then(|| self.current_mut()))
     }
 
     /// Moves to the next sentence, and passes any header or comments on the way to `filler`.
     pub(crate) fn advance(&mut self, mut filler: impl FnMut(&Sentence)) -> Result<bool> {
         loop {
-            while let Some(sentences) = &mut self.sentences
-                && let Some(skeleton) = self.skeletons.next()
+            while let Some(block) = &mut self.block
+                && let Some(skeleton) = block.skeletons.next()
             {
-                *sentences.current.start_next().1 = skeleton?;
-                sentences.current.read_label_annotations();
-                if !sentences.current.is_filler() {
+                block.sentences.select(skeleton?);
+                let sentence = &block.sentences.current;
+                if !sentence.is_filler() {
                     self.count += 1;
                     return Ok(true);
                 }
-                filler(&sentences.current);
+                filler(sentence);
             }
-            let Some((skeletons, sentences)) = self.blocks.next().transpose()? else {
-                self.sentences = None;
+            self.block = self.blocks.next().transpose()?;
+            if self.block.is_none() {
                 return Ok(false);
-            };
-            (self.skeletons, self.sentences) = (skeletons, Some(sentences));
+            }
         }
     }
 
     /// The sentence that `advance` found.
     pub(crate) fn current(&self) -> &Sentence {
-        &self
-            .sentences
-            .as_ref()
-            .expect("`advance` found a sentence")
-            .current
+        let block = self.block.as_ref().expect("`advance` found a sentence");
+        &block.sentences.current
     }
 
     pub(crate) fn current_mut(&mut self) -> &mut Sentence {
-        &mut self
-            .sentences
-            .as_mut()
-            .expect("`advance` found a sentence")
-            .current
+        let block = self.block.as_mut().expect("`advance` found a sentence");
+        &mut block.sentences.current
     }
 
-    /// Where the current sentence begins, or just the file at its end.
+    /// The file and line where the latest sentence begins, or just the file if there is none.
     pub fn place(&self) -> Place {
-        self.sentences
-            .as_ref()
-            .map_or_else(|| self.file.clone(), Sentences::place)
+        match &self.block {
+            Some(block) => block.sentences.place(),
+            None => self.file.clone(),
+        }
     }
 
     /// The number of sentences read so far.
     pub fn count(&self) -> u64 {
         self.count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "edit it in place")]
+    fn replacing_a_lent_sentence_does_not_lose_the_next_in_silence() {
+        let mut reader = Reader::open(&Source::memory("a b\nc d\n")).unwrap();
+        let sentence = reader.next_sentence().unwrap().unwrap();
+        *sentence = sentence.clone();
+        let _ = reader.next_sentence();
     }
 }

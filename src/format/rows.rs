@@ -3,7 +3,20 @@
 use crate::sentence::escape::{push_escaped, unescape_leaf};
 use crate::{Column, Sentence};
 
-/// One token's row, while it is being written.
+/// One token's row, while it is being written. A target uses it to choose its own columns.
+///
+/// ```
+/// use wordkin::format::Row;
+/// use wordkin::{Column, Sentence};
+///
+/// let sentence = Sentence::from_words(["Hello"]);
+/// let mut out = String::new();
+/// let mut row = Row::start(&sentence, 0, &mut out);
+/// row.push(sentence.get(0, Column::Lemma));
+/// row.push(Some("X"));
+/// row.end();
+/// assert_eq!(out, "1\tHello\t_\tX\n");
+/// ```
 pub struct Row<'a> {
     sentence: &'a Sentence,
     out: &'a mut String,
@@ -52,11 +65,15 @@ pub enum FineTag {
     Coarse,
 }
 
-/// Writes the words in the ten columns of CoNLL-U, with no comments, ranges or empty nodes.
+/// Appends the words in the ten columns of CoNLL-U, and then a blank line.
+///
+/// Comments, multiword ranges and empty nodes are left out. From CoNLL-2009, the gold arcs are
+/// written.
 pub fn write_ten_columns(sentence: &Sentence, fine_tag: FineTag, out: &mut String) {
+    let [_form, columns_after_form @ ..] = &Column::ALL;
     for token in sentence.tokens() {
         let mut row = Row::start(sentence, token, out);
-        for &column in &Column::ALL[1..] {
+        for &column in columns_after_form {
             let value = match column {
                 Column::Xpos if fine_tag == FineTag::Coarse => sentence.finest_tag(token),
                 Column::Head => sentence.gold(token, Column::Head),

@@ -1,16 +1,18 @@
 //! Reads the sentences of one block, one after another into the same memory.
 
-use super::{Block, Cursor, Dialect, Fault, Format, brackets, conll, export, line_end, raw, text};
-use crate::format::scan::Marks;
+use super::cursor::{Cursor, Fault};
+use super::{Block, Dialect};
 use crate::io::{count_lines, into_text};
 use crate::limits::MAX_TOKEN_BYTES;
-use crate::sentence::{Sentence, Skeleton, Syntax};
+use crate::sentence::{Sentence, Skeleton};
 use crate::{Error, Place, Result};
 use std::cell::Cell;
 
+/// The sentences of one block.
 pub(crate) struct Sentences {
-    /// The sentence that `advance` found.
+    /// The sentence that `advance` found. It owns the text of the whole block.
     pub current: Sentence,
+    block_length: usize,
     cursor: Cursor,
     dialect: Dialect,
     lines: Lines,
@@ -18,123 +20,152 @@ pub(crate) struct Sentences {
 
 impl Sentences {
     pub fn new(block: Block) -> Result<Self> {
-        let Block {
-            bytes,
-            dialect,
-            start,
-            ..
-        } = block;
-        let mut text = into_text(bytes, &start)?;
-        if dialect.format == Format::Raw {
-            text = raw::tokenize(&text);
+        let description = block.dialect.format.description;
+        let mut text = into_text(block.bytes, &block.start)?;
+        if let Some(rewrite) = description.rewrite {
+            let lines = Lines::new(block.start.clone());
+            text = rewrite(&text).map_err(|fault| lines.locate(text.as_bytes(), fault))?;
         }
-        let marks = match dialect.layout.syntax {
-            Syntax::Tabs => Marks::Fields,
-            Syntax::Spaces | Syntax::Export => Marks::Words,
-            Syntax::Brackets => Marks::Parentheses,
-        };
-        let cursor = Cursor::new(text.as_bytes(), marks);
         Ok(Self {
+            block_length: text.len(),
+            cursor: Cursor::new(text.as_bytes(), description.reader.marks),
             current: Sentence::in_block(text),
-            cursor,
-            dialect,
-            lines: Lines {
-                start,
-                counted: Cell::default(),
-            },
+            dialect: block.dialect,
+            lines: Lines::new(block.start),
         })
     }
 
     /// Moves to the next sentence or stretch of comments. Returns whether there is one.
     ///
-    /// After an error, it goes on behind the bad sentence.
+    /// After an error, the next call goes on behind the bad sentence.
     pub fn advance(&mut self) -> Result<bool> {
         let (text, skeleton) = self.current.start_next();
-        skeleton.layout = self.dialect.layout;
-        let found = match self.dialect.layout.syntax {
-            Syntax::Tabs => conll::read(text, &mut self.cursor, &self.dialect, skeleton),
-            Syntax::Spaces => Ok(text::read(text, &mut self.cursor, skeleton)),
-            Syntax::Brackets => brackets::read(text, &mut self.cursor, skeleton),
-            Syntax::Export => export::read(text, &mut self.cursor, skeleton),
-        };
-        let found = found.and_then(|found| check_lengths(skeleton).map(|()| found));
-        let found = found.map_err(|Fault { offset, error }| {
-            self.cursor
-                .skip_to(next_sentence(text, offset, self.dialect.layout.syntax));
-            error.at(self.lines.place(text, offset))
-        })?;
-        self.current.read_label_annotations();
-        Ok(found)
+        assert_block_is_kept(text, self.block_length);
+        match read_checked(text, &mut self.cursor, &self.dialect, skeleton) {
+            Ok(found) => {
+                self.current.read_label_annotations();
+                Ok(found)
+            }
+            Err(fault) => {
+                let reader = &self.dialect.format.description.reader;
+                self.cursor
+                    .skip_to(reader.next_sentence(text, fault.offset));
+                Err(self.lines.locate(text, fault))
+            }
+        }
     }
 
-    /// Reads the whole block now, which leaves another thread only to put each skeleton into `current`.
+    /// Reads the whole block now, so that another thread only has to [`select`](Self::select) each
+    /// sentence.
     pub fn read_all(&mut self) -> Vec<Result<Skeleton>> {
-        let next = || {
-            self.advance()
-                .map(|found| found.then(|| self.current.skeleton().clone()))
-                .transpose()
-        };
-        std::iter::from_fn(next).collect()
+        let mut skeletons = Vec::new();
+        loop {
+            match self.advance() {
+                Ok(true) => skeletons.push(Ok(self.current.skeleton().clone())),
+                Ok(false) => return skeletons,
+                Err(error) => skeletons.push(Err(error)),
+            }
+        }
+    }
+
+    /// Makes one of the sentences from [`read_all`](Self::read_all) the current one.
+    #[inline]
+    pub(super) fn select(&mut self, skeleton: Skeleton) {
+        let (text, current) = self.current.start_next();
+        assert_block_is_kept(text, self.block_length);
+        *current = skeleton;
+        self.current.read_label_annotations();
     }
 
     /// Where the current sentence begins.
     pub fn place(&self) -> Place {
-        match self.dialect.format {
-            Format::Raw => Place {
+        // The lines of a rewritten block are not those of the file.
+        if self.dialect.format.description.rewrite.is_some() {
+            return Place {
                 line: None,
                 ..self.lines.start.clone()
-            },
-            _ => {
-                let before = self.current.input_before().as_bytes();
-                self.lines.place(before, before.len())
-            }
+            };
         }
+        let before = self.current.input_before().as_bytes();
+        self.lines.place(before, before.len())
     }
 }
 
-/// Lines are counted only for errors, and on from the last one, so that many errors stay cheap.
-struct Lines {
-    start: Place,
-    /// An offset, and the number of line feeds before it.
-    counted: Cell<(usize, u64)>,
+/// Assigning another sentence to the current one drops the block. Without this check, the rest of
+/// the block's sentences could be lost in silence.
+#[inline]
+fn assert_block_is_kept(text: &[u8], block_length: usize) {
+    assert!(
+        text.len() == block_length,
+        "a sentence that is being read was replaced; edit it in place"
+    );
 }
 
-impl Lines {
-    fn place(&self, text: &[u8], offset: usize) -> Place {
-        let (from, before) = Some(self.counted.get())
-            .filter(|&(from, _)| from <= offset)
-            .unwrap_or_default();
-        let passed = before + count_lines(&text[from..offset]);
-        self.counted.set((offset, passed));
-        self.start
-            .line(self.start.line.unwrap_or(1).saturating_add(passed))
-    }
-}
-
-/// The first line behind `offset` that looks like the start of a sentence.
-fn next_sentence(text: &[u8], offset: usize, syntax: Syntax) -> usize {
-    let mut lines = memchr::memchr_iter(b'\n', &text[offset..]).map(|length| offset + length + 1);
-    let begins = |&line: &usize| match syntax {
-        Syntax::Tabs => text[line..line_end(text, line)].trim_ascii().is_empty(),
-        Syntax::Spaces => true,
-        Syntax::Brackets => text[line..].starts_with(b"("),
-        Syntax::Export => text[line..].starts_with(b"#BOS"),
-    };
-    lines.find(begins).unwrap_or(text.len())
+#[inline]
+fn read_checked(
+    text: &[u8],
+    cursor: &mut Cursor,
+    dialect: &Dialect,
+    sentence: &mut Skeleton,
+) -> Result<bool, Fault> {
+    sentence.layout = dialect.layout;
+    let read = dialect.format.description.reader.read;
+    let found = read(text, cursor, dialect, sentence)?;
+    check_lengths(sentence)?;
+    Ok(found)
 }
 
 fn check_lengths(sentence: &Skeleton) -> Result<(), Fault> {
-    if sentence.extent.range().len() > MAX_TOKEN_BYTES
-        && let Some(cell) = sentence
-            .cells
-            .iter()
-            .find(|cell| cell.range().len() > MAX_TOKEN_BYTES)
-    {
-        let error = Error::limit(
-            "a token is longer than the limit of 1 MiB",
-            "remove it, or name the right [format]",
-        );
-        return Err(Fault::new(cell.start as usize, error));
+    if sentence.extent.range().len() <= MAX_TOKEN_BYTES {
+        return Ok(());
+    }
+    for cell in &sentence.cells {
+        if cell.range().len() > MAX_TOKEN_BYTES {
+            let error = Error::limit(
+                "a token is longer than the limit of 1 MiB",
+                "remove it, or name the right [format]",
+            );
+            return Err(Fault::new(cell.start as usize, error));
+        }
     }
     Ok(())
+}
+
+/// Turns offsets in a block into line numbers.
+///
+/// Lines are counted only for errors. Each count goes on from the last, so many errors stay cheap.
+struct Lines {
+    start: Place,
+    last_count: Cell<LineCount>,
+}
+
+/// The number of line feeds before an offset.
+#[derive(Clone, Copy, Default)]
+struct LineCount {
+    offset: usize,
+    line_feeds: u64,
+}
+
+impl Lines {
+    fn new(start: Place) -> Self {
+        Self {
+            start,
+            last_count: Cell::default(),
+        }
+    }
+
+    fn place(&self, text: &[u8], offset: usize) -> Place {
+        let mut known = self.last_count.get();
+        if known.offset > offset {
+            known = LineCount::default();
+        }
+        let line_feeds = known.line_feeds + count_lines(&text[known.offset..offset]);
+        self.last_count.set(LineCount { offset, line_feeds });
+        let first_line = self.start.line.unwrap_or(1);
+        self.start.line(first_line.saturating_add(line_feeds))
+    }
+
+    fn locate(&self, text: &[u8], fault: Fault) -> Error {
+        fault.error.at(self.place(text, fault.offset))
+    }
 }

@@ -141,7 +141,7 @@ impl Report {
         let mut all_tagged = true;
         for path in &self.treebank {
             let reader = Reader::open_again(&self.read.source(path))?;
-            all_tagged &= !matches!(reader.format(), Format::TEXT | Format::RAW);
+            all_tagged &= ![Format::TEXT, Format::RAW].contains(&reader.format());
         }
         Ok(all_tagged)
     }

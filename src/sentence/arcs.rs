@@ -1,6 +1,6 @@
 //! A sentence's dependency arcs.
 
-use super::values::NO_HEAD;
+use super::access::NO_HEAD;
 use super::{Column, Sentence};
 use crate::error::excerpt;
 use crate::{Result, invalid};
@@ -9,7 +9,7 @@ use crate::{Result, invalid};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Gold,
-    /// Never the gold columns, which a parser that failed would have copied through.
+    /// The predicted columns alone. A parser that fails copies the gold ones through.
     Parser,
 }
 
@@ -17,18 +17,16 @@ impl Sentence {
     /// A token's head, counted from 1 with 0 for the root, and its relation.
     #[inline]
     pub(crate) fn arc(&self, token: usize, origin: Origin) -> Result<(usize, &str)> {
-        let read = |column| {
-            if origin == Origin::Gold {
-                self.gold(token, column)
-            } else {
-                self.predicted(token, column)
-            }
+        let read = |column| match origin {
+            Origin::Gold => self.gold(token, column),
+            Origin::Parser => self.predicted(token, column),
         };
         let head = read(Column::Head).unwrap_or("_");
         match head.parse() {
             Ok(head) if head <= self.len() => Ok((head, read(Column::Deprel).unwrap_or("_"))),
             _ => Err(invalid!(
-                "word {} has the head `{}`, not a number from 0 to {}; check that this file is parsed",
+                "word {} has the head `{}`, not a number from 0 to {}; check that this file \
+                 is parsed",
                 token + 1,
                 excerpt(head),
                 self.len()
@@ -53,26 +51,25 @@ impl Sentence {
         }
     }
 
-    /// Blanks DEPS and CoNLL-X's projective arcs, and puts CoNLL-2009's predicted arcs in place of its gold ones.
+    /// Blanks DEPS and CoNLL-X's projective arcs, and overwrites CoNLL-2009's gold arcs with its
+    /// predicted ones.
     pub(crate) fn drop_other_arcs(&mut self) {
         let layout = *self.layout();
         self.copy_to_twin(Column::Head);
         self.copy_to_twin(Column::Deprel);
-        let places = layout.places[Column::Deps as usize]
-            .into_iter()
-            .chain(layout.projective_places());
+        let deps = layout.place(Column::Deps);
         let blank = self.append_escaped("_", Column::Deps);
-        for place in places {
+        for place in deps.into_iter().chain(layout.projective_places()) {
             for token in self.tokens() {
-                let cell = self.skeleton.tokens[token] as usize + usize::from(place);
-                if &self.text[self.cells()[cell].range()] != "_" {
+                let cell = self.first_cell(token) + place;
+                if self.cell_text(cell) != "_" {
                     self.cells_mut()[cell] = blank;
                 }
             }
         }
     }
 
-    /// Writes `_` for a head of -1, at which most parsers stop.
+    /// Blanks each head of -1, which Mate's tagger writes and most parsers refuse.
     pub fn blank_missing_heads(&mut self) {
         for token in self.tokens() {
             if self.plain_cell(token, Column::Head) == Some(NO_HEAD) {

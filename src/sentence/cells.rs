@@ -1,18 +1,19 @@
-//! Where edits go: the cells of the input, their gold twins, and columns that the format lacks.
+//! Where edits go: the cells of the input, their twins, and columns that the format lacks.
 
 use super::copy::PADDING;
 use super::{Column, Sentence, Span, append, escape};
 use std::ops::Range;
 
-/// One cell to replace. Its new value goes to the end of the text.
+/// One cell to replace.
 pub(super) struct Edit<'a> {
+    /// The sentence's text, to which a new value is appended.
     pub text: &'a mut String,
     pub token: usize,
     pub old: Span,
 }
 
 impl Sentence {
-    /// Replaces the spans of a column, and of its gold twin if it has one.
+    /// Gives the cells of a column, and its twins if it has any, the spans that `new` returns.
     #[inline(always)]
     pub(super) fn update(
         &mut self,
@@ -20,48 +21,49 @@ impl Sentence {
         column: Column,
         mut new: impl FnMut(Edit<'_>) -> Span,
     ) {
-        self.edited_columns |= 1 << column as u8;
-        let Some(mut place) = self.layout().places[column as usize] else {
-            return self.update_outside(tokens, column, &mut new);
+        self.edited_columns = self.edited_columns.with(column);
+        let Some(mut place) = self.layout().place(column) else {
+            return self.update_added(tokens, column, &mut new);
         };
-        let mut twin = self.layout().gold_places[column as usize];
-        self.column_cells_mut();
-        let (text, cells) = (&mut self.text, &mut self.edited[..]);
+        let mut twin_place = self.layout().gold_place(column);
+        self.start_editing();
+        let text = &mut self.text;
+        let cells = &mut self.edited[..];
+        let first_cells = &self.skeleton.tokens[tokens.clone()];
+        // The twins are a second round of the same loop, so that `new` is inlined only once.
         loop {
-            for (token, &first) in tokens.clone().zip(&self.skeleton.tokens[tokens.clone()]) {
-                let cell = &mut cells[first as usize + usize::from(place)];
-                *cell = new(Edit {
-                    text,
-                    token,
-                    old: *cell,
-                });
+            for (token, &first) in tokens.clone().zip(first_cells) {
+                let cell = &mut cells[first as usize + place];
+                let old = *cell;
+                *cell = new(Edit { text, token, old });
             }
-            let Some(next) = twin.take() else { return };
-            place = next;
+            match twin_place.take() {
+                Some(next) => place = next,
+                None => return,
+            }
         }
     }
 
+    /// Updates a column that the format lacks. It starts from the supplied values, if any.
     #[inline(never)]
-    fn update_outside(
+    fn update_added(
         &mut self,
         tokens: Range<usize>,
         column: Column,
         new: &mut dyn FnMut(Edit<'_>) -> Span,
     ) {
         self.has_outside_columns = true;
+        let text = &mut self.text;
         let added = &mut self.added[column as usize];
         added.extend(self.supplied[column as usize].iter().skip(added.len()));
         added.resize(self.skeleton.tokens.len(), Span::default());
         for token in tokens {
-            added[token] = new(Edit {
-                text: &mut self.text,
-                token,
-                old: added[token],
-            });
+            let old = added[token];
+            added[token] = new(Edit { text, token, old });
         }
     }
 
-    /// Lets the last edits be copied by whole windows too.
+    /// Appends padding, so that the fast copy also works for the last edits.
     #[inline]
     pub(super) fn pad(&mut self) {
         self.text.push_str(PADDING);
@@ -70,55 +72,58 @@ impl Sentence {
     /// Takes a column from outside the cells, one value a token.
     pub(crate) fn supply<'a>(&mut self, column: Column, values: impl Iterator<Item = &'a str>) {
         self.has_outside_columns = true;
-        let spans = values.map(|value| append(&mut self.text, |text| text.push_str(value)));
-        self.supplied[column as usize].clear();
-        self.supplied[column as usize].extend(spans);
+        let spans = &mut self.supplied[column as usize];
+        spans.clear();
+        for value in values {
+            spans.push(append(&mut self.text, |text| text.push_str(value)));
+        }
     }
 
-    /// If the place of a CoNLL-2009 column that is not read is blank throughout, copies the one that is read there.
+    /// Copies a column to its twins, if those are all blank.
     ///
-    /// Never the other way round, which would pass gold values off as predictions.
+    /// The reverse is never done, since it would pass gold values off as predictions.
     #[inline]
     pub(crate) fn fill_twin(&mut self, column: Column) {
-        let is_blank = |twin| {
-            self.skeleton
-                .is_blank_at(twin, self.cells(), self.text.as_bytes())
-        };
-        if self.layout().gold_places[column as usize].is_some_and(is_blank) {
+        if let Some(twin_place) = self.layout().gold_place(column)
+            && self.is_blank_at(twin_place)
+        {
             self.copy_to_twin(column);
         }
     }
 
+    /// Whether no token has a value at this place.
+    fn is_blank_at(&self, place: usize) -> bool {
+        let text = self.text.as_bytes();
+        let cells = self.cells();
+        self.skeleton.tokens.iter().all(|&first| {
+            let value = &text[cells[first as usize + place].range()];
+            value.is_empty() || self.layout().is_blank(value)
+        })
+    }
+
     pub(super) fn copy_to_twin(&mut self, column: Column) {
         let layout = self.layout();
-        let (Some(from), Some(to)) = (
-            layout.places[column as usize],
-            layout.gold_places[column as usize],
-        ) else {
+        let (Some(from), Some(to)) = (layout.place(column), layout.gold_place(column)) else {
             return;
         };
         for token in self.tokens() {
-            let row = self.skeleton.tokens[token] as usize;
-            self.cells_mut()[row + usize::from(to)] = self.cells()[row + usize::from(from)];
+            let first = self.first_cell(token);
+            self.cells_mut()[first + to] = self.cells()[first + from];
         }
     }
 
     /// Whether a step has set this column, to a new value or not.
     pub(crate) fn is_edited(&self, column: Column) -> bool {
-        self.edited_columns >> column as u8 & 1 == 1
+        self.edited_columns.contains(column)
     }
 
-    /// The place among a token's cells, if all edits are to one such place. Writing then need not search for them.
+    /// The place of all edits, if they have only one. Writing then need not search for them.
     pub(super) fn only_edited_place(&self) -> Option<usize> {
-        let column = self
-            .edited_columns
-            .is_power_of_two()
-            .then(|| self.edited_columns.trailing_zeros() as usize)?;
-        self.layout()
-            .places
-            .get(column)?
-            .filter(|_| self.layout().gold_places[column].is_none())
-            .map(usize::from)
+        let column = self.edited_columns.only_member()?;
+        if self.has_other_edits || self.layout().gold_place(column).is_some() {
+            return None;
+        }
+        self.layout().place(column)
     }
 
     /// The columns that a step has set although the format lacks them.
@@ -134,19 +139,20 @@ impl Sentence {
             .filter(|&column| !self.added[column as usize].is_empty())
     }
 
-    /// For edits that are not simply to a column of a token.
+    /// All cells, for edits that do not go through [`Sentence::update`].
     #[inline]
     pub(super) fn cells_mut(&mut self) -> &mut [Span] {
-        self.edited_columns |= 1 << Column::ALL.len();
-        self.column_cells_mut()
+        self.has_other_edits = true;
+        self.start_editing();
+        &mut self.edited
     }
 
+    /// Edits go to a copy of the cells, since writing needs the original ones too.
     #[inline]
-    fn column_cells_mut(&mut self) -> &mut [Span] {
+    fn start_editing(&mut self) {
         if self.edited.is_empty() {
             self.edited.extend_from_slice(&self.skeleton.cells);
         }
-        &mut self.edited
     }
 
     #[inline]

@@ -1,86 +1,80 @@
 //! Changing tokens' values.
+//!
+//! The setters for whole columns run under `dispatch!`. Their helpers and closures must be
+//! `#[inline(always)]`, or they would be compiled without the vector instructions.
 
 use super::cells::Edit;
-use super::copy::{PADDING, WINDOW, push_from};
-use super::features::Joined;
-use super::tree::push_function;
-use super::{Column, Feature, Features, Layout, Sentence, Span, Syntax, append, escape};
+use super::copy::{PADDING, push_within};
+use super::merge::{Change, merge};
+use super::{Column, Feature, Features, Label, Layout, Sentence, Span, Syntax, Value};
+use super::{append, escape};
 use crate::simd::level;
 use fearless_simd::{Simd, dispatch};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// A value that a step sets on many tokens. It is checked for signs that need escaping only once.
-#[derive(Clone, Debug)]
-pub struct Value {
-    /// With room behind it for a whole window.
-    padded: String,
-    is_plain: bool,
-}
-
-impl Value {
-    /// The value as text.
-    #[inline]
-    pub fn as_str(&self) -> &str {
-        &self.padded[..self.padded.len() - WINDOW]
-    }
-
-    #[inline(always)]
-    pub(super) fn push_to(&self, out: &mut String) {
-        push_from(out, &self.padded, 0..self.padded.len() - WINDOW);
-    }
-}
-
-impl serde::Serialize for Value {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
-
-impl<S: AsRef<str>> From<S> for Value {
-    fn from(text: S) -> Self {
-        let text = text.as_ref();
-        let is_plain = !text.is_empty() && !text.starts_with('#') && escape::is_plain(text);
-        Self {
-            padded: [text, PADDING].concat(),
-            is_plain,
-        }
-    }
-}
+/// A guess at the length of `|Name=value|`.
+const USUAL_ITEM_BYTES: usize = 16;
 
 impl Sentence {
     /// Replaces a value; an empty one blanks it. A preterminal keeps its grammatical function.
+    ///
+    /// The value is escaped for the sentence's format, and [`Sentence::get`] returns it so. In
+    /// CoNLL-2009, both the gold and the predicted cell are set.
     pub fn set(&mut self, token: usize, column: Column, value: &str) {
         let layout = *self.layout();
-        self.update(token..token + 1, column, |Edit { text, old, .. }| {
-            replace(text, old, &layout, column, |text| {
-                push_value(text, value, &layout, column)
-            })
+        self.update(token..token + 1, column, |edit| {
+            let start = edit.text.len();
+            push_value(edit.text, value, &layout, column);
+            finish_cell(edit, start, &layout, column)
         });
     }
 
     /// Blanks every value of a column, if the sentence has it.
     pub(crate) fn blank_column(&mut self, column: Column) {
         if self.has(column) {
-            self.tokens().for_each(|token| self.set(token, column, ""));
+            for token in self.tokens() {
+                self.set(token, column, "");
+            }
         }
     }
 
-    /// Like [`Sentence::set`] for each token that has a value in the list, but faster.
+    /// Like [`Sentence::set`] for each token, but faster.
+    ///
+    /// `values` must have an entry for each token. A token whose entry is `None` keeps its value.
     pub fn set_values(&mut self, column: Column, values: &[Option<&Value>]) {
-        let layout = *self.layout();
-        dispatch!(level(), _ => self.update(self.tokens(), column, #[inline(always)] |Edit { text, token, old }| {
-            let Some(value) = values[token] else { return old };
-            replace(text, old, &layout, column, #[inline(always)] |text| match value.is_plain {
-                true => value.push_to(text),
-                false => push_value(text, value.as_str(), &layout, column),
-            })
-        }));
+        dispatch!(level(), _ => self.replace_values(column, values));
         self.pad();
     }
 
-    /// Merges features into FEATS or MISC. Each goes to its place in name order, and replaces its own old value.
+    #[inline(always)]
+    fn replace_values(&mut self, column: Column, values: &[Option<&Value>]) {
+        let layout = *self.layout();
+        self.update(
+            self.tokens(),
+            column,
+            #[inline(always)]
+            |edit| {
+                let Some(value) = values[edit.token] else {
+                    return edit.old;
+                };
+                let start = edit.text.len();
+                if value.is_plain {
+                    value.push_to(edit.text);
+                } else {
+                    push_value(edit.text, value.as_str(), &layout, column);
+                }
+                finish_cell(edit, start, &layout, column)
+            },
+        );
+    }
+
+    /// Merges features into a token's FEATS or MISC.
+    ///
+    /// Each goes to its place in the order of names, and replaces any old item of its name.
     pub fn set_features(&mut self, token: usize, column: Column, features: &Features) {
-        dispatch!(level(), simd => self.merge(simd, token..token + 1, column, |_| (features, features.joined())));
+        let tokens = token..token + 1;
+        self.change_features(tokens, column, |_| features.change());
     }
 
     /// Like [`Sentence::set_features`] for each token, but faster.
@@ -89,51 +83,68 @@ impl Sentence {
         column: Column,
         features_of: impl Fn(usize) -> &'a Features,
     ) {
-        dispatch!(level(), simd => self.merge(simd, self.tokens(), column, #[inline(always)] |token| {
-            (features_of(token), features_of(token).joined())
-        }));
+        self.change_features(
+            self.tokens(),
+            column,
+            #[inline(always)]
+            |token| features_of(token).change(),
+        );
         self.pad();
     }
 
-    /// Gives each token a feature with the value that `push_value` appends. With none, it takes the feature off.
+    /// Gives each token a feature in FEATS or MISC, with the value that `push_value` appends.
+    ///
+    /// If that appends nothing, the token loses the feature. [`Feature`] has an example.
     pub fn set_feature(
         &mut self,
         column: Column,
         feature: &Feature,
         mut push_value: impl FnMut(&Self, usize, &mut String),
     ) {
-        let (mut items, mut ends) = (
-            String::with_capacity(16 * self.len() + 2 * WINDOW),
-            Vec::with_capacity(self.len() + 1),
-        );
-        ends.push(0);
+        // All items are made first, since `push_value` borrows the sentence.
+        let mut items = String::with_capacity(USUAL_ITEM_BYTES * self.len() + 2 * PADDING.len());
+        let mut bounds = Vec::with_capacity(self.len() + 1);
+        bounds.push(0);
         for token in self.tokens() {
             feature.push_item(
                 &mut items,
                 #[inline(always)]
                 |out| push_value(self, token, out),
             );
-            ends.push(items.len());
+            bounds.push(items.len());
         }
         items.push_str(PADDING);
-        dispatch!(level(), simd => self.merge(simd, self.tokens(), column, #[inline(always)] |token| {
-            (&feature.removal, Joined(&items, ends[token]..ends[token + 1]))
-        }));
+        self.change_features(
+            self.tokens(),
+            column,
+            #[inline(always)]
+            |token| feature.change(&items, bounds[token]..bounds[token + 1]),
+        );
         self.pad();
     }
 
-    /// The bytes that edits take up so far.
+    /// The bytes that edits take up so far. Each edit adds to it, even one that replaces another.
     pub fn edit_size(&self) -> usize {
         self.text.len() - self.input_length
     }
 
     #[inline(always)]
-    fn merge<'a>(
+    fn change_features<'a>(
+        &mut self,
+        tokens: Range<usize>,
+        column: Column,
+        change_of: impl Fn(usize) -> Change<'a>,
+    ) {
+        dispatch!(level(), simd => self.merge_cells(simd, tokens, column, change_of));
+    }
+
+    #[inline(always)]
+    fn merge_cells<'a>(
         &mut self,
         simd: impl Simd,
         tokens: Range<usize>,
         column: Column,
-        items_of: impl Fn(usize) -> (&'a Features, Joined<'a>),
+        change_of: impl Fn(usize) -> Change<'a>,
     ) {
         let layout = *self.layout();
         // Otherwise a blank twin would get the new features alone, and then hide the morphology.
@@ -144,49 +155,52 @@ impl Sentence {
             tokens,
             column,
             #[inline(always)]
-            |Edit { text, token, old }| {
-                let is_blank = layout.is_blank(&text.as_bytes()[old.range()]);
-                let list = Span {
-                    end: std::hint::select_unpredictable(is_blank, old.start, old.end),
-                    ..old
-                };
-                let (features, items) = items_of(token);
-                let new = features.merge(simd, text, list.range(), items);
-                if (new.start == new.end) & !is_blank {
-                    return append(text, |text| text.push_str(layout.blank()));
-                }
-                std::hint::select_unpredictable(new.start == new.end, old, new)
-            },
+            |edit| merge_cell(simd, edit.text, edit.old, change_of(edit.token), &layout),
         );
     }
 }
 
-/// Appends what takes the place of the cell `old`.
+/// The cell that takes the place of the list of features `old`.
+///
+/// Blank cells come at random, so they are handled by selecting values and not by branching.
 #[inline(always)]
-fn replace(
+fn merge_cell(
+    simd: impl Simd,
     text: &mut String,
     old: Span,
+    change: Change<'_>,
     layout: &Layout,
-    column: Column,
-    push: impl FnOnce(&mut String),
 ) -> Span {
-    let start = text.len();
-    push(text);
-    if (layout.syntax, column) == (Syntax::Brackets, Column::Xpos) {
-        push_function(text, old);
+    let was_blank = layout.is_blank(&text.as_bytes()[old.range()]);
+    let old_items = Span {
+        start: old.start,
+        end: select_unpredictable(was_blank, old.start, old.end),
+    };
+    let new = merge(simd, text, old_items.range(), change);
+    let is_empty = new.start == new.end;
+    if is_empty & !was_blank {
+        return append(text, |text| text.push_str(layout.blank()));
     }
-    Span::new(start, text.len())
+    select_unpredictable(is_empty, old, new)
+}
+
+/// The new cell, whose value was appended from `start` on. In brackets, a new tag is followed by
+/// the function of the old one.
+#[inline(always)]
+fn finish_cell(edit: Edit<'_>, start: usize, layout: &Layout, column: Column) -> Span {
+    if layout.syntax == Syntax::Brackets && column == Column::Xpos {
+        let old = edit.old.range();
+        let function_length = Label::split(&edit.text[old.clone()]).function.len();
+        push_within(edit.text, old.end - function_length..old.end);
+    }
+    Span::new(start, edit.text.len())
 }
 
 fn push_value(text: &mut String, value: &str, layout: &Layout, column: Column) {
-    escape::push_cell(
-        text,
-        if value.is_empty() {
-            layout.blank()
-        } else {
-            value
-        },
-        layout.syntax,
-        column,
-    );
+    let value = if value.is_empty() {
+        layout.blank()
+    } else {
+        value
+    };
+    escape::push_cell(text, value, layout.syntax, column);
 }

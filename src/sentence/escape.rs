@@ -1,4 +1,19 @@
 //! Keeps text from changing the structure that it is written into.
+//!
+//! The setters of a [`Sentence`](crate::Sentence) escape by themselves. These functions are for a
+//! target that writes a syntax of its own, or for reading such output back.
+//!
+//! ```
+//! use wordkin::escape::{as_leaf, push_escaped, unescape_label, unescape_leaf};
+//!
+//! assert_eq!(as_leaf("f(x)"), "f-LRB-x-RRB-");
+//! assert_eq!(unescape_leaf("f-LRB-x-RRB-"), "f(x)");
+//!
+//! let mut label = String::new();
+//! push_escaped(&mut label, "NP-SBJ", |sign| sign == '-');
+//! assert_eq!(label, "NP%2DSBJ");
+//! assert_eq!(unescape_label(&label), "NP-SBJ");
+//! ```
 
 use super::{Column, Syntax};
 use std::borrow::Cow;
@@ -12,6 +27,9 @@ pub(super) fn is_plain(text: &str) -> bool {
 }
 
 /// Appends `text` with each character that is `special` written as `%XX`, as in a URL.
+///
+/// `special` must not hold for an ASCII letter, a digit or `#`, since text of those alone is copied
+/// without asking. `%` is escaped only if it is `special` too.
 #[inline]
 pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool) {
     if is_plain(text) {
@@ -20,7 +38,7 @@ pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool
     for character in text.chars() {
         if special(character) {
             for byte in character.encode_utf8(&mut [0; 4]).bytes() {
-                let _ = write!(out, "%{byte:02X}");
+                push_code(out, byte);
             }
         } else {
             out.push(character);
@@ -28,16 +46,23 @@ pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(char) -> bool
     }
 }
 
+fn push_code(out: &mut String, byte: u8) {
+    // Writing to a string cannot fail.
+    let _ = write!(out, "%{byte:02X}");
+}
+
 /// Appends the value of a cell.
 #[inline]
 pub(super) fn push_cell(out: &mut String, value: &str, syntax: Syntax, column: Column) {
     let mut value = value;
     if column == Column::Form && passes_for_markup(value, syntax) {
-        let _ = write!(out, "%{:02X}", value.as_bytes()[0]);
+        // All markup begins with an ASCII byte, and escaping that is enough.
+        push_code(out, value.as_bytes()[0]);
         value = &value[1..];
     }
     match (syntax, column) {
         (Syntax::Brackets, _) => push_in_tree(out, value),
+        // CoNLL-U allows spaces in these columns.
         (Syntax::Tabs, Column::Form | Column::Lemma | Column::Misc) => {
             push_escaped(out, value, char::is_control)
         }
@@ -45,7 +70,7 @@ pub(super) fn push_cell(out: &mut String, value: &str, syntax: Syntax, column: C
     }
 }
 
-/// Whether readers of a format would take this word for a comment, a blank line, a phrase or a trace.
+/// Whether a reader would take this word for a comment, a blank line, a phrase or a trace.
 fn passes_for_markup(word: &str, syntax: Syntax) -> bool {
     let is_keyword = |rest: &str| ["BOS", "EOS"].contains(&rest) || rest.parse::<u32>().is_ok();
     match syntax {
@@ -74,21 +99,22 @@ pub(crate) fn is_trace(leaf: &[u8]) -> bool {
     }
 }
 
-/// Appends a word or label of a tree: parentheses in the Penn Treebank's spelling, and spaces escaped.
+/// Appends a word or label of a bracketed tree.
+///
+/// Parentheses become `-LRB-` and `-RRB-`, as in the Penn Treebank, and whitespace becomes `%XX`.
 #[inline]
 pub fn push_in_tree(out: &mut String, text: &str) {
     if is_plain(text) {
         return out.push_str(text);
     }
-    let mut pieces = text.split_inclusive(['(', ')']);
-    for piece in &mut pieces {
-        let (body, parenthesis) = match piece.as_bytes()[piece.len() - 1] {
-            b'(' => (&piece[..piece.len() - 1], "-LRB-"),
-            b')' => (&piece[..piece.len() - 1], "-RRB-"),
-            _ => (piece, ""),
-        };
+    for piece in text.split_inclusive(['(', ')']) {
+        let body = piece.strip_suffix(['(', ')']).unwrap_or(piece);
         push_escaped(out, body, char::is_whitespace);
-        out.push_str(parenthesis);
+        if piece.ends_with('(') {
+            out.push_str("-LRB-");
+        } else if piece.ends_with(')') {
+            out.push_str("-RRB-");
+        }
     }
 }
 
@@ -99,6 +125,7 @@ pub fn as_leaf(word: &str) -> String {
     leaf
 }
 
+/// A quick test that holds for every leaf with one of the [`LEAF_SPELLINGS`], and for few others.
 #[inline]
 pub(crate) fn may_be_escaped(leaf: &str) -> bool {
     leaf.as_bytes()
@@ -119,7 +146,10 @@ pub(crate) const LEAF_SPELLINGS: [(&str, &str); 9] = [
     ("%20", " "),
 ];
 
-/// The word that a leaf stands for: `(` for `-LRB-`, and so on.
+/// The word that a tree's leaf stands for.
+///
+/// `-LRB-` or `*LRB*` becomes `(`, `-LSB-` becomes `[` and `-LCB-` becomes `{`, and likewise for
+/// the closing brackets. `%20` becomes a space. Other `%XX` codes are left as they are.
 #[inline]
 pub fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
     let mut word = Cow::Borrowed(leaf);
@@ -133,23 +163,23 @@ pub fn unescape_leaf(leaf: &str) -> Cow<'_, str> {
     word
 }
 
-/// Undoes [`push_escaped`] for the ASCII signs that labels have.
+/// Undoes [`push_escaped`] for ASCII signs, which are all that labels need. Any other `%` is kept.
 pub fn unescape_label(label: &str) -> String {
     let mut pieces = label.split('%');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|code| u8::from_str_radix(code, 16).ok())
-        {
-            Some(byte) if byte.is_ascii() => {
-                plain.push(char::from(byte));
-                plain.push_str(&piece[2..]);
-            }
-            _ => plain.extend(["%", piece]),
-        }
+        let (sign, rest) = split_code(piece).unwrap_or(('%', piece));
+        plain.push(sign);
+        plain.push_str(rest);
     }
     plain
+}
+
+/// The ASCII sign for the two hexadecimal digits that begin the text, and the text behind them.
+fn split_code(text: &str) -> Option<(char, &str)> {
+    let (digits, rest) = text.split_at_checked(2)?;
+    let byte = u8::from_str_radix(digits, 16).ok()?;
+    byte.is_ascii().then_some((char::from(byte), rest))
 }
 
 #[cfg(test)]

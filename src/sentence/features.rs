@@ -1,62 +1,72 @@
-//! `Name=value` items, and how they are merged into FEATS or MISC.
+//! The `Name=value` items of FEATS and MISC.
 
-use super::copy::{PADDING, WINDOW, push_from, push_within};
-use super::item_search::first_later_item;
-use super::{Span, Value, escape::push_escaped};
-use fearless_simd::Simd;
+use super::Value;
+use super::copy::PADDING;
+use super::escape::push_escaped;
+use super::merge::Change;
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// Features to set on a token, or to take off it, with [`Sentence::set_features`](super::Sentence::set_features).
+/// Features to set on a token or to take off it, with
+/// [`Sentence::set_features`](super::Sentence::set_features).
 ///
-/// Building the set does the escaping and sorting, so a step can do both once and use the set on many tokens.
+/// Building the set does the escaping and sorting, so a step can do both once for many tokens.
+///
+/// ```
+/// use wordkin::{Column, Features, Sentence};
+///
+/// let mut sentence = Sentence::from_words(["dogs"]);
+/// sentence.set(0, Column::Feats, "Case=Nom|Number=Plur");
+///
+/// let mut features = Features::default();
+/// features.insert("Cluster", Some("0110"));
+/// features.insert("Case", None);
+/// sentence.set_features(0, Column::Feats, &features);
+/// assert_eq!(sentence.get(0, Column::Feats), Some("Cluster=0110|Number=Plur"));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Features {
-    /// In order: `Name=value`, or `Name=` alone for a feature to take off.
+    /// The sorted items. Each is `Name=value`, or `Name=` alone for a feature to take off.
     items: Vec<String>,
-    /// The items that have a value, with a bar around each, and then [`PADDING`].
+    /// The items that have a value, as in `|A=1|B=2|`, and then [`PADDING`].
     joined: String,
     /// The first two letters of all the names in lower case, if they share them.
-    opening: Option<[u8; 2]>,
+    pub(super) shared_prefix: Option<[u8; 2]>,
+    /// The memory of a dropped item, so that refilling the set for each token does not allocate.
     spare: String,
 }
 
-/// The items that one token gets, with a bar around each, as a part of a text that ends in [`PADDING`].
-pub(super) struct Joined<'a>(pub &'a str, pub Range<usize>);
-
 impl Features {
-    /// Adds or replaces a feature. With no value, or an empty one, it removes that name from the token.
+    /// Adds or replaces a feature. With no value, or an empty one, tokens lose that feature.
     pub fn insert(&mut self, name: &str, value: Option<&str>) {
         let mut item = std::mem::take(&mut self.spare);
         item.clear();
         push_escaped(&mut item, name, is_special);
         item.push('=');
-        let same = self.items.iter().position(|other| other.starts_with(&item));
+        let same_name = self.items.iter().position(|other| other.starts_with(&item));
         push_escaped(&mut item, value.unwrap_or_default(), is_special);
-        match same {
-            Some(index) => self.spare = std::mem::replace(&mut self.items[index], item),
-            None => {
-                self.items.insert(
-                    self.items
-                        .partition_point(|other| compare(other, &item).is_lt()),
-                    item,
-                );
-                let opening = |item: &String| {
-                    item.as_bytes()
-                        .first_chunk()
-                        .map(|two: &[u8; 2]| two.map(|byte| byte.to_ascii_lowercase()))
-                };
-                let shared = opening(&self.items[0])
-                    .filter(|first| self.items.iter().all(|item| opening(item) == Some(*first)));
-                self.opening = shared.filter(|letters| letters.iter().all(u8::is_ascii_lowercase));
+        if let Some(index) = same_name {
+            self.spare = std::mem::replace(&mut self.items[index], item);
+        } else {
+            let index = self.items.partition_point(|other| precedes(other, &item));
+            self.items.insert(index, item);
+            self.shared_prefix = shared_prefix(&self.items);
+        }
+        self.join_items();
+    }
+
+    fn join_items(&mut self) {
+        self.joined.clear();
+        for item in &self.items {
+            if !item.ends_with('=') {
+                self.joined.push('|');
+                self.joined.push_str(item);
             }
         }
-        self.joined.clear();
-        self.items
-            .iter()
-            .filter(|item| !item.ends_with('='))
-            .for_each(|item| self.joined.extend(["|", item]));
-        self.joined.extend((!self.joined.is_empty()).then_some('|'));
+        if !self.joined.is_empty() {
+            self.joined.push('|');
+        }
         self.joined.push_str(PADDING);
     }
 
@@ -64,118 +74,95 @@ impl Features {
     pub fn clear(&mut self) {
         self.spare = self.items.drain(..).next().unwrap_or_default();
         self.joined.clear();
-        self.opening = None;
+        self.shared_prefix = None;
+    }
+
+    /// Whether the set has a feature with the name of this item.
+    pub(super) fn has_name_of(&self, item: &str) -> bool {
+        let Some(equals_sign) = item.find('=') else {
+            return false;
+        };
+        let name = &item[..=equals_sign];
+        self.items.iter().any(|own| own.starts_with(name))
     }
 
     #[inline(always)]
-    pub(super) fn joined(&self) -> Joined<'_> {
-        Joined(&self.joined, 0..self.joined.len().saturating_sub(WINDOW))
-    }
-
-    /// Appends the list at `old` to `text`, less the items with our names and with the `new` items in their places.
-    #[inline(always)]
-    pub(super) fn merge(
-        &self,
-        simd: impl Simd,
-        text: &mut String,
-        old: Range<usize>,
-        Joined(items, new): Joined<'_>,
-    ) -> Span {
-        let start = text.len();
-        // Nearly always, no old item begins like ours, and so ours all go in at one place.
-        if let Some(opening) = self.opening
-            && let Some(place) =
-                first_later_item(simd, &text.as_bytes()[old.start..], old.len(), opening)
-        {
-            let (is_last, has_bars) = (place == old.len(), !new.is_empty());
-            let first = new.start + usize::from(has_bars & (!is_last | old.is_empty()));
-            push_within(text, old.start..old.start + place);
-            push_from(
-                text,
-                items,
-                first..new.end - usize::from(has_bars & is_last),
-            );
-            push_within(text, old.start + place..old.end);
-        } else {
-            self.merge_item_by_item(text, old, &items[new]);
-        }
-        Span::new(start, text.len())
-    }
-
-    #[inline(never)]
-    fn merge_item_by_item(&self, text: &mut String, old: Range<usize>, new: &str) {
-        let (start, mut next) = (text.len(), old.start);
-        let mut waiting = new.split_terminator('|').skip(1).peekable();
-        let separate = |text: &mut String| text.extend((text.len() > start).then_some('|'));
-        while next < old.end || waiting.peek().is_some() {
-            let item = next.min(old.end)
-                ..text[next.min(old.end)..old.end]
-                    .find('|')
-                    .map_or(old.end, |length| next + length);
-            let name = text[item.clone()]
-                .split_inclusive('=')
-                .next()
-                .filter(|name| name.ends_with('='));
-            if item.is_empty() && next < old.end
-                || name.is_some_and(|name| self.items.iter().any(|ours| ours.starts_with(name)))
-            {
-                next = item.end + 1;
-                continue;
-            }
-            let ours = waiting
-                .next_if(|ours| next >= old.end || compare(ours, &text[item.clone()]).is_lt());
-            separate(text);
-            match ours {
-                Some(ours) => text.push_str(ours),
-                None => {
-                    next = item.end + 1;
-                    push_within(text, item);
-                }
-            }
+    pub(super) fn change(&self) -> Change<'_> {
+        Change {
+            removed: self,
+            source: &self.joined,
+            added: 0..self.joined.len().saturating_sub(PADDING.len()),
         }
     }
 }
 
-/// A feature whose value differs from token to token, for [`Sentence::set_feature`](super::Sentence::set_feature).
+fn shared_prefix(items: &[String]) -> Option<[u8; 2]> {
+    let prefix_of = |item: &String| {
+        let letters: &[u8; 2] = item.as_bytes().first_chunk()?;
+        Some(letters.map(|byte| byte.to_ascii_lowercase()))
+    };
+    let prefix = prefix_of(items.first()?)?;
+    let is_shared = items.iter().all(|item| prefix_of(item) == Some(prefix));
+    (is_shared && prefix.iter().all(u8::is_ascii_lowercase)).then_some(prefix)
+}
+
+/// A feature whose value differs from token to token, for
+/// [`Sentence::set_feature`](super::Sentence::set_feature).
+///
+/// ```
+/// use wordkin::{Column, Feature, Sentence};
+///
+/// let lower = Feature::named("Lower");
+/// let mut sentence = Sentence::from_words(["Dogs", "BARK"]);
+/// sentence.set_feature(Column::Misc, &lower, |sentence, token, value| {
+///     value.push_str(&sentence.form(token).to_lowercase());
+/// });
+/// assert_eq!(sentence.get(1, Column::Misc), Some("Lower=bark"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Feature {
-    pub(super) removal: Features,
-    /// `|Name=`
+    /// A set that takes this feature off.
+    removal: Features,
+    /// What precedes the value: `|Name=`.
     opening: Value,
 }
 
 impl Feature {
-    /// The name is escaped here, once.
+    /// A feature of this name. The name is escaped here, once.
     pub fn named(name: &str) -> Self {
         let mut removal = Features::default();
         removal.insert(name, None);
-        Self {
-            opening: format!("|{}", removal.items[0]).into(),
-            removal,
-        }
+        let opening = format!("|{}", removal.items[0]).into();
+        Self { removal, opening }
     }
 
-    /// Appends the item with the value that `push_value` appends, between bars, or nothing if the value is empty.
+    /// Appends `|Name=value|` with the value that `push_value` appends, unless that is empty.
     #[inline(always)]
     pub(super) fn push_item(&self, out: &mut String, push_value: impl FnOnce(&mut String)) {
-        let start = out.len();
+        let item_start = out.len();
         self.opening.push_to(out);
-        let value = out.len();
+        let value_start = out.len();
         push_value(out);
-        if !out.as_bytes()[value..]
-            .iter()
-            .all(u8::is_ascii_alphanumeric)
-            && out[value..].contains(is_special)
-        {
-            let raw = out.split_off(value);
-            push_escaped(out, &raw, is_special);
+        let is_empty = out.len() == value_start;
+        // The test on bytes settles most values, and is faster than the one on characters.
+        let value = &out.as_bytes()[value_start..];
+        if !value.iter().all(u8::is_ascii_alphanumeric) && out[value_start..].contains(is_special) {
+            let unescaped = out.split_off(value_start);
+            push_escaped(out, &unescaped, is_special);
         }
         out.push('|');
-        out.truncate(std::hint::select_unpredictable(
-            out.len() == value + 1,
-            start,
-            out.len(),
-        ));
+        // Empty values come at random, so a branch would often be mispredicted.
+        out.truncate(select_unpredictable(is_empty, item_start, out.len()));
+    }
+
+    /// The change that sets the item which [`Feature::push_item`] wrote at `source[item]`.
+    #[inline(always)]
+    pub(super) fn change<'a>(&'a self, source: &'a str, item: Range<usize>) -> Change<'a> {
+        Change {
+            removed: &self.removal,
+            source,
+            added: item,
+        }
     }
 }
 
@@ -183,61 +170,15 @@ fn is_special(sign: char) -> bool {
     matches!(sign, '|' | '=' | ',' | '%') || sign.is_whitespace() || sign.is_control()
 }
 
-/// The UD validator's order: whole items, without regard to case.
-fn compare(left: &str, right: &str) -> Ordering {
-    left.bytes()
-        .map(|byte| byte.to_ascii_lowercase())
-        .cmp(right.bytes().map(|byte| byte.to_ascii_lowercase()))
+/// Compares as the UD validator does: whole items, without regard to case.
+pub(super) fn precedes(item: &str, other: &str) -> bool {
+    let item = item.bytes().map(|byte| byte.to_ascii_lowercase());
+    let other = other.bytes().map(|byte| byte.to_ascii_lowercase());
+    item.cmp(other) == Ordering::Less
 }
 
 /// The value of the item called `name` in a list.
 pub(crate) fn find<'a>(list: &'a str, name: &str) -> Option<&'a str> {
     list.split('|')
         .find_map(|item| item.strip_prefix(name)?.strip_prefix('='))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    fn merged(list: &str, features: &Features) -> String {
-        let mut text = format!("{list}|Mx{PADDING}");
-        let span = fearless_simd::dispatch!(crate::simd::level(), simd => features.merge(simd, &mut text, 0..list.len(), features.joined()));
-        text[span.range()].to_owned()
-    }
-
-    #[test]
-    fn a_value_cannot_break_the_list() {
-        let mut features = Features::default();
-        features.insert("Suffix", Some("a|b=c,d e%é\t"));
-        assert_eq!(merged("", &features), "Suffix=a%7Cb%3Dc%2Cd%20e%25é%09");
-        let mut item = String::new();
-        Feature::named("Suffix").push_item(&mut item, |out| out.push_str("a|b=c,d e%é\t"));
-        assert_eq!(item, "|Suffix=a%7Cb%3Dc%2Cd%20e%25é%09|");
-    }
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded(2000))]
-        #[test]
-        fn merging_is_removal_then_insertion_before_the_first_later_item(
-            old in prop::collection::vec("[aM_é1]{1,3}(=x{1,40})?|[aM]{0,4}", 0..6),
-            new in prop::collection::btree_map("(aM|Ma|[aM_é1])[aM]?", prop::option::of("[01]"), 0..4),
-        ) {
-            let mut features = Features::default();
-            let mut expected = old.clone();
-            expected.retain(|item| !item.is_empty() && !new.keys().any(|name| item.starts_with(&format!("{name}="))));
-            for (name, value) in &new {
-                features.insert(name, value.as_deref());
-                if let Some(value) = value {
-                    let item = format!("{name}={value}");
-                    let later = expected.iter().position(|other| other.to_lowercase() > item.to_lowercase());
-                    expected.insert(later.unwrap_or(expected.len()), item);
-                }
-            }
-            let once = merged(&old.join("|"), &features);
-            prop_assert_eq!(&once, &expected.join("|"));
-            prop_assert_eq!(merged(&once, &features), once);
-        }
-    }
 }

@@ -1,50 +1,6 @@
-//! The columns that a token can have, and where a format keeps them.
+//! Where a format keeps each column.
 
-use std::fmt;
-
-/// A kind of annotation on a token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Column {
-    /// The word.
-    Form,
-    /// Its dictionary form.
-    Lemma,
-    /// The coarse tag.
-    Upos,
-    /// The treebank's own tag, which in a tree is the preterminal.
-    Xpos,
-    /// Morphology, as `|`-separated items.
-    Feats,
-    /// The number of the head word.
-    Head,
-    /// The relation to the head, or the edge label in NEGRA export.
-    Deprel,
-    /// Enhanced dependencies.
-    Deps,
-    /// Anything else, as `|`-separated items.
-    Misc,
-}
-
-impl Column {
-    /// Every column, in the order of CoNLL-U.
-    pub const ALL: [Self; 9] = {
-        use Column::*;
-        [Form, Lemma, Upos, Xpos, Feats, Head, Deprel, Deps, Misc]
-    };
-
-    /// The name that CoNLL-U gives it.
-    pub fn name(self) -> &'static str {
-        [
-            "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC",
-        ][self as usize]
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use super::Column;
 
 /// What separates cells, and so what has to be escaped inside one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,10 +18,12 @@ pub(crate) struct Layout {
     pub syntax: Syntax,
     /// The number of cells.
     pub width: u8,
+    /// The place of the word's number.
     pub id: Option<u8>,
+    /// The place of each column, in the order of [`Column::ALL`].
     pub places: [Option<u8>; Column::ALL.len()],
-    /// CoNLL-2009 holds some columns twice. `places` has the predicted one and this the gold one, unless the
-    /// reader has swapped them.
+    /// CoNLL-2009 holds some columns twice. `places` has the predicted one and this the gold one,
+    /// unless the reader has swapped them.
     pub gold_places: [Option<u8>; Column::ALL.len()],
     /// The place of CoNLL-X's PHEAD, which PDEPREL follows.
     pub projective_head: Option<u8>,
@@ -80,39 +38,70 @@ impl Layout {
             places[columns[index] as usize] = Some(first + index as u8);
             index += 1;
         }
-        let gold_places = [None; Column::ALL.len()];
         Self {
             syntax,
-            width: first + index as u8,
+            width: first + columns.len() as u8,
             id: None,
             places,
-            gold_places,
+            gold_places: [None; Column::ALL.len()],
             projective_head: None,
         }
     }
 
-    pub fn projective_places(&self) -> impl Iterator<Item = u8> + use<> {
-        self.projective_head
-            .into_iter()
-            .flat_map(|head| [head, head + 1])
+    /// A CoNLL layout: the word's number, and then `columns`.
+    pub const fn numbered(columns: &[Column]) -> Self {
+        Self {
+            id: Some(0),
+            ..Self::new(Syntax::Tabs, 1, columns)
+        }
+    }
+
+    /// Adds a column whose gold cell is directly followed by its predicted one.
+    pub const fn with_gold_and_predicted(mut self, column: Column, gold_place: u8) -> Self {
+        self.gold_places[column as usize] = Some(gold_place);
+        self.places[column as usize] = Some(gold_place + 1);
+        self
+    }
+
+    pub fn swap_gold_and_predicted(&mut self, column: Column) {
+        let index = column as usize;
+        std::mem::swap(&mut self.places[index], &mut self.gold_places[index]);
+    }
+
+    #[inline(always)]
+    pub fn place(&self, column: Column) -> Option<usize> {
+        self.places[column as usize].map(usize::from)
+    }
+
+    #[inline(always)]
+    pub fn gold_place(&self, column: Column) -> Option<usize> {
+        self.gold_places[column as usize].map(usize::from)
+    }
+
+    /// The places of PHEAD and PDEPREL, if there are any.
+    pub fn projective_places(&self) -> impl Iterator<Item = usize> + use<> {
+        let head = self.projective_head.map(usize::from);
+        head.into_iter().flat_map(|head| [head, head + 1])
     }
 
     pub fn has(&self, column: Column) -> bool {
         self.places[column as usize].is_some()
     }
 
-    /// It does not branch on the cell, since short and blank ones come at random.
+    /// Whether a cell is [`Layout::blank`].
+    ///
+    /// Short and blank cells come at random, so a branch on each comparison would often be
+    /// mispredicted. The differences are combined into one number instead.
     #[inline(always)]
     pub fn is_blank(&self, cell: &[u8]) -> bool {
-        let (length, sign) = if self.syntax == Syntax::Export {
-            (2, b'-')
-        } else {
-            (1, b'_')
-        };
+        let is_export = self.syntax == Syntax::Export;
+        let length = if is_export { "--".len() } else { "_".len() };
+        let sign = if is_export { b'-' } else { b'_' };
         let (Some(&first), Some(&last)) = (cell.first(), cell.last()) else {
             return false;
         };
-        (cell.len() ^ length) | usize::from((first ^ sign) | (last ^ sign)) == 0
+        let differences = (cell.len() ^ length) | usize::from((first ^ sign) | (last ^ sign));
+        differences == 0
     }
 
     /// What the format writes in a cell that has no value.

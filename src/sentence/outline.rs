@@ -1,11 +1,11 @@
 //! A sentence's tree as brackets can show it: words in order, no traces and no crossing branches.
 
-use super::{NO_PARENT, NodeKind, Sentence, Syntax};
+use super::{Node, NodeKind, Sentence, Syntax, uncross};
 
-/// A node and the tokens under it.
+/// A node and the tokens under it, as [`Sentence::outline`] gives them.
 #[derive(Clone, Copy, Debug)]
 pub struct Constituent {
-    /// The node's index.
+    /// The node's index, for [`Sentence::label`] and [`Sentence::token_of`].
     pub node: usize,
     /// Its first token.
     pub start: u32,
@@ -18,10 +18,79 @@ impl Constituent {
     pub fn width(&self) -> usize {
         (self.end - self.start) as usize
     }
+
+    /// A constituent for each node, in which only the preterminals have their words so far.
+    pub(super) fn of_leaves(nodes: &[Node]) -> Vec<Self> {
+        let of_node = |(index, node): (usize, &Node)| match node.kind {
+            NodeKind::Word(token) => Self {
+                node: index,
+                start: token,
+                end: token + 1,
+            },
+            // These bounds give way to those of any child under `min` and `max`.
+            NodeKind::Phrase | NodeKind::Silent => Self {
+                node: index,
+                start: u32::MAX,
+                end: 0,
+            },
+        };
+        nodes.iter().enumerate().map(of_node).collect()
+    }
+
+    pub(super) fn has_words(&self) -> bool {
+        self.end > 0
+    }
 }
 
 impl Sentence {
-    /// Writes brackets, each behind a space. `write_node` gives a phrase's label, or a tag and its word.
+    /// The nodes that have words under them, parents first and left to right.
+    ///
+    /// This is the tree as a parser would see it. Traces are left out, with the phrases that hold
+    /// nothing else. NEGRA export may have crossing branches. There, a phrase with gaps keeps the
+    /// unbroken part with its head, or else its longest, and its other children go to its parent.
+    ///
+    /// There may be several topmost nodes. The outline is empty if the format has no trees.
+    pub fn outline(&self) -> Vec<Constituent> {
+        if self.layout().syntax == Syntax::Export {
+            return uncross::outline(self);
+        }
+        let mut constituents = Constituent::of_leaves(self.nodes());
+        // Children follow their parents, so going backwards completes each before it is used.
+        for (index, node) in self.nodes().iter().enumerate().rev() {
+            let child = constituents[index];
+            if let Some(parent) = constituents.get_mut(node.parent as usize) {
+                parent.start = parent.start.min(child.start);
+                parent.end = parent.end.max(child.end);
+            }
+        }
+        constituents.retain(Constituent::has_words);
+        constituents
+    }
+
+    /// Appends an [outline](Sentence::outline) as brackets, with a space before each opening one.
+    ///
+    /// `write_node` is given a node's index, and appends what follows its opening bracket: a
+    /// phrase's label, or a preterminal's tag and word. It must do its own
+    /// [escaping](crate::escape). Phrases may be removed from the outline first.
+    ///
+    /// ```
+    /// use wordkin::{Source, format::Reader};
+    ///
+    /// let tree = "(S (NP-SBJ (-NONE- *)) (VP (VB Go) (ADVP-DIR (RB home))))";
+    /// let mut reader = Reader::open(&Source::memory(tree))?;
+    /// let sentence = reader.next_sentence()?.expect("there is a tree");
+    ///
+    /// let mut out = String::new();
+    /// sentence.write_outline(&sentence.outline(), &mut out, |node, out| {
+    ///     out.push_str(sentence.label(node).unwrap_or_default().category);
+    ///     if let Some(token) = sentence.token_of(node) {
+    ///         out.push(' ');
+    ///         out.push_str(sentence.form(token));
+    ///     }
+    /// });
+    /// assert_eq!(out, " (S (VP (VB Go) (ADVP (RB home))))");
+    /// # Ok::<(), wordkin::Error>(())
+    /// ```
     pub fn write_outline(
         &self,
         outline: &[Constituent],
@@ -33,95 +102,13 @@ impl Sentence {
             out.push_str(" (");
             write_node(constituent.node, out);
             open_ends.push(constituent.end);
-            while self.token_of(constituent.node).is_some()
-                && open_ends.pop_if(|end| *end == constituent.end).is_some()
-            {
-                out.push(')');
+            // A word closes its own bracket, and those of all phrases that end with it.
+            if self.token_of(constituent.node).is_some() {
+                while open_ends.last() == Some(&constituent.end) {
+                    open_ends.pop();
+                    out.push(')');
+                }
             }
         }
-    }
-
-    /// The nodes that have words under them, parents first and left to right.
-    pub fn outline(&self) -> Vec<Constituent> {
-        let empty = |node| Constituent {
-            node,
-            start: u32::MAX,
-            end: 0,
-        };
-        let mut constituents: Vec<Constituent> = (0..self.nodes().len()).map(empty).collect();
-        if self.layout().syntax == Syntax::Export {
-            return self.uncrossed(constituents);
-        }
-        for (index, node) in self.nodes().iter().enumerate().rev() {
-            if let NodeKind::Word(token) = node.kind {
-                (constituents[index].start, constituents[index].end) = (token, token + 1);
-            }
-            let Constituent { start, end, .. } = constituents[index];
-            if let Some(parent) = constituents.get_mut(node.parent as usize) {
-                (parent.start, parent.end) = (parent.start.min(start), parent.end.max(end));
-            }
-        }
-        constituents.retain(|constituent| constituent.end > 0);
-        constituents
-    }
-
-    /// A phrase with gaps keeps the unbroken run that holds its head, or else its longest, and its other
-    /// children rise to its parent. Words with no parent, mostly punctuation, make no gap.
-    fn uncrossed(&self, mut constituents: Vec<Constituent>) -> Vec<Constituent> {
-        let nodes = self.nodes();
-        let mut attached_before = vec![0];
-        let mut children = vec![Vec::new(); nodes.len()];
-        for (index, node) in nodes.iter().enumerate() {
-            if let NodeKind::Word(token) = node.kind {
-                (constituents[index].start, constituents[index].end) = (token, token + 1);
-                attached_before
-                    .push(attached_before[token as usize] + u32::from(node.parent != NO_PARENT));
-            }
-        }
-        let depth = |node: usize| {
-            std::iter::successors(nodes.get(node), |node| nodes.get(node.parent as usize)).count()
-        };
-        let mut deepest_first: Vec<(usize, usize)> =
-            (0..nodes.len()).map(|node| (depth(node), node)).collect();
-        deepest_first.sort_unstable_by(|a, b| b.cmp(a));
-        for &(_, node) in &deepest_first {
-            let mut own: Vec<Constituent> = std::mem::take(&mut children[node]);
-            own.sort_unstable_by_key(|child| child.start);
-            let adjacent = |a: &Constituent, b: &Constituent| {
-                attached_before[a.end as usize] == attached_before[b.start as usize]
-            };
-            let is_head = |child: &Constituent| {
-                nodes[child.node].parent as usize == node
-                    && self
-                        .label(child.node)
-                        .is_some_and(|label| label.function.eq_ignore_ascii_case("HD"))
-            };
-            let extent = |run: &[Constituent]| (run[0].start, run[run.len() - 1].end);
-            let rank =
-                |run: &&[Constituent]| (run.iter().any(is_head), extent(run).1 - extent(run).0);
-            if let Some(run) = own.chunk_by(adjacent).max_by_key(rank) {
-                (constituents[node].start, constituents[node].end) = extent(run);
-            }
-            let kept = constituents[node];
-            if let Some(siblings) = children
-                .get_mut(nodes[node].parent as usize)
-                .filter(|_| kept.end > 0)
-            {
-                siblings.push(kept);
-                siblings.extend(
-                    own.iter()
-                        .filter(|child| child.start < kept.start || child.end > kept.end),
-                );
-            }
-        }
-        let mut outline: Vec<Constituent> = deepest_first
-            .iter()
-            .rev()
-            .map(|&(_, node)| constituents[node])
-            .filter(|kept| kept.end > 0)
-            .collect();
-        // The sort is stable, so of two nodes over the same words the higher stays first.
-        outline.sort_by_key(|constituent| (constituent.start, std::cmp::Reverse(constituent.end)));
-        outline
     }
 }

@@ -171,9 +171,10 @@ impl Part {
 
 /// How much of a file's start every part needs.
 fn header_length(start: &str, format: Format) -> usize {
+    let is_conllu = format == Format::CONLLU || format == Format::CONLLUP;
     match format {
-        Format::EXPORT => start.find("#BOS").unwrap_or(0),
-        Format::CONLLU | Format::CONLLUP if crate::format::declares_columns(start.as_bytes()) => {
+        _ if format == Format::EXPORT => start.find("#BOS").unwrap_or(0),
+        _ if is_conllu && crate::format::declares_columns(start.as_bytes()) => {
             start.find('\n').map_or(0, |end| end + 1)
         }
         _ => 0,
