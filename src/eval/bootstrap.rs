@@ -1,116 +1,248 @@
 //! The paired bootstrap over sentences.
 
+use super::percentage;
 use crate::random::Random;
+use crate::train::DEFAULT_SEED;
+use crate::{Error, Result};
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-/// How to resample.
-#[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
+/// A 95% interval leaves out one sample in this many at each end.
+const SAMPLES_PER_OUTLIER: usize = 40;
+
+/// The paired bootstrap, which tests whether systems differ by more than the choice of sentences
+/// explains.
+///
+/// ```
+/// use wordkin::Source;
+/// use wordkin::eval::{Bootstrap, TreeScoring};
+///
+/// let gold = Source::memory("(S (NP (N dogs)) (V bark))\n".repeat(20));
+/// let flat = Source::memory("(S (N dogs) (V bark))\n".repeat(20));
+/// let scores = TreeScoring::new().score(gold.clone(), [flat, gold])?;
+///
+/// let comparisons = Bootstrap::new().compare(scores.iter().map(|own| &own.f1_by_sentence))?;
+/// assert!(comparisons[1].difference > 0.0 && comparisons[1].p < 0.01);
+/// # Ok::<(), wordkin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Bootstrap {
-    /// Bootstrap samples, when several systems are compared
-    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
-    pub samples: u32,
-    /// The bootstrap's seed
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
+    samples: u32,
+    seed: u64,
 }
 
-/// One system's score beside the first system's.
-#[derive(Clone, Debug, Serialize)]
+/// What one sentence adds to a score, which is the sum of the numerators over that of the
+/// denominators.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ratio {
+    /// For LAS, this is the number of tokens that are right.
+    pub numerator: u32,
+    /// For LAS, this is the number of tokens that are scored.
+    pub denominator: u32,
+}
+
+/// One system's score beside the first system's, in percentage points.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The 95% interval of the score.
-    pub interval: [f64; 2],
-    /// The score less the first system's.
+    pub interval: Interval,
+    /// The score minus the first system's.
     pub difference: f64,
-    /// The 95% interval of that.
-    pub difference_interval: [f64; 2],
+    /// The 95% interval of the difference.
+    pub difference_interval: Interval,
     /// The two-sided p-value of there being no difference.
     pub p: f64,
 }
 
+/// A confidence interval. It is serialised as a pair.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
 impl Bootstrap {
-    /// A system has a numerator and a denominator for each sentence, and its score is the ratio of their sums.
-    pub fn compare(&self, systems: &[&[[u32; 2]]]) -> Vec<Comparison> {
-        let sentences = systems.first().map_or(0, |system| system.len() as u32);
-        let score = |system: &[[u32; 2]], times: &[u32]| {
-            let add = |[part, whole]: [u64; 2], (&[a, b], &n): (&[u32; 2], &u32)| {
-                [
-                    part + u64::from(a) * u64::from(n),
-                    whole + u64::from(b) * u64::from(n),
-                ]
-            };
-            let [part, whole] = system.iter().zip(times).fold([0; 2], add);
-            100.0 * super::share(part, whole)
-        };
-        let resample = |sample: u32| {
-            let (mut random, mut times) = (
-                Random::seed_from_u64(self.seed << 32 ^ u64::from(sample)),
-                vec![0; sentences as usize],
-            );
-            (0..sentences).for_each(|_| times[random.random_range(0..sentences) as usize] += 1);
-            systems.iter().map(|system| score(system, &times)).collect()
-        };
-        let samples: Vec<Vec<f64>> = (0..self.samples).into_par_iter().map(resample).collect();
-        let once = vec![1; sentences as usize];
-        let compare = |index: usize| {
-            let differences: Vec<f64> = samples
-                .iter()
-                .map(|scores| scores[index] - scores[0])
-                .collect();
-            let tail = |sign: f64| {
-                differences
-                    .iter()
-                    .filter(|&difference| sign * difference <= 0.0)
-                    .count()
-            };
-            Comparison {
-                interval: interval(samples.iter().map(|scores| scores[index]).collect()),
-                difference: score(systems[index], &once) - score(systems[0], &once),
-                p: (2.0 * (1 + tail(1.0).min(tail(-1.0))) as f64 / f64::from(1 + self.samples))
-                    .min(1.0),
-                difference_interval: interval(differences),
-            }
-        };
-        (0..systems.len()).map(compare).collect()
+    /// The number of samples, unless another is given.
+    pub const DEFAULT_SAMPLES: u32 = 2000;
+    /// The fewest samples that may be asked for.
+    pub const MIN_SAMPLES: u32 = 100;
+    /// The most samples that may be asked for.
+    pub const MAX_SAMPLES: u32 = 1_000_000;
+
+    /// A bootstrap with the default number of samples and the default seed.
+    pub fn new() -> Self {
+        Self {
+            samples: Self::DEFAULT_SAMPLES,
+            seed: DEFAULT_SEED,
+        }
+    }
+
+    /// Sets the number of samples.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Sets the seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Compares every system with the first, which is also compared with itself.
+    ///
+    /// A system is given as a ratio for each sentence, such as
+    /// [`las_by_sentence`](super::DependencyScores::las_by_sentence).
+    pub fn compare(
+        &self,
+        systems: impl IntoIterator<Item = impl AsRef<[Ratio]>>,
+    ) -> Result<Vec<Comparison>> {
+        self.check_samples()?;
+        let systems: Vec<_> = systems.into_iter().collect();
+        let systems: Vec<&[Ratio]> = systems.iter().map(AsRef::as_ref).collect();
+        let sentences = sentence_count(&systems)?;
+
+        let each_once = vec![1; sentences as usize];
+        let observed = scores_of(&systems, &each_once);
+        let samples: Vec<Vec<f64>> = (0..self.samples)
+            .into_par_iter()
+            .map(|sample| scores_of(&systems, &self.draw(sample, sentences)))
+            .collect();
+        let compare = |system| Comparison::of(system, &observed, &samples);
+        Ok((0..systems.len()).map(compare).collect())
+    }
+
+    fn check_samples(&self) -> Result<()> {
+        if (Self::MIN_SAMPLES..=Self::MAX_SAMPLES).contains(&self.samples) {
+            return Ok(());
+        }
+        Err(Error::options(&format!(
+            "[samples] must be from {} to {}, and not {}",
+            Self::MIN_SAMPLES,
+            Self::MAX_SAMPLES,
+            self.samples
+        )))
+    }
+
+    /// Draws sentences with replacement, and returns how often each was drawn.
+    ///
+    /// Each sample has a generator of its own, so the number of threads changes nothing.
+    fn draw(&self, sample: u32, sentences: u32) -> Vec<u32> {
+        let mut random = Random::seed_from_u64((self.seed << 32) ^ u64::from(sample));
+        let mut draws = vec![0; sentences as usize];
+        for _ in 0..sentences {
+            draws[random.random_range(0..sentences) as usize] += 1;
+        }
+        draws
     }
 }
 
-fn interval(mut values: Vec<f64>) -> [f64; 2] {
-    values.sort_unstable_by(f64::total_cmp);
-    [
-        values[values.len() / 40],
-        values[values.len() - 1 - values.len() / 40],
-    ]
+impl Default for Bootstrap {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The number of sentences, which all systems must agree on.
+fn sentence_count(systems: &[&[Ratio]]) -> Result<u32> {
+    let Some(first) = systems.first() else {
+        return Err(Error::options("there are no systems; give at least one"));
+    };
+    if systems.iter().any(|system| system.len() != first.len()) {
+        return Err(Error::options(
+            "the systems differ in their number of sentences; score them on the same ones",
+        ));
+    }
+    u32::try_from(first.len())
+        .map_err(|_| Error::limit("there are 2^32 sentences or more", "compare fewer"))
+}
+
+/// Each system's score, where a sentence counts as often as it was drawn.
+fn scores_of(systems: &[&[Ratio]], draws: &[u32]) -> Vec<f64> {
+    let score = |system: &&[Ratio]| {
+        let mut numerator = 0;
+        let mut denominator = 0;
+        for (ratio, &times) in system.iter().zip(draws) {
+            numerator += u64::from(ratio.numerator) * u64::from(times);
+            denominator += u64::from(ratio.denominator) * u64::from(times);
+        }
+        percentage(numerator, denominator)
+    };
+    systems.iter().map(score).collect()
+}
+
+impl Comparison {
+    /// `observed` and each of the `samples` hold a score for every system.
+    fn of(system: usize, observed: &[f64], samples: &[Vec<f64>]) -> Self {
+        const BASELINE: usize = 0;
+        let difference_in = |scores: &[f64]| scores[system] - scores[BASELINE];
+        let own_scores = samples.iter().map(|scores| scores[system]).collect();
+        let differences: Vec<f64> = samples.iter().map(|scores| difference_in(scores)).collect();
+        Self {
+            interval: Interval::of(own_scores),
+            difference: difference_in(observed),
+            p: p_value(&differences),
+            difference_interval: Interval::of(differences),
+        }
+    }
+}
+
+/// Twice the share of the smaller tail. One is added to both counts, so that it is never 0.
+fn p_value(differences: &[f64]) -> f64 {
+    let no_better = differences.iter().filter(|&&gain| gain <= 0.0).count();
+    let no_worse = differences.iter().filter(|&&gain| gain >= 0.0).count();
+    let smaller_tail = no_better.min(no_worse);
+    let p = 2.0 * (1 + smaller_tail) as f64 / (1 + differences.len()) as f64;
+    p.min(1.0)
+}
+
+impl Interval {
+    /// The middle 95% of some values, of which there must be at least one.
+    fn of(mut values: Vec<f64>) -> Self {
+        values.sort_unstable_by(f64::total_cmp);
+        let outliers = values.len() / SAMPLES_PER_OUTLIER;
+        Self {
+            low: values[outliers],
+            high: values[values.len() - 1 - outliers],
+        }
+    }
+}
+
+impl Serialize for Interval {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.low, self.high).serialize(serializer)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// A system's results on 2,500 sentences of one token each.
+    fn system(is_right: impl Fn(u32) -> bool) -> Vec<Ratio> {
+        let ratio = |sentence| Ratio {
+            numerator: u32::from(is_right(sentence)),
+            denominator: 1,
+        };
+        (0..2500).map(ratio).collect()
+    }
+
     #[test]
     fn intervals_match_the_binomial_and_pairing_finds_a_small_steady_gain() {
-        let base: Vec<[u32; 2]> = (0..2500).map(|n| [n % 2, 1]).collect();
-        let better: Vec<[u32; 2]> = (0..2500)
-            .map(|n| [(n % 2).max(u32::from(n < 30)), 1])
-            .collect();
-        let [own, other] = &Bootstrap {
-            samples: 1000,
-            seed: 1,
-        }
-        .compare(&[&base, &better])[..] else {
-            panic!()
+        let baseline = system(|sentence| sentence % 2 == 1);
+        let better = system(|sentence| sentence % 2 == 1 || sentence < 30);
+        let bootstrap = Bootstrap::new().samples(1000).seed(1);
+        let comparisons = bootstrap.compare([baseline, better]).unwrap();
+        let [baseline, better] = &comparisons[..] else {
+            panic!("{comparisons:?}")
         };
-        assert!(
-            (own.interval[0] - 48.04).abs() < 0.3 && (own.interval[1] - 51.96).abs() < 0.3,
-            "{own:?}"
-        );
-        assert_eq!(own.p, 1.0);
-        assert!(
-            (other.difference - 0.6).abs() < 1e-9
-                && other.difference_interval[0] > 0.0
-                && other.p < 0.01
-        );
+        assert!((baseline.interval.low - 48.04).abs() < 0.3, "{baseline:?}");
+        assert!((baseline.interval.high - 51.96).abs() < 0.3, "{baseline:?}");
+        assert_eq!(baseline.p, 1.0);
+        assert!((better.difference - 0.6).abs() < 1e-9);
+        assert!(better.difference_interval.low > 0.0);
+        assert!(better.p < 0.01);
     }
 }

@@ -1,114 +1,74 @@
-//! Measures of parses and of clusters. Parse scores are percentages, and cluster measures shares.
+//! Measures of parses and of clusters.
+//!
+//! Each kind of scoring is a value that holds its options, and has a method `score`. The scores of
+//! parses are percentages, and those of clusters are shares from 0 to 1.
+//!
+//! | To | Use | Which gives |
+//! | --- | --- | --- |
+//! | Score dependency parses | [`DependencyScoring`] | [`DependencyScores`] |
+//! | Score constituency parses | [`TreeScoring`] | [`TreeScores`] |
+//! | Test whether parsers differ | [`Bootstrap`] | [`Comparison`] |
+//! | Measure clusters | [`ClusterScoring`] | [`ClusterScores`] |
+//! | See how much of a treebank a table has | [`CoverageScoring`] | [`Coverage`] |
+//!
+//! ```
+//! use wordkin::Source;
+//! use wordkin::eval::DependencyScoring;
+//!
+//! let gold = "1\tDogs\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n\
+//!             2\tbark\t_\tVERB\t_\t_\t0\troot\t_\t_\n";
+//! let parse = gold.replace("nsubj", "obj");
+//!
+//! let scores = DependencyScoring::new().score(Source::memory(gold), [Source::memory(parse)])?;
+//! assert_eq!(scores[0].overall.uas(), 100.0);
+//! assert_eq!(scores[0].overall.las(), 50.0);
+//! assert_eq!(scores[0].by_relation["nsubj"].recall(), 0.0);
+//! # Ok::<(), wordkin::Error>(())
+//! ```
 
-pub mod agreement;
-pub mod bootstrap;
-pub mod class_model;
-pub mod coverage;
-pub mod deps;
-pub mod evalb;
-pub mod statistics;
-pub mod trees;
+mod bootstrap;
+mod by_name;
+mod clusters;
+mod deps;
+mod matches;
+mod trees;
 
-use crate::words::WordSet;
-use std::collections::BTreeMap;
+pub use bootstrap::{Bootstrap, Comparison, Interval, Ratio};
+pub use clusters::{
+    Agreement, ClusterProfile, ClusterScores, ClusterScoring, Correlation, Correlations, Coverage,
+    CoverageRow, CoverageScoring, MissingWord, ModelFit, TagShare,
+};
+pub(crate) use clusters::{CountedText, Lexicon, profiles};
+pub use deps::{ArcCounts, ByKnowledge, Convention, DependencyScores, DependencyScoring};
+pub use matches::Matches;
+pub use trees::{EvalbParameters, TreeScores, TreeScoring};
 
-/// `part / whole`, or 0 of nothing.
-pub(crate) fn share(part: u64, whole: u64) -> f64 {
+use crate::{Error, Place, Result, Source};
+
+/// `part / whole`, or 0 if the whole is 0.
+fn share(part: u64, whole: u64) -> f64 {
     part as f64 / whole.max(1) as f64
 }
 
-/// Things that were in the gold standard, things that were found, and those that were both.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-#[serde(into = "MatchScores")]
-pub struct Matches {
-    /// In the gold standard.
-    pub gold: u64,
-    /// In the parse.
-    pub found: u64,
-    /// In both.
-    pub correct: u64,
+fn percentage(part: u64, whole: u64) -> f64 {
+    100.0 * share(part, whole)
 }
 
-#[derive(serde::Serialize)]
-struct MatchScores {
-    gold: u64,
-    found: u64,
-    correct: u64,
-    precision: f64,
-    recall: f64,
-    f1: f64,
-}
-
-impl Matches {
-    /// Precision, recall and F1.
-    pub fn scores(&self) -> [f64; 3] {
-        let Self {
-            gold,
-            found,
-            correct,
-        } = *self;
-        [
-            share(correct, found),
-            share(correct, gold),
-            share(2 * correct, gold + found),
-        ]
-        .map(|share| 100.0 * share)
+/// Collects the parses of a job, which needs at least one.
+pub(crate) fn some_parses(
+    parses: impl IntoIterator<Item = impl Into<Source>>,
+) -> Result<Vec<Source>> {
+    let parses: Vec<Source> = parses.into_iter().map(Into::into).collect();
+    if parses.is_empty() {
+        return Err(Error::options("there are no parses; give at least one"));
     }
+    Ok(parses)
 }
 
-impl std::ops::AddAssign for Matches {
-    fn add_assign(&mut self, other: Self) {
-        self.gold += other.gold;
-        self.found += other.found;
-        self.correct += other.correct;
-    }
-}
-
-impl From<Matches> for MatchScores {
-    fn from(matches: Matches) -> Self {
-        let (
-            [precision, recall, f1],
-            Matches {
-                gold,
-                found,
-                correct,
-            },
-        ) = (matches.scores(), matches);
-        Self {
-            gold,
-            found,
-            correct,
-            precision,
-            recall,
-            f1,
-        }
-    }
-}
-
-/// A value for each name, found by hash while counting and put in order afterwards.
-#[derive(Default)]
-struct ByName<T> {
-    names: WordSet,
-    values: Vec<T>,
-}
-
-impl<T: Default> ByName<T> {
-    /// `text` may hold the name, which makes finding it faster.
-    #[inline(always)]
-    fn entry(&mut self, name: &str, text: &str) -> &mut T {
-        let index = self.names.intern_within(name, text) as usize;
-        if index == self.values.len() {
-            self.values.push(T::default());
-        }
-        &mut self.values[index]
-    }
-
-    fn into_map(self) -> BTreeMap<String, T> {
-        self.names
-            .words()
-            .iter()
-            .map(str::to_owned)
-            .zip(self.values)
-            .collect()
+/// A source's name as the user gave it, which is `-` for standard input.
+fn given_name(source: &Source) -> Place {
+    match source.path() {
+        Some(path) => path.into(),
+        None => source.place(),
     }
 }

@@ -1,23 +1,25 @@
 //! One self-contained HTML page about a table.
 
+mod points;
 mod word_lists;
 
-use crate::Result;
-use crate::config::options::ReadOptions;
-use crate::corpus::Corpus;
-use crate::eval::agreement::{ClusterProfile, Lexicon, profiles};
-use crate::eval::class_model::Text;
-use crate::eval::coverage::{CoverageReport, MIN_COUNTS, MISSES};
+use crate::eval::{ClusterProfile, CountedText, Coverage, CoverageScoring, Lexicon, profiles};
 use crate::format::{Format, Reader};
-use crate::io::Output;
 use crate::key::Tagset;
-use crate::table::{Granularity, Provenance, Table};
-use rayon::prelude::*;
+use crate::progress::{Observer, Reporter};
+use crate::table::{Granularity, Provenance};
+use crate::{Corpus, Result, Source, Table};
+use points::{Point, points};
 use serde::Serialize;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use word_lists::WordLists;
+
+/// The page's heading for a table that was not opened from a file.
+const DEFAULT_NAME: &str = "table";
+/// Every word of the treebanks is compared with its tags, however rare it is.
+const THRESHOLD: u64 = 1;
 
 /// The page's script. Its parts share one scope, and the last one starts the page.
 const SCRIPT: &str = concat!(
@@ -35,30 +37,32 @@ const SCRIPT: &str = concat!(
     include_str!("script/start.js"),
 );
 
-/// What to report on.
-#[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
+/// A page on which to browse a table, and to choose a number of clusters or a prefix length by eye.
+///
+/// ```
+/// use wordkin::report::Report;
+/// use wordkin::{Key, Source, Table};
+///
+/// let table = Table::import(&Source::memory("0\tthe\t9\n1\tdog\t4\n"), None, Key::form())?;
+/// let treebank = Source::memory("(S (D the) (N dog) (V barks))");
+/// let mut page = Vec::new();
+/// Report::new(&table).name("pets").treebanks([treebank]).write(&mut page)?;
+/// # Ok::<(), wordkin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Report {
-    /// The table
-    pub table: PathBuf,
-    /// Treebanks, for tags, coverage, purity and adjusted MI
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    pub treebank: Vec<PathBuf>,
-    /// Text or count files to measure AMI on [default: the treebanks]
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    pub corpus: Vec<PathBuf>,
-    /// Which tags
-    #[arg(long, default_value = "upos", value_parser = crate::config::options::choice::<Tagset>())]
-    pub tagset: Tagset,
-    /// How to read the files.
-    #[command(flatten)]
-    pub read: ReadOptions,
+    table: Table,
+    name: String,
+    treebanks: Vec<Source>,
+    corpus: Vec<Source>,
+    tagset: Tagset,
+    reporter: Reporter,
 }
 
 /// What the page's script is given.
 #[derive(Serialize)]
 struct Data<'a> {
-    name: String,
+    name: &'a str,
     /// The flags that give the table's key.
     key: String,
     /// The tags or morphology that the table's words end in, each with its underscore.
@@ -69,131 +73,140 @@ struct Data<'a> {
     leaf_spellings: &'a [(&'a str, &'a str)],
     provenance: &'a Provenance,
     has_paths: bool,
-    clusters: Vec<ClusterProfile<'a>>,
-    coverage: Option<CoverageReport<'a>>,
+    clusters: Vec<ClusterProfile>,
+    coverage: Option<Coverage>,
     points: Vec<Point>,
     words: WordLists,
 }
 
-/// The measures at one granularity.
-#[derive(Serialize)]
-struct Point {
-    /// Absent for a cut by merge order.
-    bits: Option<usize>,
-    clusters: usize,
-    ami: Option<f64>,
-    purity: Option<f64>,
-    adjusted_mi: Option<f64>,
-}
-
 impl Report {
-    /// Writes the page.
-    pub fn write(&self, output: &mut Output, observer: Arc<dyn crate::Observer>) -> Result<()> {
-        let table = Table::open(&self.table)?;
-        let whole = table.cut(Granularity::Full)?;
-        let tagset = self.has_tags()?.then_some(self.tagset);
-        let lexicon = (!self.treebank.is_empty())
-            .then(|| Lexicon::read(&self.read.sources(&self.treebank), table.key(), tagset))
-            .transpose()?;
-        let tagged = lexicon.as_ref().filter(|_| tagset.is_some());
-        let text = self.text(&table, observer)?;
-        let data = Data {
-            name: self
-                .table
-                .file_name()
-                .unwrap_or_default()
-                .display()
-                .to_string(),
-            key: table.key().to_string(),
-            attachments: table.attachments().iter().collect(),
-            placeholders: table.key().placeholder_patterns(),
-            leaf_spellings: &crate::escape::LEAF_SPELLINGS,
-            provenance: table.provenance(),
-            has_paths: table.has_paths(),
-            clusters: profiles(&whole, tagged, 1, 0),
-            coverage: lexicon
-                .as_ref()
-                .map(|lexicon| lexicon.coverage(&table, &MIN_COUNTS, false, MISSES)),
-            points: text
-                .as_ref()
-                .map(|text| points(&table, text, tagged))
-                .transpose()?
-                .unwrap_or_default(),
-            words: WordLists::new(&whole, text.as_ref().map(Text::counts)),
+    /// A page with the table's tree and words, and no measures.
+    pub fn new(table: &Table) -> Self {
+        let name = match table.path().and_then(Path::file_name) {
+            Some(name) => name.display().to_string(),
+            None => DEFAULT_NAME.to_owned(),
         };
+        Self {
+            table: table.clone(),
+            name,
+            treebanks: Vec::new(),
+            corpus: Vec::new(),
+            tagset: Tagset::default(),
+            reporter: Reporter::default(),
+        }
+    }
+
+    /// Sets the page's heading, which is otherwise the name of the table's file.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Adds tags, coverage, purity and adjusted MI. The files are read more than once.
+    pub fn treebanks(mut self, treebanks: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.treebanks = treebanks.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Measures AMI on this text or these count files, and not on the treebanks.
+    pub fn corpus(mut self, files: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.corpus = files.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Chooses the tags, which are otherwise the coarse ones.
+    pub fn tagset(self, tagset: Tagset) -> Self {
+        Self { tagset, ..self }
+    }
+
+    /// Reports the counting of the corpus to an observer.
+    pub fn observed_by(self, observer: Arc<dyn Observer>) -> Self {
+        Self {
+            reporter: Reporter::new(observer),
+            ..self
+        }
+    }
+
+    /// Writes the page.
+    pub fn write(&self, mut writer: impl Write) -> Result<()> {
+        let json = serde_json::to_string(&self.data()?).map_err(std::io::Error::from)?;
         // With no `<` left in the data, no word can end the script element or begin a comment.
-        let data = serde_json::to_string(&data)
-            .map_err(std::io::Error::from)?
-            .replace('<', r"\u003c");
-        let style = include_str!("page.css");
+        let data = json.replace('<', r"\u003c");
         write!(
-            output,
+            writer,
             include_str!("page.html"),
-            style = style,
+            style = include_str!("page.css"),
             data = data,
             script = SCRIPT
         )?;
         Ok(())
     }
 
-    /// Plain text can still show coverage.
-    fn has_tags(&self) -> Result<bool> {
-        let mut all_tagged = true;
-        for path in &self.treebank {
-            let reader = Reader::open_again(&self.read.source(path))?;
-            all_tagged &= !matches!(reader.format(), Format::TEXT | Format::RAW);
-        }
-        Ok(all_tagged)
+    fn data(&self) -> Result<Data<'_>> {
+        let table = &self.table;
+        let whole = table.cut(Granularity::Full)?;
+        // Plain text has no tags, but it can still show coverage.
+        let has_tags = self.has_tags()?;
+        let lexicon = self.read_lexicon(has_tags)?;
+        let tagged = if has_tags { lexicon.as_ref() } else { None };
+        let text = self.count_text()?;
+
+        let coverage = lexicon
+            .as_ref()
+            .map(|lexicon| CoverageScoring::new().score_lexicon(table, lexicon));
+        let points = match &text {
+            Some(text) => points(table, text, tagged)?,
+            None => Vec::new(),
+        };
+        // The page takes each cluster's first words from the word lists.
+        let top_words = 0;
+        Ok(Data {
+            name: &self.name,
+            key: table.key().to_string(),
+            attachments: table.attachments().iter().collect(),
+            placeholders: table.key().placeholder_patterns(),
+            leaf_spellings: &crate::escape::LEAF_SPELLINGS,
+            provenance: table.provenance(),
+            has_paths: table.has_paths(),
+            clusters: profiles(&whole, tagged, THRESHOLD, top_words),
+            coverage,
+            points,
+            words: WordLists::new(&whole, text.as_ref().map(CountedText::counts)),
+        })
     }
 
-    /// The text to measure on, if there is any.
-    fn text(&self, table: &Table, observer: Arc<dyn crate::Observer>) -> Result<Option<Text>> {
+    /// Whether all treebanks have tags. Each is opened, so that a pipe among them is refused.
+    fn has_tags(&self) -> Result<bool> {
+        let mut has_tags = true;
+        for treebank in &self.treebanks {
+            let format = Reader::open_again(treebank)?.format();
+            if format == Format::TEXT || format == Format::RAW {
+                has_tags = false;
+            }
+        }
+        Ok(has_tags)
+    }
+
+    fn read_lexicon(&self, has_tags: bool) -> Result<Option<Lexicon>> {
+        if self.treebanks.is_empty() {
+            return Ok(None);
+        }
+        let tagset = has_tags.then_some(self.tagset);
+        Lexicon::read(&self.treebanks, self.table.key(), tagset).map(Some)
+    }
+
+    /// The text to measure AMI on, if there is any.
+    fn count_text(&self) -> Result<Option<CountedText>> {
         let files = if self.corpus.is_empty() {
-            &self.treebank
+            &self.treebanks
         } else {
             &self.corpus
         };
-        let corpus = Corpus::files(self.read.sources(files)).observed_by(observer);
-        (!files.is_empty())
-            .then(|| Text::count(corpus, table.key()))
-            .transpose()
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let mut corpus = Corpus::files(files.clone());
+        corpus.reporter = self.reporter.clone();
+        CountedText::new(corpus, self.table.key()).map(Some)
     }
-}
-
-fn points(table: &Table, text: &Text, lexicon: Option<&Lexicon>) -> Result<Vec<Point>> {
-    let clustered = text.clustered(table, 1);
-    let sizes = (1..32)
-        .flat_map(|power| [1 << power, 3 << (power - 1)])
-        .take_while(|&size| size < table.cluster_count());
-    let longest = table
-        .labels()
-        .map(str::len)
-        .max()
-        .filter(|_| table.has_paths())
-        .unwrap_or(0);
-    let mut granularities: Vec<Granularity> = sizes
-        .filter(|_| !table.merges().is_empty())
-        .map(Granularity::Clusters)
-        .collect();
-    granularities.extend(
-        [Granularity::Full]
-            .into_iter()
-            .chain((1..=longest.min(16)).map(Granularity::Bits)),
-    );
-    let point = |granularity: Granularity| {
-        let cut = table.cut(granularity)?;
-        let agreement = lexicon.and_then(|lexicon| lexicon.agreement(&cut, 1).ok());
-        Ok(Point {
-            bits: if let Granularity::Bits(bits) = granularity {
-                Some(bits)
-            } else {
-                None
-            },
-            clusters: cut.labels().len(),
-            ami: Some(clustered.model(&cut).ami()),
-            purity: agreement.as_ref().map(|agreement| agreement.purity),
-            adjusted_mi: agreement.map(|agreement| agreement.adjusted_mi),
-        })
-    };
-    granularities.into_par_iter().map(point).collect()
 }

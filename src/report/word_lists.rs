@@ -7,26 +7,29 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// About as many of a cluster's words as its row on the page shows.
+/// A cluster's row on the page shows about this many of its words.
 const PREVIEW_WORDS: usize = 10;
 
 /// Every word of a table, by cluster.
 #[derive(Serialize)]
 pub(super) struct WordLists {
-    /// For each cluster, a line feed, a word, a tab and a count for each of its words. A browser searches
-    /// a few long strings far faster than it would build a million objects.
+    /// One string for each cluster, in which every word is a line feed, its text, a tab and its
+    /// count. A browser searches a few long strings far faster than it builds a million objects.
     lists: Vec<String>,
     order: Order,
 }
 
-/// How each list is ordered. The page shows the first words, so they should be typical of their cluster.
+/// How each list is ordered. The page shows a cluster's first words, so they should be typical.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Order {
+    /// By the table's own counts.
     TableCounts,
+    /// By the counts of the corpus that the report is measured on.
     CorpusCounts,
     /// As in the file that the table was made from, which often has the commonest words first.
     File,
+    /// By a hash, since the first words of the alphabet say little about a cluster.
     Shuffled,
 }
 
@@ -35,26 +38,30 @@ impl WordLists {
     pub(super) fn new(cut: &Cut<'_>, corpus: Option<&Counts>) -> Self {
         let clusters = cut.labels().len();
         let mut entries: Vec<Entry<'_>> = cut.entries().collect();
-        if entries.iter().any(|entry| entry.count > 0) {
-            return Self {
-                lists: encode(&entries, clusters),
-                order: Order::TableCounts,
-            };
-        }
-        let mut order = Order::File;
-        if is_alphabetical(&entries, clusters) {
-            entries.sort_by_cached_key(|entry| xxh3_64(entry.key.as_bytes()));
-            order = Order::Shuffled;
-        }
-        if let Some(corpus) = corpus {
-            rank_by(corpus, &mut entries);
-            order = Order::CorpusCounts;
-        }
+        let order = arrange(&mut entries, clusters, corpus);
         Self {
             lists: encode(&entries, clusters),
             order,
         }
     }
+}
+
+/// Puts the entries into the most telling order that there is, and says which that is.
+fn arrange(entries: &mut [Entry<'_>], clusters: usize, corpus: Option<&Counts>) -> Order {
+    if entries.iter().any(|entry| entry.count > 0) {
+        return Order::TableCounts;
+    }
+    let mut order = Order::File;
+    // The shuffle comes first even with a corpus, since it then orders the words of equal count.
+    if is_alphabetical(entries, clusters) {
+        entries.sort_by_cached_key(|entry| xxh3_64(entry.key.as_bytes()));
+        order = Order::Shuffled;
+    }
+    if let Some(corpus) = corpus {
+        rank_by(corpus, entries);
+        order = Order::CorpusCounts;
+    }
+    order
 }
 
 /// Whether the clusters begin in the order of the alphabet, as those of mkcls do.
@@ -66,12 +73,14 @@ fn is_alphabetical(entries: &[Entry<'_>], clusters: usize) -> bool {
             preview.push(entry.key);
         }
     }
-    let pairs = previews.iter().flat_map(|preview| preview.windows(2));
-    let ascending = pairs.clone().filter(|pair| pair[0] < pair[1]).count();
-    // Half of the pairs ascend by chance, and in a file that was sorted by a locale not all do.
+    let pairs = previews.iter().flat_map(|preview| preview.array_windows());
+    let ascending = pairs.clone().filter(|[word, next]| word < next).count();
+    // Half of the pairs ascend by chance, and in a file that was sorted by a locale not all do, so
+    // the line is drawn at two thirds.
     3 * ascending > 2 * pairs.count()
 }
 
+/// Gives the entries their counts in a corpus, and sorts them by those.
 fn rank_by(corpus: &Counts, entries: &mut [Entry<'_>]) {
     let vocabulary = corpus.vocabulary();
     let counts: HashMap<&str, u64> = vocabulary

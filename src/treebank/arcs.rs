@@ -3,54 +3,54 @@
 use crate::format::declares_columns;
 use crate::sentence::{Column, Sentence, Syntax};
 
-/// Writes a sentence without its enhanced graph or any other second set of arcs, which would be the gold ones.
-pub fn write_parsed(sentence: &mut Sentence, out: &mut String) {
-    write_without_other_arcs(sentence, out, Sentence::write);
+/// The head of a sentence's root. Words are numbered from 1.
+pub(super) const ROOT: usize = 0;
+
+/// The arc into one word.
+#[derive(Clone, Debug)]
+pub(super) struct Dependency {
+    pub head: usize,
+    pub label: String,
 }
 
-/// The same for any CoNLL, to which HEAD and DEPREL are added as columns if it lacks them.
-pub fn write_with_arcs(sentence: &mut Sentence, arcs: &[(usize, String)], out: &mut String) {
-    for (token, (head, label)) in arcs.iter().enumerate() {
-        sentence.set_arc(token, *head, label);
-    }
-    write_without_other_arcs(sentence, out, |sentence, out| {
-        write_with_arc_columns(sentence, arcs, out)
-    });
-}
-
-fn write_without_other_arcs(
-    sentence: &mut Sentence,
-    out: &mut String,
-    write: impl FnOnce(&Sentence, &mut String),
-) {
+/// Writes a sentence without its enhanced graph or any other second set of arcs.
+///
+/// A parser copies those through from its input, so they would be the gold ones.
+pub(super) fn write_parsed(sentence: &mut Sentence, out: &mut String) {
     sentence.drop_other_arcs();
     let start = out.len();
-    write(sentence, out);
+    sentence.write(out);
+    drop_empty_nodes(sentence, start, out);
+}
+
+/// Like [`write_parsed`], but sets the arcs first, and adds any columns that they need.
+pub(super) fn write_with_arcs(sentence: &mut Sentence, arcs: &[Dependency], out: &mut String) {
+    for (token, arc) in arcs.iter().enumerate() {
+        sentence.set_arc(token, arc.head, &arc.label);
+    }
+    sentence.drop_other_arcs();
+    let start = out.len();
+    write_with_arc_columns(sentence, arcs, out);
     drop_empty_nodes(sentence, start, out);
 }
 
 /// Writes a sentence or a header, with HEAD and DEPREL added to each row that lacks them.
-pub fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out: &mut String) {
+pub(super) fn write_with_arc_columns(sentence: &Sentence, arcs: &[Dependency], out: &mut String) {
     let missing = missing_columns(sentence);
     if missing.is_empty() {
-        return sentence.write(out);
+        sentence.write(out);
+        return;
     }
     let edited = sentence.to_string();
     let mut token = 0;
     for (line, as_read) in edited.lines().zip(sentence.as_read().lines()) {
         out.push_str(line.trim_end_matches(' '));
-        let arc = arcs.get(token).filter(|_| as_read == sentence.row(token));
-        token += usize::from(arc.is_some());
-        for column in &missing {
-            match (arc, column) {
-                (Some((head, _)), Column::Head) => {
-                    out.extend(["\t", itoa::Buffer::new().format(*head)])
-                }
-                (Some((_, label)), _) => out.extend(["\t", label]),
-                _ if declares_columns(line.as_bytes()) => out.extend([" ", column.name()]),
-                _ if line.starts_with('#') => {}
-                _ => out.push_str("\t_"),
-            }
+        let is_word = token < arcs.len() && as_read == sentence.row(token);
+        if is_word {
+            push_arc_cells(&arcs[token], &missing, out);
+            token += 1;
+        } else {
+            push_other_cells(line, &missing, out);
         }
         out.push('\n');
     }
@@ -58,30 +58,59 @@ pub fn write_with_arc_columns(sentence: &Sentence, arcs: &[(usize, String)], out
 }
 
 fn missing_columns(sentence: &Sentence) -> Vec<Column> {
-    let is_missing =
-        |column: &Column| sentence.layout().syntax == Syntax::Tabs && !sentence.has(*column);
+    if sentence.layout().syntax != Syntax::Tabs {
+        return Vec::new();
+    }
     [Column::Head, Column::Deprel]
         .into_iter()
-        .filter(is_missing)
+        .filter(|&column| !sentence.has(column))
         .collect()
 }
 
-/// Empty nodes such as `5.1` belong to the enhanced graph alone. `start` is where the sentence begins in `out`.
+fn push_arc_cells(arc: &Dependency, columns: &[Column], out: &mut String) {
+    for &column in columns {
+        out.push('\t');
+        if column == Column::Head {
+            out.push_str(itoa::Buffer::new().format(arc.head));
+        } else {
+            out.push_str(&arc.label);
+        }
+    }
+}
+
+/// Extends a line that is not a word: a declaration by the columns' names, and a row by blanks.
+fn push_other_cells(line: &str, columns: &[Column], out: &mut String) {
+    for column in columns {
+        if declares_columns(line.as_bytes()) {
+            out.push(' ');
+            out.push_str(column.name());
+        } else if !line.starts_with('#') {
+            out.push_str("\t_");
+        }
+    }
+}
+
+/// Removes the rows of empty nodes such as `5.1`, which belong to the enhanced graph alone.
+///
+/// The sentence has been written to `out` from `start` on.
 fn drop_empty_nodes(sentence: &Sentence, start: usize, out: &mut String) {
     let layout = sentence.layout();
-    let has_only_words =
-        sentence.skeleton().cells.len() == sentence.len() * usize::from(layout.width);
-    let Some(id) = layout.id.filter(|_| !has_only_words) else {
+    let Some(id_column) = layout.id else {
         return;
     };
-    let is_empty_node = |line: &&str| {
-        let id = line.split('\t').nth(id.into()).unwrap_or_default();
-        id.starts_with(|c: char| c.is_ascii_digit()) && id.contains('.')
-    };
+    let cells_of_words = sentence.len() * usize::from(layout.width);
+    if sentence.skeleton().cells.len() == cells_of_words {
+        return;
+    }
     let written = out.split_off(start);
-    out.extend(
-        written
-            .split_inclusive('\n')
-            .filter(|line| !is_empty_node(line)),
-    );
+    for line in written.split_inclusive('\n') {
+        let id = line.split('\t').nth(id_column.into()).unwrap_or_default();
+        if !is_empty_node(id) {
+            out.push_str(line);
+        }
+    }
+}
+
+fn is_empty_node(id: &str) -> bool {
+    id.starts_with(|first: char| first.is_ascii_digit()) && id.contains('.')
 }

@@ -1,17 +1,17 @@
-//! Every reader with a sound file to mutate, and what must hold whatever the mutant is.
+//! For every reader, a valid file to mutate, and a check that must hold for any mutation of it.
 
-use std::path::{Path, PathBuf};
+use std::io::sink;
+use std::ops::Range;
 use wordkin::config::Config;
-use wordkin::eval::{deps::DependencyScoring, evalb::Parameters, trees::TreeScoring};
+use wordkin::eval::{DependencyScoring, EvalbParameters, TreeScoring};
 use wordkin::format::Format;
-use wordkin::io::{Files, Output};
 use wordkin::key::SuffixRule;
 use wordkin::pipeline::PipelineBuilder;
 use wordkin::steps::{Feats, Functions, Labels, Suffix, Tags, Terminals};
 use wordkin::table::{ExportFormat, Granularity, Resolver};
 use wordkin::targets::{Berkeley, Malt, Mate, Udpipe};
 use wordkin::transform::Registry;
-use wordkin::treebank::{LabelVote, Restore, Vote};
+use wordkin::treebank::{Restore, Vote};
 use wordkin::{Brown, Corpus, Counts, Exchange, Key, Pipeline, Result, Source, Table, Vectors};
 
 const CONLLU: &[u8] = b"\
@@ -44,10 +44,15 @@ path='t.kin'
 [pipelines.p]
 for='malt'
 steps=[{use='feats',table='t',bits=[4,6]}]";
+const EVALB_PARAMETERS: &[u8] = b"LABELED 1\nCUTOFF_LEN 40\nEQ_LABEL A B\n";
 
-/// It panics at a fault, and otherwise says whether the bytes were accepted.
+/// Where a table or count file has its checksum, which covers all the bytes behind it.
+const CHECKSUM: Range<usize> = 16..24;
+
+/// A check panics if it finds a bug, and otherwise says whether the bytes were accepted.
 pub type Check = fn(&Bench, &[u8]) -> bool;
 
+/// Each valid file, with the check for its mutations.
 pub const READERS: &[(&[u8], Check)] = &[
     (CONLLU, |bench, bytes| bench.annotate(bytes, Format::CONLLU)),
     (CONLLUP, |bench, bytes| {
@@ -60,19 +65,16 @@ pub const READERS: &[(&[u8], Check)] = &[
         bench.annotate(bytes, Format::BRACKETS)
     }),
     (EXPORT, |bench, bytes| bench.annotate(bytes, Format::EXPORT)),
-    (CONLLU, Bench::use_as_dependencies),
-    (BRACKETS, Bench::use_as_trees),
-    (EXPORT, Bench::use_as_trees),
+    (CONLLU, use_as_dependencies),
+    (BRACKETS, use_as_trees),
+    (EXPORT, use_as_trees),
     (b"01\ta\t5\n1\tb c\t2\n", import),
     (b"a 1\nb 2 7\n", import),
     (b"2 2\na 1.5 0\nb -1 2e3\n", read_vectors),
     (b"a 1 0\nb 0 1\n", read_vectors),
     (b"2 1\na \0\0\x80?\nb \0\0\0@\n", read_vectors),
     (b"a\t3\n<s> a\t2\na b\t1\n", read_ngrams),
-    (
-        b"LABELED 1\nCUTOFF_LEN 40\nEQ_LABEL A B\n",
-        Bench::read_parameters,
-    ),
+    (EVALB_PARAMETERS, read_parameters),
     (CONFIG, Bench::read_config),
     (include_bytes!("../fixtures/v1.kin"), use_forged_table),
     (include_bytes!("../fixtures/v2.kin"), use_forged_table),
@@ -80,11 +82,14 @@ pub const READERS: &[(&[u8], Check)] = &[
     (include_bytes!("../fixtures/v2.counts"), use_forged_counts),
 ];
 
+/// What the checks share, since it is too slow to make for each input.
 pub struct Bench {
     folder: tempfile::TempDir,
+    /// A pipeline with no steps, which only reads and writes.
     plain: Pipeline,
+    /// A pipeline that adds features, and keeps the input's format.
     featured: Pipeline,
-    /// Each has the format that it writes, if that is not the input's.
+    /// More pipelines, each with the format that it writes if that is not the input's.
     others: Vec<(Pipeline, Option<Format>)>,
 }
 
@@ -117,13 +122,7 @@ impl Bench {
         }
     }
 
-    fn file(&self, bytes: &[u8]) -> PathBuf {
-        let path = self.folder.path().join("file");
-        std::fs::write(&path, bytes).unwrap();
-        path
-    }
-
-    /// What is written can be read again, and features that are set twice are set once.
+    /// Whatever a pipeline writes can be read again, and setting features twice changes nothing.
     fn annotate(&self, bytes: &[u8], format: Format) -> bool {
         let text = String::from_utf8_lossy(bytes);
         for other_format in [None, Some(Format::TEXT), Some(Format::RAW)] {
@@ -144,56 +143,51 @@ impl Bench {
         run(&self.plain, &text, Some(format)).is_ok()
     }
 
-    /// A parse scores fully against itself.
-    fn use_as_dependencies(&self, bytes: &[u8]) -> bool {
-        let parses = vec![self.restored(bytes); 2];
-        let scores = DependencyScoring::default().score(&parses[0], &parses);
-        let vote = Vote {
-            parses,
-            weights: None,
-            labels: LabelVote::Head,
-            held_out: Vec::new(),
-            read: Default::default(),
-        };
-        let _ = vote.run(&mut discard());
-        scores
-            .map(|scores| assert_eq!(scores[0].overall.scores()[1], 100.0))
-            .is_ok()
-    }
-
-    fn use_as_trees(&self, bytes: &[u8]) -> bool {
-        let parses = [self.restored(bytes)];
-        let scores = TreeScoring::default().score(&parses[0], &parses);
-        scores
-            .map(|scores| assert_eq!(scores[0].brackets.correct, scores[0].brackets.gold))
-            .is_ok()
-    }
-
-    /// The file, after `restore` has read it as both its inputs.
-    fn restored(&self, bytes: &[u8]) -> PathBuf {
-        let parsed = self.file(bytes);
-        let restore = Restore {
-            original: parsed.clone(),
-            parsed,
-            single_root: true,
-            any_words: false,
-            read: Default::default(),
-        };
-        let _ = restore.run(&mut discard());
-        restore.parsed
-    }
-
-    fn read_parameters(&self, bytes: &[u8]) -> bool {
-        Parameters::read(&self.file(bytes)).is_ok()
-    }
-
+    /// A configuration is read from a file, since its paths are relative to that.
     fn read_config(&self, bytes: &[u8]) -> bool {
-        Config::read(self.file(bytes), Registry::builtin()).is_ok()
+        let path = self.folder.path().join("file");
+        std::fs::write(&path, bytes).unwrap();
+        Config::read(path, Registry::builtin()).is_ok()
     }
 }
 
 fn run(pipeline: &Pipeline, text: &str, format: Option<Format>) -> Result<String> {
     pipeline.worker().annotate_text(text, format)
+}
+
+/// A parse has a full score against itself.
+fn use_as_dependencies(_: &Bench, bytes: &[u8]) -> bool {
+    let source = Source::memory(bytes);
+    restore_from_itself(&source);
+    let parses = [source.clone(), source.clone()];
+    let _ = Vote::new().run(parses.clone(), sink());
+    let Ok(systems) = DependencyScoring::new().score(source, parses) else {
+        return false;
+    };
+    assert_eq!(systems[0].overall.uas(), 100.0);
+    true
+}
+
+/// A tree has all of its own brackets.
+fn use_as_trees(_: &Bench, bytes: &[u8]) -> bool {
+    let source = Source::memory(bytes);
+    restore_from_itself(&source);
+    let Ok(systems) = TreeScoring::new().score(source.clone(), [source]) else {
+        return false;
+    };
+    let brackets = systems[0].brackets;
+    assert_eq!(brackets.correct, brackets.gold);
+    true
+}
+
+/// Restoring may fail, but it must not panic.
+fn restore_from_itself(source: &Source) {
+    let restore = Restore::new(source.clone()).single_root(true);
+    let _ = restore.run(source.clone(), sink());
+}
+
+fn read_parameters(_: &Bench, bytes: &[u8]) -> bool {
+    EvalbParameters::read(Source::memory(bytes)).is_ok()
 }
 
 fn import(_: &Bench, bytes: &[u8]) -> bool {
@@ -216,13 +210,14 @@ fn use_forged_table(_: &Bench, bytes: &[u8]) -> bool {
     for found in table.entries().filter_map(|entry| resolver.word(entry.key)) {
         assert!((found.cluster as usize) < table.cluster_count());
     }
-    for granularity in [
+    let granularities = [
         Granularity::Full,
         Granularity::Bits(2),
         Granularity::Clusters(3),
-    ] {
+    ];
+    for granularity in granularities {
         if let Ok(cut) = table.cut(granularity) {
-            let _ = cut.export(ExportFormat::Paths, std::io::sink());
+            let _ = cut.export(ExportFormat::Paths, sink());
         }
     }
     true
@@ -235,18 +230,12 @@ fn use_forged_counts(_: &Bench, bytes: &[u8]) -> bool {
     Brown::new(3).fit(&counts).is_ok() && Exchange::new(3).passes(3).fit(&counts).is_ok()
 }
 
-fn discard() -> Output {
-    Files::default()
-        .create(Some(Path::new("/dev/null")))
-        .unwrap()
-}
-
-/// Gives damaged bytes a right checksum, as only a forger would.
+/// Gives damaged bytes a correct checksum, so that they reach the checks that come after it.
 fn resealed(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
-    if bytes.len() >= 24 {
-        let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[24..]);
-        bytes[16..24].copy_from_slice(&checksum.to_le_bytes());
+    if let Some(covered) = bytes.get(CHECKSUM.end..) {
+        let checksum = xxhash_rust::xxh3::xxh3_64(covered);
+        bytes[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
     }
     bytes
 }

@@ -1,12 +1,11 @@
 //! `wordkin eval coverage`
 
-use super::as_json;
 use super::grid::{grid, percent, row};
-use crate::Result;
+use super::{json, observed_sources};
+use crate::cli::App;
 use crate::config::options::ReadOptions;
-use crate::eval::agreement::Lexicon;
-use crate::eval::coverage::{MIN_COUNTS, MISSES};
-use crate::table::Table;
+use crate::eval::{self, CoverageRow, CoverageScoring, MissingWord};
+use crate::{Result, Table};
 use std::path::PathBuf;
 
 /// Measure how many of a treebank's tokens and types a table has, by minimum count
@@ -19,46 +18,57 @@ pub struct Coverage {
     #[arg(required = true)]
     treebank: Vec<PathBuf>,
     /// The minimum counts to show
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_values_t = MIN_COUNTS)]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(default_values_t = CoverageScoring::DEFAULT_MIN_COUNTS)]
     min_counts: Vec<u64>,
     /// Count punctuation too
     #[arg(long)]
     punctuation: bool,
     /// How many of the commonest misses to list
-    #[arg(short = 'n', long, value_name = "N", default_value_t = MISSES)]
+    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(default_value_t = CoverageScoring::DEFAULT_MISSES)]
     top: usize,
     #[command(flatten)]
     read: ReadOptions,
 }
 
 impl Coverage {
-    pub fn run(self, json: bool) -> Result<String> {
+    pub fn run(self, as_json: bool, app: &App) -> Result<String> {
         let table = Table::open(&self.table)?;
-        let lexicon = Lexicon::read(&self.read.sources(&self.treebank), table.key(), None)?;
-        let report = lexicon.coverage(&table, &self.min_counts, self.punctuation, self.top);
-        if json {
-            return as_json(&report);
+        let coverage = CoverageScoring::new()
+            .min_counts(self.min_counts.iter().copied())
+            .punctuation(self.punctuation)
+            .misses(self.top)
+            .score(&table, observed_sources(&self.treebank, &self.read, app))?;
+        if as_json {
+            json::pretty(&coverage)
+        } else {
+            Ok(self.as_text(&coverage))
         }
-        let rows = report.by_min_count.iter().map(|row| {
-            vec![
-                row.min_count.to_string(),
-                percent(row.tokens),
-                percent(row.types),
-            ]
-        });
-        Ok(format!(
-            "{} tokens of {} types, {} punctuation.\n\n{}{}",
-            report.tokens,
-            report.types,
-            if self.punctuation { "with" } else { "without" },
-            grid(&["minimum count", "tokens", "types"], rows),
-            grid(
-                &["not in the table", "tokens"],
-                report
-                    .misses
-                    .iter()
-                    .map(|&(word, count)| row(word, &[count], &[]))
-            )
-        ))
     }
+
+    fn as_text(&self, coverage: &eval::Coverage) -> String {
+        let with_or_without = if self.punctuation { "with" } else { "without" };
+        let mut text = format!(
+            "{} tokens of {} types, {with_or_without} punctuation.\n\n",
+            coverage.tokens, coverage.types
+        );
+        text += &min_count_grid(&coverage.by_min_count);
+        text += &miss_grid(&coverage.misses);
+        text
+    }
+}
+
+fn min_count_grid(rows: &[CoverageRow]) -> String {
+    let cells = |row: &CoverageRow| {
+        let min_count = row.min_count.to_string();
+        vec![min_count, percent(row.tokens), percent(row.types)]
+    };
+    let heading = ["minimum count", "tokens", "types"];
+    grid(&heading, rows.iter().map(cells))
+}
+
+fn miss_grid(misses: &[MissingWord]) -> String {
+    let cells = |miss: &MissingWord| row(&miss.word, &[miss.count], &[]);
+    grid(&["not in the table", "tokens"], misses.iter().map(cells))
 }

@@ -2,11 +2,16 @@
 
 mod clusters;
 mod coverage;
+mod deps;
 mod grid;
-mod parses;
+mod json;
+mod systems;
+mod trees;
 
-use crate::Result;
-use serde::Serialize;
+use super::App;
+use crate::config::options::ReadOptions;
+use crate::{Result, Source};
+use std::path::PathBuf;
 
 /// Score parses, or measure clusters
 #[derive(clap::Args)]
@@ -23,39 +28,24 @@ pub struct Eval {
 enum Measure {
     Clusters(clusters::Clusters),
     Coverage(coverage::Coverage),
-    Deps(parses::Deps),
-    Trees(parses::Trees),
+    Deps(deps::Deps),
+    Trees(trees::Trees),
 }
 
 impl Eval {
-    pub fn run(self, app: &super::App) -> Result<()> {
-        super::print(match self.measure {
-            Measure::Clusters(measure) => measure.run(self.json, app),
-            Measure::Coverage(measure) => measure.run(self.json),
-            Measure::Deps(measure) => measure.run(self.json),
-            Measure::Trees(measure) => measure.run(self.json),
-        }?)
+    pub fn run(self, app: &App) -> Result<()> {
+        let results = match self.measure {
+            Measure::Clusters(measure) => measure.run(self.json, app)?,
+            Measure::Coverage(measure) => measure.run(self.json, app)?,
+            Measure::Deps(measure) => measure.run(self.json)?,
+            Measure::Trees(measure) => measure.run(self.json)?,
+        };
+        super::print(results)
     }
 }
 
-fn as_json(results: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string_pretty(results).map_err(std::io::Error::from)? + "\n")
-}
-
-/// One result as it is, or several as a list called `name`, beside whatever `common` has.
-fn one_or_many(
-    results: &[impl Serialize],
-    name: &str,
-    mut common: serde_json::Value,
-) -> Result<String> {
-    match (serde_json::json!(results), common.as_object_mut()) {
-        (serde_json::Value::Array(mut all), Some(common)) if all.len() == 1 => common.extend(
-            all[0]
-                .as_object_mut()
-                .map(std::mem::take)
-                .unwrap_or_default(),
-        ),
-        (all, _) => common[name] = all,
-    }
-    as_json(&common)
+/// The files of a corpus, whose readers give their notes to the console.
+pub(super) fn observed_sources(paths: &[PathBuf], read: &ReadOptions, app: &App) -> Vec<Source> {
+    let observed = |path| read.source(path).observed_by(app.observer());
+    paths.iter().map(observed).collect()
 }

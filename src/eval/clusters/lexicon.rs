@@ -1,0 +1,137 @@
+//! The words of a treebank, with their tags.
+
+use super::contingency::Contingency;
+use crate::eval::by_name::ByName;
+use crate::format::Reader;
+use crate::key::{Tagset, TokenKey, is_punctuation_at};
+use crate::table::{Cut, Resolver};
+use crate::words::{WordSet, Words};
+use crate::{Error, Key, Result, Sentence, Source};
+use std::cmp::Reverse;
+
+/// The tag of a token that has none, and of all tokens if no tags are wanted.
+const NO_TAG: &str = "_";
+
+/// The words of a treebank, with how often each had each tag.
+pub(crate) struct Lexicon {
+    pub(super) words: Vec<TaggedWord>,
+    /// The names of the tags, by their numbers.
+    pub(super) tags: Words,
+}
+
+#[derive(Default)]
+pub(super) struct TaggedWord {
+    /// The key of the word's first token, by which a resolver finds the word.
+    pub key: TokenKey,
+    /// Its tags, commonest first. There is at least one.
+    pub tags: Vec<TagCount>,
+    pub is_punctuation: bool,
+}
+
+pub(super) struct TagCount {
+    pub tag: u32,
+    pub count: u64,
+}
+
+impl Lexicon {
+    /// Reads treebanks with a table's key. Without a tag set, the files need no tags.
+    pub fn read(treebanks: &[Source], key: &Key, tagset: Option<Tagset>) -> Result<Self> {
+        let mut builder = Builder::default();
+        for treebank in treebanks {
+            let mut reader = Reader::open(treebank)?;
+            while reader.advance(|_| ())? {
+                builder
+                    .add(reader.current(), key, tagset)
+                    .map_err(|error| error.at(reader.place()))?;
+            }
+        }
+        builder.finish()
+    }
+
+    pub(super) fn token_count(&self) -> u64 {
+        self.words.iter().map(TaggedWord::count).sum()
+    }
+
+    /// The words that occur at least `threshold` times and are in the table, with their clusters.
+    pub(super) fn clustered(
+        &self,
+        cut: &Cut<'_>,
+        threshold: u64,
+    ) -> impl Iterator<Item = (usize, &TaggedWord)> {
+        let resolver = Resolver::new(cut.table());
+        self.words
+            .iter()
+            .filter(move |word| word.count() >= threshold)
+            .filter_map(move |word| {
+                let found = resolver.resolve(&word.key)?;
+                Some((cut.coarser(found.cluster), word))
+            })
+    }
+
+    /// A table of zeros, with a row for each cluster and a column for each tag.
+    pub(super) fn empty_contingency(&self, cut: &Cut<'_>) -> Contingency {
+        Contingency::new(cut.labels().len(), self.tags.len())
+    }
+}
+
+impl TaggedWord {
+    pub fn count(&self) -> u64 {
+        self.tags.iter().map(|tag| tag.count).sum()
+    }
+
+    pub fn commonest_tag(&self) -> u32 {
+        self.tags[0].tag
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    words: ByName<TaggedWord>,
+    tags: WordSet,
+    spelling_buffer: String,
+    word_buffer: String,
+}
+
+impl Builder {
+    fn add(&mut self, sentence: &Sentence, key: &Key, tagset: Option<Tagset>) -> Result<()> {
+        let tag_column = tagset.map(|tagset| tagset.column(sentence));
+        if let Some(column) = tag_column {
+            sentence.require(column)?;
+        }
+        let add_token = |token: usize, spelling: &str| {
+            let tag = tag_column.and_then(|column| sentence.original(token, column));
+            let tag = self
+                .tags
+                .intern_within(tag.unwrap_or(NO_TAG), sentence.block());
+            let name = key.of_spelling(spelling, &mut self.word_buffer);
+            let word = self.words.entry(&name, sentence.block());
+            if let Some(known) = word.tags.iter_mut().find(|known| known.tag == tag) {
+                known.count += 1;
+                return;
+            }
+            if word.tags.is_empty() {
+                word.key.fill(key, sentence, token);
+            }
+            word.tags.push(TagCount { tag, count: 1 });
+            word.is_punctuation = is_punctuation_at(sentence, token);
+        };
+        key.for_each_spelling::<true>(sentence, &mut self.spelling_buffer, add_token)
+    }
+
+    fn finish(self) -> Result<Lexicon> {
+        let mut words = self.words.into_values();
+        if words.is_empty() {
+            return Err(Error::invalid(
+                "the treebank has no words",
+                "check the files and their [format]",
+            ));
+        }
+        let tags = self.tags.into_words();
+        // Equally common tags go by the alphabet, so that the order of sentences does not matter.
+        let rank = |own: &TagCount| (Reverse(own.count), tags.get(own.tag as usize));
+        for word in &mut words {
+            word.tags.sort_by_key(rank);
+        }
+        Ok(Lexicon { words, tags })
+    }
+}

@@ -1,0 +1,248 @@
+//! Measures of a table's clusters, on a corpus and against the tags of a treebank.
+
+mod agreement;
+mod class_model;
+mod contingency;
+mod correlation;
+mod counted_text;
+mod coverage;
+mod lexicon;
+mod profiles;
+
+pub use agreement::Agreement;
+pub use class_model::ModelFit;
+pub use correlation::{Correlation, Correlations};
+pub(crate) use counted_text::CountedText;
+pub use coverage::{Coverage, CoverageRow, CoverageScoring, MissingWord};
+pub(crate) use lexicon::Lexicon;
+pub(crate) use profiles::profiles;
+pub use profiles::{ClusterProfile, TagShare};
+
+use crate::key::Tagset;
+use crate::progress::{Observer, Reporter};
+use crate::table::{Cut, Granularity};
+use crate::{Corpus, Error, Key, Result, Source, Table};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::sync::Arc;
+
+/// The number of words that a cluster's profile lists.
+const TOP_WORDS: usize = 8;
+
+/// Measures clusters: AMI and perplexity on a corpus, and agreement with the tags of a treebank.
+///
+/// ```
+/// use wordkin::eval::ClusterScoring;
+/// use wordkin::{Key, Source, Table};
+///
+/// let table = Table::import(&Source::memory("0\tthe\n1\tdog\n1\tbarks\n"), None, Key::form())?;
+/// let treebank = Source::memory("(S (D the) (N dog) (V barks))");
+/// let scores = ClusterScoring::new().tagged([treebank]).score([&table])?;
+/// assert_eq!(scores[0].agreement.as_ref().unwrap().purity, 2.0 / 3.0);
+/// # Ok::<(), wordkin::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ClusterScoring {
+    granularity: Granularity,
+    corpus: Vec<Source>,
+    held_out: Vec<Source>,
+    min_count: u64,
+    is_stream: bool,
+    tagged: Vec<Source>,
+    tagset: Tagset,
+    threshold: u64,
+    describes_clusters: bool,
+    reporter: Reporter,
+}
+
+/// The measures of one table. Each is present if the input that it needs was given.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClusterScores {
+    /// The number of clusters at the granularity that was measured.
+    pub clusters: usize,
+    /// How well the class bigram model fits its own [corpus](ClusterScoring::corpus).
+    #[serde(flatten)]
+    pub fit: Option<ModelFit>,
+    /// How well that model predicts the [held-out text](ClusterScoring::held_out).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<ModelFit>,
+    /// How well the clusters agree with the [treebank's tags](ClusterScoring::tagged).
+    #[serde(flatten)]
+    pub agreement: Option<Agreement>,
+    /// What [each cluster](ClusterScoring::per_cluster) holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub per_cluster: Vec<ClusterProfile>,
+}
+
+/// The texts and the treebank, which are read once for all tables.
+struct Inputs {
+    corpus: Option<CountedText>,
+    held_out: Option<CountedText>,
+    lexicon: Option<Lexicon>,
+}
+
+impl ClusterScoring {
+    /// Has nothing to measure on yet, and so only describes each cluster.
+    pub fn new() -> Self {
+        Self {
+            granularity: Granularity::Full,
+            corpus: Vec::new(),
+            held_out: Vec::new(),
+            min_count: 1,
+            is_stream: false,
+            tagged: Vec::new(),
+            tagset: Tagset::default(),
+            threshold: 1,
+            describes_clusters: false,
+            reporter: Reporter::default(),
+        }
+    }
+
+    /// Measures a coarser cut of each table.
+    pub fn granularity(self, granularity: Granularity) -> Self {
+        Self {
+            granularity,
+            ..self
+        }
+    }
+
+    /// Measures AMI and perplexity on text, treebanks or count files.
+    pub fn corpus(mut self, files: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.corpus = files.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Has the model of the [corpus](ClusterScoring::corpus) predict other text.
+    pub fn held_out(mut self, files: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.held_out = files.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Pools the words that are rarer than this in the corpus with those that the table lacks.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Says whether to ignore sentence ends, which otherwise are a class.
+    pub fn stream(self, is_stream: bool) -> Self {
+        Self { is_stream, ..self }
+    }
+
+    /// Compares the clusters with the tags of treebanks.
+    pub fn tagged(mut self, treebanks: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.tagged = treebanks.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Chooses the tags, which are otherwise the coarse ones.
+    pub fn tagset(self, tagset: Tagset) -> Self {
+        Self { tagset, ..self }
+    }
+
+    /// Compares only the words that the treebanks have at least this often.
+    pub fn threshold(self, threshold: u64) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Says whether to describe each cluster, as is done anyway if there is nothing to measure on.
+    pub fn per_cluster(self, describes_clusters: bool) -> Self {
+        Self {
+            describes_clusters,
+            ..self
+        }
+    }
+
+    /// Reports the counting of the corpus and the held-out text to an observer.
+    pub fn observed_by(self, observer: Arc<dyn Observer>) -> Self {
+        Self {
+            reporter: Reporter::new(observer),
+            ..self
+        }
+    }
+
+    /// Measures tables that have the same key. [`Correlations::of`] relates the results.
+    pub fn score<'a>(
+        &self,
+        tables: impl IntoIterator<Item = &'a Table>,
+    ) -> Result<Vec<ClusterScores>> {
+        if self.corpus.is_empty() && !self.held_out.is_empty() {
+            return Err(Error::options(
+                "[held_out] needs [corpus], from which the model is made",
+            ));
+        }
+        let tables: Vec<&Table> = tables.into_iter().collect();
+        let Some(key) = tables.first().map(|table| table.key()) else {
+            return Err(Error::options("there are no tables; give at least one"));
+        };
+        let mut cuts = Vec::new();
+        for table in tables {
+            cuts.push(self.cut(table, key).map_err(|error| table.locate(error))?);
+        }
+        let inputs = self.read_inputs(key)?;
+        cuts.par_iter()
+            .map(|cut| self.measure(cut, &inputs))
+            .collect()
+    }
+
+    fn cut<'a>(&self, table: &'a Table, key: &Key) -> Result<Cut<'a>> {
+        table.key().ensure_same(key)?;
+        table.cut(self.granularity)
+    }
+
+    fn read_inputs(&self, key: &Key) -> Result<Inputs> {
+        let corpus = self.count(&self.corpus, key)?;
+        let held_out = self.count(&self.held_out, key)?;
+        let lexicon = if self.tagged.is_empty() {
+            None
+        } else {
+            Some(Lexicon::read(&self.tagged, key, Some(self.tagset))?)
+        };
+        Ok(Inputs {
+            corpus,
+            held_out,
+            lexicon,
+        })
+    }
+
+    fn count(&self, files: &[Source], key: &Key) -> Result<Option<CountedText>> {
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let mut corpus = Corpus::files(files.to_vec()).stream(self.is_stream);
+        corpus.reporter = self.reporter.clone();
+        CountedText::new(corpus, key).map(Some)
+    }
+
+    fn measure(&self, cut: &Cut<'_>, inputs: &Inputs) -> Result<ClusterScores> {
+        self.reporter.check()?;
+        let table = cut.table();
+        let mut scores = ClusterScores {
+            clusters: cut.labels().len(),
+            fit: None,
+            held_out: None,
+            agreement: None,
+            per_cluster: Vec::new(),
+        };
+        if let Some(corpus) = &inputs.corpus {
+            let model = corpus.clustered(table, self.min_count).model(cut);
+            scores.fit = Some(model.own_fit());
+            scores.held_out = inputs.held_out.as_ref().map(|text| model.fit(text));
+        }
+        if let Some(lexicon) = &inputs.lexicon {
+            let agreement = Agreement::of(cut, lexicon, self.threshold);
+            scores.agreement = Some(agreement.map_err(|error| table.locate(error))?);
+        }
+        let has_measures = scores.fit.is_some() || scores.agreement.is_some();
+        if self.describes_clusters || !has_measures {
+            scores.per_cluster = profiles(cut, inputs.lexicon.as_ref(), self.threshold, TOP_WORDS);
+        }
+        Ok(scores)
+    }
+}
+
+impl Default for ClusterScoring {
+    fn default() -> Self {
+        Self::new()
+    }
+}
