@@ -10,8 +10,6 @@ use clap::ArgGroup;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_CONFIG: &str = "wordkin.toml";
-/// The arguments that make no sense when a daemon runs the pipeline.
-const LOCAL: [&str; 5] = ["steps", "target", "untagged", "config", "annotations"];
 
 /// Annotate treebanks or text with a pipeline of steps
 ///
@@ -21,7 +19,7 @@ const LOCAL: [&str; 5] = ["steps", "target", "untagged", "config", "annotations"
   wordkin apply train.conllu --step 'feats table=news.kin' --step suffix --for malt -o train.conll
   wordkin apply train.conllu -c wordkin.toml --pipeline malt
   wordkin apply train.conllu --server 127.0.0.1:50051")]
-#[command(group(ArgGroup::new("local").args(LOCAL).multiple(true)))]
+#[command(group = local_arguments())]
 pub struct Apply {
     /// A step with its options, as in 'feats table=news.kin'; `wordkin steps` lists them
     #[arg(long = "step", value_name = "'NAME OPTION=VALUE...'")]
@@ -56,12 +54,7 @@ pub struct Apply {
     read: ReadOptions,
     /// Run the pipeline on this daemon: HOST:PORT or unix:PATH
     #[cfg(feature = "server")]
-    #[arg(
-        long,
-        value_name = "ADDRESS",
-        help_heading = "Daemon",
-        conflicts_with = "local"
-    )]
+    #[arg(long, value_name = "ADDRESS", help_heading = "Daemon")]
     server: Option<crate::server::Address>,
     /// Fail unless the pipeline has this version
     #[arg(long, value_name = "VERSION", help_heading = "Daemon", value_parser = version)]
@@ -69,6 +62,15 @@ pub struct Apply {
     #[cfg(feature = "server")]
     #[command(flatten)]
     access: super::serve::AccessOptions,
+}
+
+/// The arguments that make no sense when a daemon runs the pipeline.
+fn local_arguments() -> ArgGroup {
+    let names = ["steps", "target", "untagged", "config", "annotations"];
+    let group = ArgGroup::new("local").args(names).multiple(true);
+    #[cfg(feature = "server")]
+    let group = group.conflicts_with("server");
+    group
 }
 
 /// An empty version is most likely a shell variable that was never set, and must not end the check.

@@ -6,6 +6,7 @@ mod observing;
 mod pipelines;
 mod plugins;
 mod resolving;
+mod scoring;
 mod support;
 
 // The built-in plugins are compiled again as part of this crate, where nothing private is in reach.
