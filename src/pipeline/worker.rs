@@ -22,6 +22,14 @@ pub(crate) struct Rendered {
     pub companions: Vec<String>,
 }
 
+/// How much a worker has run on.
+#[cfg(feature = "server")]
+pub(crate) struct Totals {
+    pub sentences: u64,
+    pub tokens: u64,
+    pub left_out: u64,
+}
+
 impl<'a> Worker<'a> {
     pub(super) fn new(pipeline: &'a Pipeline) -> Self {
         Self {
@@ -79,8 +87,12 @@ impl<'a> Worker<'a> {
 
     /// The sentences, tokens and sentences left out so far, which cost less than a summary.
     #[cfg(feature = "server")]
-    pub(crate) fn totals(&self) -> [u64; 3] {
-        [self.sentences, self.tokens, self.left_out]
+    pub(crate) fn totals(&self) -> Totals {
+        Totals {
+            sentences: self.sentences,
+            tokens: self.tokens,
+            left_out: self.left_out,
+        }
     }
 
     /// How much of those tokens one table knew.

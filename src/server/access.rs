@@ -1,104 +1,119 @@
 //! TLS and the bearer token, which the daemon and its client are given in the same way.
 
 use crate::io::Source;
-use crate::{Locate, Result, invalid};
+use crate::{Error, Result, invalid};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{self, RootCertStore, ServerConfig, server::WebPkiClientVerifier};
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
-/// Certificates and a token.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None, next_help_heading = "Access")]
+/// Certificates and a token. The default has none.
+#[derive(Clone, Debug, Default)]
 pub struct Access {
-    /// This side's TLS certificate chain, in PEM
-    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    /// This side's TLS certificate chain, in PEM.
     pub tls_cert: Option<PathBuf>,
-    /// Its private key, in PEM
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    /// Its private key, in PEM.
     pub tls_key: Option<PathBuf>,
-    /// The authority that must have signed the other side's certificate, in PEM
-    #[arg(long, value_name = "FILE")]
+    /// The authority that must have signed the other side's certificate, in PEM.
     pub tls_ca: Option<PathBuf>,
-    /// A file that holds the bearer token
-    #[arg(long, value_name = "FILE")]
+    /// A file that holds the bearer token.
     pub token_file: Option<PathBuf>,
+}
+
+/// This side's certificate chain and private key.
+struct IdentityFiles<'a> {
+    chain: &'a Path,
+    key: &'a Path,
+}
+
+impl Access {
+    /// All the files that it names.
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let files = [
+            &self.tls_cert,
+            &self.tls_key,
+            &self.tls_ca,
+            &self.token_file,
+        ];
+        files.into_iter().flatten()
+    }
+
+    /// Whether a daemon encrypts its traffic and authenticates its clients.
+    pub(super) fn is_protected(&self) -> bool {
+        let authenticates = self.tls_ca.is_some() || self.token_file.is_some();
+        self.tls_cert.is_some() && authenticates
+    }
+
+    pub(super) fn token(&self) -> Result<Option<String>> {
+        let Some(path) = &self.token_file else {
+            return Ok(None);
+        };
+        let text = read(path)?;
+        let token = text.trim();
+        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let error =
+                invalid!("expected one token of printable ASCII; try `openssl rand -hex 32`");
+            return Err(error.at(path));
+        }
+        Ok(Some(token.to_owned()))
+    }
+
+    pub(super) fn server_tls(&self) -> Result<Option<TlsAcceptor>> {
+        let Some(identity) = self.identity()? else {
+            if self.tls_ca.is_some() {
+                return Err(Error::options(
+                    "[tls_ca] needs the daemon's own [tls_cert] and [tls_key]",
+                ));
+            }
+            return Ok(None);
+        };
+        let authority = self.tls_ca.as_deref().map(read).transpose()?;
+        let chain = read(identity.chain)?;
+        let key = read(identity.key)?;
+        let config = server_config(&chain, &key, authority.as_deref())
+            .map_err(|error| invalid!("the TLS files are unusable: {}", with_causes(&*error)))?;
+        Ok(Some(Arc::new(config).into()))
+    }
+
+    pub(super) fn client_tls(&self) -> Result<Option<ClientTlsConfig>> {
+        let mut config = ClientTlsConfig::new();
+        if let Some(identity) = self.identity()? {
+            let chain = read(identity.chain)?;
+            let key = read(identity.key)?;
+            config = config.identity(Identity::from_pem(chain, key));
+        }
+        match &self.tls_ca {
+            Some(path) => {
+                let authority = Certificate::from_pem(read(path)?);
+                Ok(Some(config.ca_certificate(authority)))
+            }
+            None if self.tls_cert.is_some() => Err(Error::options(
+                "[tls_cert] needs [tls_ca], to check the daemon's certificate with",
+            )),
+            None => Ok(None),
+        }
+    }
+
+    /// Half an identity is an error, since ignoring it would silently turn TLS off.
+    fn identity(&self) -> Result<Option<IdentityFiles<'_>>> {
+        match (&self.tls_cert, &self.tls_key) {
+            (Some(chain), Some(key)) => Ok(Some(IdentityFiles { chain, key })),
+            (None, None) => Ok(None),
+            _ => Err(Error::options("give [tls_cert] and [tls_key] together")),
+        }
+    }
 }
 
 fn read(path: &Path) -> Result<String> {
     Source::file(path).read_to_string()
 }
 
-impl Access {
-    pub(super) fn token(&self) -> Result<Option<String>> {
-        let token = |path: &Path| match read(path)?.trim() {
-            token if !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                Ok(token.to_owned())
-            }
-            _ => Err(invalid!(
-                "expected one token of printable ASCII; try `openssl rand -hex 32`"
-            ))
-            .at(path),
-        };
-        self.token_file.as_deref().map(token).transpose()
-    }
-
-    /// The `authorization` header.
-    pub(super) fn authorization(&self) -> Result<Option<String>> {
-        Ok(self.token()?.map(|token| format!("Bearer {token}")))
-    }
-
-    pub(super) fn server_tls(&self) -> Result<Option<TlsAcceptor>> {
-        let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) else {
-            return match self.tls_ca {
-                Some(_) => Err(invalid!(
-                    "--tls-ca needs the daemon's own --tls-cert and --tls-key"
-                )),
-                None => Ok(None),
-            };
-        };
-        let authority = self.tls_ca.as_deref().map(read).transpose()?;
-        let config = server_config(&read(chain)?, &read(key)?, authority.as_deref())
-            .map_err(|error| invalid!("the TLS files are unusable: {}", explain(&*error)))?;
-        Ok(Some(Arc::new(config).into()))
-    }
-
-    pub(super) fn client_tls(&self) -> Result<Option<ClientTlsConfig>> {
-        match (self.identity()?, self.authority()?) {
-            (Some(identity), Some(authority)) => Ok(Some(
-                ClientTlsConfig::new()
-                    .ca_certificate(authority)
-                    .identity(identity),
-            )),
-            (None, Some(authority)) => Ok(Some(ClientTlsConfig::new().ca_certificate(authority))),
-            (Some(_), None) => Err(invalid!(
-                "--tls-cert needs --tls-ca, to check the daemon's certificate with"
-            )),
-            (None, None) => Ok(None),
-        }
-    }
-
-    /// Whether traffic is encrypted and strangers are kept out.
-    pub(super) fn is_protected(&self) -> bool {
-        self.tls_cert.is_some() && (self.tls_ca.is_some() || self.token_file.is_some())
-    }
-
-    fn identity(&self) -> Result<Option<Identity>> {
-        let paths = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        paths
-            .map(|(certificate, key)| Ok(Identity::from_pem(read(certificate)?, read(key)?)))
-            .transpose()
-    }
-
-    fn authority(&self) -> Result<Option<Certificate>> {
-        self.tls_ca
-            .as_deref()
-            .map(|path| read(path).map(Certificate::from_pem))
-            .transpose()
-    }
+fn certificates(text: &str) -> Result<Vec<CertificateDer<'static>>, pem::Error> {
+    CertificateDer::pem_slice_iter(text.as_bytes()).collect()
 }
 
 fn server_config(
@@ -106,8 +121,6 @@ fn server_config(
     key: &str,
     authority: Option<&str>,
 ) -> Result<ServerConfig, Box<dyn std::error::Error>> {
-    let certificates =
-        |pem: &str| CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
     #[allow(
         deprecated,
         reason = "tonic's client uses ring too, and the other provider is a large C library"
@@ -121,27 +134,27 @@ fn server_config(
         }
         None => WebPkiClientVerifier::no_client_auth(),
     };
+    let chain = certificates(chain)?;
+    let key = PrivateKeyDer::from_pem_slice(key.as_bytes())?;
     let mut config = ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(verifier)
-        .with_single_cert(
-            certificates(chain)?,
-            PrivateKeyDer::from_pem_slice(key.as_bytes())?,
-        )?;
+        .with_single_cert(chain, key)?;
     config.alpn_protocols.push(b"h2".to_vec());
     Ok(config)
 }
 
 /// Whether an `authorization` header carries the token. HTTP lets the scheme be in any case.
 pub(super) fn carries_token(header: &[u8], token: &str) -> bool {
-    let Some((scheme, given)) = header.split_at_checked("Bearer ".len()) else {
+    const SCHEME: &[u8] = b"Bearer ";
+    let Some((scheme, given)) = header.split_at_checked(SCHEME.len()) else {
         return false;
     };
-    scheme.eq_ignore_ascii_case(b"Bearer ") && given.trim_ascii().ct_eq(token.as_bytes()).into()
+    scheme.eq_ignore_ascii_case(SCHEME) && given.trim_ascii().ct_eq(token.as_bytes()).into()
 }
 
-/// An error of tonic's transport, whose own message says little without its causes.
-pub(super) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
+/// The message of a TLS or transport error, which says little without those of its causes.
+pub(super) fn with_causes(error: &(dyn std::error::Error + 'static)) -> String {
     let mut causes: Vec<String> = std::iter::successors(Some(error), |error| error.source())
         .map(ToString::to_string)
         .collect();

@@ -3,35 +3,40 @@
 use hyper::HeaderMap;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
-use tonic::Status;
+use tonic::{Code, Status};
 
-/// The client's clock starts before ours, so it may cancel an expired call this much before we would.
+/// The client starts timing first, so it may cancel an expired call this much before the daemon.
 const CLIENT_LEAD: Duration = Duration::from_millis(50);
 
-pub struct Deadline(Option<Instant>);
+pub struct Deadline {
+    time: Option<Instant>,
+}
 
 impl Deadline {
     /// A header that cannot be read sets no deadline.
     pub fn of(headers: &HeaderMap) -> Self {
-        let timeout = headers
-            .get("grpc-timeout")
-            .and_then(|value| parse_timeout(value.to_str().ok()?));
-        Self(timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
+        let header = headers.get("grpc-timeout");
+        let timeout = header.and_then(|value| parse_timeout(value.to_str().ok()?));
+        Self {
+            time: timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+        }
     }
 
+    /// Waits until the deadline has passed, which without one is for ever.
     pub async fn passed(&self) -> Status {
-        match self.0 {
-            Some(deadline) if deadline <= Instant::now() => {}
-            Some(deadline) => sleep_until(deadline).await,
+        match self.time {
+            // A timer is rounded up to the next millisecond, in which a small call would finish.
+            Some(time) if time <= Instant::now() => {}
+            Some(time) => sleep_until(time).await,
             None => std::future::pending().await,
         }
         exceeded()
     }
 
-    /// Tells a cancellation that the deadline caused from any other.
+    /// Turns a cancellation that the deadline has caused into `DEADLINE_EXCEEDED`.
     pub fn explain(&self, status: Status) -> Status {
-        let is_due = |deadline| Instant::now() + CLIENT_LEAD >= deadline;
-        if status.code() == tonic::Code::Cancelled && self.0.is_some_and(is_due) {
+        let is_due = |time| Instant::now() + CLIENT_LEAD >= time;
+        if status.code() == Code::Cancelled && self.time.is_some_and(is_due) {
             exceeded()
         } else {
             status
@@ -66,21 +71,21 @@ mod tests {
         for text in ["1H", "60M", "3600S", "3600000m"] {
             assert_eq!(parse_timeout(text), Some(Duration::from_secs(3600)));
         }
-        assert_eq!(
-            [parse_timeout("2u"), parse_timeout("2000n")],
-            [Some(Duration::from_micros(2)); 2]
-        );
-        assert_eq!(["", "S", "5", "-1S", "1s"].map(parse_timeout), [None; 5]);
+        for text in ["2u", "2000n"] {
+            assert_eq!(parse_timeout(text), Some(Duration::from_micros(2)));
+        }
+        for text in ["", "S", "5", "-1S", "1s"] {
+            assert_eq!(parse_timeout(text), None);
+        }
     }
 
     #[test]
     fn only_a_cancellation_at_the_deadline_is_put_down_to_it() {
-        let explained = |left| {
-            Deadline(Some(Instant::now() + left))
-                .explain(Status::cancelled(""))
-                .code()
+        let code_with = |time_left| {
+            let time = Some(Instant::now() + time_left);
+            Deadline { time }.explain(Status::cancelled("")).code()
         };
-        assert_eq!(explained(CLIENT_LEAD / 2), tonic::Code::DeadlineExceeded);
-        assert_eq!(explained(Duration::from_secs(3600)), tonic::Code::Cancelled);
+        assert_eq!(code_with(CLIENT_LEAD / 2), Code::DeadlineExceeded);
+        assert_eq!(code_with(Duration::from_secs(3600)), Code::Cancelled);
     }
 }

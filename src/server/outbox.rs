@@ -1,8 +1,9 @@
 //! The replies and the status of one call, followed until the connection has written them.
 
-use super::inbox::{ACCEPT_ENCODING, ENCODINGS, cancelled};
+use super::grpc::{ACCEPT_ENCODING, ENCODINGS};
 use super::lock;
 use super::reply::{Part, Reply};
+use super::status::cancelled;
 use bytes::Bytes;
 use h2::{Reason, SendStream, server::SendResponse};
 use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
@@ -11,26 +12,29 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
-/// A stream waits for its client once this much is unsent. A reply of any size counts as at most half of it.
+/// A stream waits for its client once this much is unsent.
 const BACKLOG_BYTES: usize = 128 << 10;
-/// What `h2` needs to queue a reply, besides its bytes.
+/// A reply of any size counts as at most this much, so that a second can be queued behind it.
+const MAX_REPLY_WEIGHT: usize = BACKLOG_BYTES / 2;
+/// The memory that `h2` needs to queue a reply, besides its bytes.
 const QUEUEING_BYTES: usize = 512;
 
 pub struct Outbox {
     state: Mutex<State>,
+    /// Each unsent reply holds as many permits as it weighs.
     backlog: Arc<Semaphore>,
 }
 
 struct State {
     response: SendResponse<Bytes>,
-    /// It exists once the headers have been sent.
+    /// This exists once the headers have been sent.
     body: Option<SendStream<Bytes>>,
 }
 
-/// `h2` drops this when it has written the part, or given it up.
+/// A part in `h2`'s queue. Its charge and permits are released when `h2` writes or discards it.
 struct Unsent {
     part: Part,
-    _in_backlog: Arc<OwnedSemaphorePermit>,
+    _permit: Arc<OwnedSemaphorePermit>,
 }
 
 impl AsRef<[u8]> for Unsent {
@@ -56,20 +60,16 @@ impl Outbox {
     }
 
     /// Queues a reply, once the client has taken enough of the earlier ones.
-    pub async fn send(&self, Reply(parts): Reply) -> Result<(), Status> {
-        let bytes = QUEUEING_BYTES + parts.iter().map(|part| part.bytes().len()).sum::<usize>();
-        let permit = self
-            .backlog
-            .clone()
-            .acquire_many_owned(bytes.min(BACKLOG_BYTES / 2) as u32)
-            .await;
-        let permit = Arc::new(permit.map_err(|_| cancelled())?);
+    pub async fn send(&self, reply: Reply) -> Result<(), Status> {
+        let weight = (QUEUEING_BYTES + reply.len()).min(MAX_REPLY_WEIGHT);
+        let acquiring = self.backlog.clone().acquire_many_owned(weight as u32);
+        let permit = Arc::new(acquiring.await.map_err(|_| cancelled())?);
         let mut state = lock(&self.state);
         let body = state.body()?;
-        for part in parts {
+        for part in reply.parts {
             let unsent = Unsent {
                 part,
-                _in_backlog: permit.clone(),
+                _permit: permit.clone(),
             };
             body.send_data(Bytes::from_owner(unsent), false)
                 .map_err(|_| cancelled())?;
@@ -91,7 +91,7 @@ impl Outbox {
 
     /// Waits until no reply is held any more.
     pub async fn emptied(&self) {
-        // Unlike `acquire_many`, this never yields when the answer is known.
+        // `acquire_many` may yield to other tasks even if all permits are free.
         if self.backlog.available_permits() < BACKLOG_BYTES {
             let _ = self.backlog.acquire_many(BACKLOG_BYTES as u32).await;
         }
@@ -119,20 +119,21 @@ impl Outbox {
 }
 
 impl State {
+    /// The stream for the replies. The first use sends the headers.
     fn body(&mut self) -> Result<&mut SendStream<Bytes>, Status> {
         let body = match self.body.take() {
             Some(body) => body,
-            None => {
-                let mut head = hyper::Response::new(());
-                head.headers_mut()
-                    .insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
-                head.headers_mut()
-                    .insert(ACCEPT_ENCODING, HeaderValue::from_static(ENCODINGS));
-                self.response
-                    .send_response(head, false)
-                    .map_err(|_| cancelled())?
-            }
+            None => self.send_headers()?,
         };
         Ok(self.body.insert(body))
+    }
+
+    fn send_headers(&mut self) -> Result<SendStream<Bytes>, Status> {
+        let mut head = hyper::Response::new(());
+        let headers = head.headers_mut();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+        headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(ENCODINGS));
+        let sent = self.response.send_response(head, false);
+        sent.map_err(|_| cancelled())
     }
 }

@@ -1,9 +1,8 @@
-//! The open connections of all ports: how many there may be, and which one gives way to a new one.
+//! The open connections of all ports: how many there may be, and which is evicted for a new one.
 
 use super::listen::{Listener, Socket};
 use super::lock;
-use super::log::Warning;
-use rustix::process::{Resource, getrlimit};
+use super::warning::Warning;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,29 +11,29 @@ use std::time::{Duration, Instant};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
 use tokio::time::{sleep, timeout};
 
-/// How long a new connection has to show that a client is behind it.
-pub const GREETING_TIME: Duration = Duration::from_secs(5);
-/// Besides one for each stream. Every connection has buffers, so their number needs a limit of its own.
-const MORE_CONNECTIONS: usize = 3072;
-/// These are kept from connections, for the listeners and for the files of a reload.
+/// A new connection has this long to make a call or to answer a ping.
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(5);
+/// Connections have buffers, so they are limited too: to this many more than there may be streams.
+const EXTRA_CONNECTIONS: usize = 3072;
+/// This many file descriptors are kept free for the listeners and for the files of a reload.
 const SPARE_DESCRIPTORS: usize = 24;
-/// A new connection waits this long for a seat before it looks again for one to close.
-const SEAT_WAIT: Duration = Duration::from_millis(50);
-/// These are the pauses after a failure to accept.
+/// A new connection waits this long for a slot before it looks again for a connection to evict.
+const SLOT_WAIT: Duration = Duration::from_millis(50);
+/// The pause after a failure to accept starts at this length, and doubles with each failure.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
-/// In the order in which connections give way.
+/// What a connection is doing. The variants are in the order of eviction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum State {
     Silent,
     Idle,
     InCall,
 }
 
-impl Standing {
-    /// How long after its last activity a connection may be closed to make room.
-    fn grace(self) -> Duration {
+impl State {
+    /// For this long after its last activity, a connection is not evicted.
+    fn grace_period(self) -> Duration {
         match self {
             Self::Silent => Duration::from_millis(250),
             Self::Idle => Duration::from_secs(1),
@@ -43,10 +42,17 @@ impl Standing {
     }
 }
 
+/// The connection with the lowest rank is the first to be evicted.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    state: State,
+    last_active: Instant,
+}
+
 struct Activity {
-    has_greeted: bool,
+    is_silent: bool,
     open_calls: usize,
-    last: Instant,
+    last_active: Instant,
 }
 
 /// The other end of one connection.
@@ -57,20 +63,35 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn has_greeted(&self) -> bool {
-        lock(&self.activity).has_greeted
+    fn new(id: u64) -> Self {
+        let activity = Activity {
+            is_silent: true,
+            open_calls: 0,
+            last_active: Instant::now(),
+        };
+        Self {
+            id,
+            activity: Mutex::new(activity),
+            closed: SetOnce::new(),
+        }
+    }
+
+    /// Whether it has neither made a call nor answered a ping yet.
+    pub fn is_silent(&self) -> bool {
+        lock(&self.activity).is_silent
     }
 
     pub fn note_activity(&self) {
         let mut activity = lock(&self.activity);
-        activity.has_greeted = true;
-        activity.last = Instant::now();
+        activity.is_silent = false;
+        activity.last_active = Instant::now();
     }
 
+    /// Counts a call as open until the result is dropped.
     pub fn begin_call(&self) -> OpenCall<'_> {
         lock(&self.activity).open_calls += 1;
         self.note_activity();
-        OpenCall(self)
+        OpenCall { peer: self }
     }
 
     /// Tells the connection's task to end.
@@ -78,48 +99,53 @@ impl Peer {
         let _ = self.closed.set(());
     }
 
+    /// Waits until [`close`](Self::close) is called.
     pub async fn closed(&self) {
         self.closed.wait().await;
     }
 
-    /// With the time of its last activity.
-    fn standing(&self) -> (Standing, Instant) {
+    fn rank(&self) -> Rank {
         let activity = lock(&self.activity);
-        let standing = match *activity {
-            Activity {
-                has_greeted: false, ..
-            } => Standing::Silent,
-            Activity { open_calls: 0, .. } => Standing::Idle,
-            _ => Standing::InCall,
+        let state = if activity.is_silent {
+            State::Silent
+        } else if activity.open_calls == 0 {
+            State::Idle
+        } else {
+            State::InCall
         };
-        (standing, activity.last)
+        Rank {
+            state,
+            last_active: activity.last_active,
+        }
     }
 }
 
-pub struct OpenCall<'a>(&'a Peer);
+pub struct OpenCall<'a> {
+    peer: &'a Peer,
+}
 
 impl Drop for OpenCall<'_> {
     fn drop(&mut self) {
-        let mut activity = lock(&self.0.activity);
+        let mut activity = lock(&self.peer.activity);
         activity.open_calls -= 1;
-        activity.last = Instant::now();
+        activity.last_active = Instant::now();
     }
 }
 
-/// A connection's place among the open ones, which it gives up when this is dropped.
-pub struct Seat {
+/// Counts a connection against the limit until it is dropped.
+pub struct Slot {
     pub peer: Arc<Peer>,
     peers: Arc<Peers>,
     _permit: OwnedSemaphorePermit,
 }
 
-impl Seat {
+impl Slot {
     pub fn report_silence(&self) {
         self.peers.silent.raise("closed a silent connection");
     }
 }
 
-impl Drop for Seat {
+impl Drop for Slot {
     fn drop(&mut self) {
         lock(&self.peers.open).remove(&self.peer.id);
     }
@@ -127,7 +153,7 @@ impl Drop for Seat {
 
 pub struct Peers {
     open: Mutex<BTreeMap<u64, Arc<Peer>>>,
-    seats: Arc<Semaphore>,
+    free_slots: Arc<Semaphore>,
     next_id: AtomicU64,
     silent: Warning,
     full: Warning,
@@ -136,14 +162,15 @@ pub struct Peers {
 
 impl Peers {
     pub fn new(max_streams: usize) -> Arc<Self> {
-        let descriptors = getrlimit(Resource::Nofile)
-            .current
-            .map_or(usize::MAX, |limit| limit as usize);
-        let usable = descriptors - SPARE_DESCRIPTORS.min(descriptors / 2);
+        let mut slots = max_streams + EXTRA_CONNECTIONS;
+        if let Some(descriptors) = descriptor_limit() {
+            let spare = SPARE_DESCRIPTORS.min(descriptors / 2);
+            slots = slots.min(descriptors - spare);
+        }
         Arc::new(Self {
             open: Mutex::default(),
-            seats: Semaphore::new(usable.min(max_streams + MORE_CONNECTIONS)).into(),
-            next_id: 0.into(),
+            free_slots: Arc::new(Semaphore::new(slots)),
+            next_id: AtomicU64::new(0),
             silent: Warning::default(),
             full: Warning::default(),
             failed_accept: Warning::default(),
@@ -154,8 +181,14 @@ impl Peers {
         lock(&self.open).is_empty()
     }
 
+    pub fn close_all(&self) {
+        for peer in lock(&self.open).values() {
+            peer.close();
+        }
+    }
+
     /// Accepts connections for ever, and has `serve` run each in a task of its own.
-    pub async fn accept<F>(self: Arc<Self>, listener: Listener, serve: impl Fn(Socket, Seat) -> F)
+    pub async fn accept<F>(self: Arc<Self>, listener: Listener, serve: impl Fn(Socket, Slot) -> F)
     where
         F: Future<Output = ()> + Send + 'static,
     {
@@ -164,14 +197,15 @@ impl Peers {
             match listener.accept().await {
                 Ok(socket) => {
                     pause = SHORTEST_PAUSE;
-                    let seat = self.seat().await;
-                    tokio::spawn(serve(socket, seat));
+                    let slot = self.take_slot().await;
+                    tokio::spawn(serve(socket, slot));
                 }
                 Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
                 Err(error) => {
                     self.failed_accept
                         .raise(format_args!("cannot accept a connection: {error}"));
-                    self.close_least_used();
+                    // The usual cause is a lack of file descriptors.
+                    self.evict_one();
                     sleep(pause).await;
                     pause = (2 * pause).min(LONGEST_PAUSE);
                 }
@@ -179,42 +213,54 @@ impl Peers {
         }
     }
 
-    async fn seat(self: &Arc<Self>) -> Seat {
-        let permit = loop {
-            if self.seats.available_permits() == 0 {
-                self.full
-                    .raise("too many connections are open; silent and idle ones are closed");
-                self.close_least_used();
-            }
-            if let Ok(Ok(permit)) = timeout(SEAT_WAIT, self.seats.clone().acquire_owned()).await {
-                break permit;
-            }
-        };
-        let peer = Arc::new(Peer {
-            id: self.next_id.fetch_add(1, Relaxed),
-            activity: Mutex::new(Activity {
-                has_greeted: false,
-                open_calls: 0,
-                last: Instant::now(),
-            }),
-            closed: SetOnce::new(),
-        });
+    async fn take_slot(self: &Arc<Self>) -> Slot {
+        let permit = self.acquire_permit().await;
+        let peer = Arc::new(Peer::new(self.next_id.fetch_add(1, Relaxed)));
         lock(&self.open).insert(peer.id, peer.clone());
-        Seat {
+        Slot {
             peer,
             peers: self.clone(),
             _permit: permit,
         }
     }
 
-    /// Closes the connection that is first to give way, once its grace has run out. No other goes in its stead,
-    /// since a real client must outlast any silent connection.
-    fn close_least_used(&self) {
-        if let Some(peer) = lock(&self.open).values().min_by_key(|peer| peer.standing()) {
-            let (standing, last_active) = peer.standing();
-            if last_active.elapsed() >= standing.grace() {
-                peer.close();
+    async fn acquire_permit(&self) -> OwnedSemaphorePermit {
+        loop {
+            if self.free_slots.available_permits() == 0 {
+                self.full
+                    .raise("too many connections are open; silent and idle ones are closed");
+                self.evict_one();
+            }
+            let acquiring = self.free_slots.clone().acquire_owned();
+            if let Ok(Ok(permit)) = timeout(SLOT_WAIT, acquiring).await {
+                return permit;
             }
         }
     }
+
+    /// Closes the connection with the lowest rank, unless that is still in its grace period.
+    ///
+    /// No other is closed in its place, since a real client must outlast any silent connection.
+    fn evict_one(&self) {
+        let open = lock(&self.open);
+        let Some(peer) = open.values().min_by_key(|peer| peer.rank()) else {
+            return;
+        };
+        let rank = peer.rank();
+        if rank.last_active.elapsed() >= rank.state.grace_period() {
+            peer.close();
+        }
+    }
+}
+
+/// How many files and sockets the process may have open, if there is a limit.
+#[cfg(unix)]
+fn descriptor_limit() -> Option<usize> {
+    use rustix::process::{Resource, getrlimit};
+    getrlimit(Resource::Nofile).current?.try_into().ok()
+}
+
+#[cfg(not(unix))]
+fn descriptor_limit() -> Option<usize> {
+    None
 }

@@ -1,18 +1,20 @@
 //! The calls of `wordkin.v1`.
 
-use super::annotate::Session;
 use super::call::Call;
-use super::inbox::Request;
+use super::grpc::SERVICE;
+use super::loader::Loader;
 use super::metrics::Metrics;
 use super::reload::Reloader;
 use super::reply::Reply;
-use super::snapshot::Loader;
-use super::workers::{Job, Kind, Started, Workers};
+use super::request::Request;
+use super::session::Session;
+use super::status;
+use super::workers::{Job, Kind, Lane, Started, Workers};
+use crate::error::as_flag;
 use futures_util::stream::{FuturesOrdered, StreamExt};
 use std::sync::Arc;
 use tonic::Status;
 
-pub const NAME: &str = "wordkin.v1.Wordkin";
 /// Decoding a larger request would hold up the other calls of a network thread.
 const QUICK_TO_DECODE_BYTES: usize = 256 << 10;
 
@@ -38,10 +40,11 @@ impl Method {
         Self::Reload,
     ];
 
+    /// The method that an HTTP path names.
     pub fn of(path: &str) -> Option<Self> {
         let name = path
             .strip_prefix('/')?
-            .strip_prefix(NAME)?
+            .strip_prefix(SERVICE)?
             .strip_prefix('/')?;
         Self::ALL.into_iter().find(|method| method.name() == name)
     }
@@ -77,31 +80,37 @@ impl Service {
             Method::Annotate => self.unary(call, Session::sentences).await?,
             Method::AnnotateText => self.unary(call, Session::text).await?,
             Method::Lookup => self.unary(call, Session::lookup).await?,
-            Method::Describe => {
-                call.inbox.only().await?;
-                Reply::of(call.account, &self.loader.current().describe())?
-            }
-            Method::Reload => {
-                call.inbox.only().await?;
-                Reply::of(call.account, &self.reloader.reload().await?)?
-            }
+            Method::Describe => self.describe(call).await?,
+            Method::Reload => self.reload(call).await?,
         };
         call.outbox.send(reply).await
     }
 
+    async fn describe(&self, call: &Call<'_>) -> Result<Reply, Status> {
+        call.inbox.only().await?;
+        Reply::of(call.account, &self.loader.current().describe())
+    }
+
+    async fn reload(&self, call: &Call<'_>) -> Result<Reply, Status> {
+        call.inbox.only().await?;
+        match self.reloader.reload().await {
+            Some(Ok(loaded)) => Reply::of(call.account, &loaded),
+            Some(Err(message)) => Err(Status::failed_precondition(message.worded(as_flag))),
+            None => Err(status::shutting_down()),
+        }
+    }
+
     fn session(&self, call: &Call<'_>) -> Session {
-        Session::new(
-            self.loader.current(),
-            self.metrics.clone(),
-            call.account.clone(),
-        )
+        let snapshot = self.loader.current();
+        Session::new(snapshot, self.metrics.clone(), call.account.clone())
     }
 
     async fn unary(&self, call: &Call<'_>, decode: Decode) -> Result<Reply, Status> {
         let request = call.inbox.only().await?;
-        let started = self
-            .start(call, &mut self.session(call), request, decode)
-            .await?;
+        let mut session = self.session(call);
+        let started = self.start(call, &mut session, request, decode).await?;
+        // The job has what it needs, and the session would keep all tables alive through a reload.
+        drop(session);
         started.await
     }
 
@@ -110,35 +119,43 @@ impl Service {
         call.account.become_stream()?;
         let mut session = self.session(call);
         call.outbox.open()?;
-        let mut at_work = FuturesOrdered::new();
-        // A request that fails the call does so only behind the replies to those before it.
-        let mut ending = None;
-        loop {
-            if at_work.is_empty() {
-                if let Some(outcome) = ending {
-                    return outcome;
-                }
-                if !call.account.may_work_ahead() {
-                    call.outbox.emptied().await;
-                }
+        let mut jobs = FuturesOrdered::new();
+        let outcome = loop {
+            if jobs.is_empty() && !call.account.may_work_ahead() {
+                call.outbox.emptied().await;
             }
-            let has_room = at_work.is_empty()
-                || (at_work.len() < self.workers.per_stream() && call.account.may_work_ahead());
-            tokio::select! {
+            let may_read = self.may_start_another(call, jobs.len());
+            let received = tokio::select! {
                 biased;
-                Some(reply) = at_work.next() => call.outbox.send(reply?).await?,
-                request = call.inbox.next(), if has_room && ending.is_none() => match request {
-                    Ok(Some(request)) => match self.start(call, &mut session, request, decode).await {
-                        Ok(started) => at_work.push_back(started),
-                        Err(status) => ending = Some(Err(status)),
-                    },
-                    Ok(None) => ending = Some(Ok(())),
-                    Err(status) => ending = Some(Err(status)),
-                },
+                Some(reply) = jobs.next() => {
+                    call.outbox.send(reply?).await?;
+                    continue;
+                }
+                received = call.inbox.next(), if may_read => received,
+            };
+            let request = match received {
+                Ok(Some(request)) => request,
+                Ok(None) => break Ok(()),
+                Err(status) => break Err(status),
+            };
+            match self.start(call, &mut session, request, decode).await {
+                Ok(started) => jobs.push_back(started),
+                Err(status) => break Err(status),
             }
+        };
+        // Even if a request has failed the call, the ones before it still get their replies.
+        while let Some(reply) = jobs.next().await {
+            call.outbox.send(reply?).await?;
         }
+        outcome
     }
 
+    /// Whether a stream that has this many jobs may read its next request.
+    fn may_start_another(&self, call: &Call<'_>, jobs: usize) -> bool {
+        jobs == 0 || (jobs < self.workers.jobs_per_stream() && call.account.may_work_ahead())
+    }
+
+    /// Decodes a request, and starts the job that answers it.
     async fn start(
         &self,
         call: &Call<'_>,
@@ -147,39 +164,58 @@ impl Service {
         decode: Decode,
     ) -> Result<Started<Reply>, Status> {
         call.peer.note_activity();
-        if !request.is_compressed && request.bytes.len() <= QUICK_TO_DECODE_BYTES {
-            return Ok(self.start_job(call, decode(session, request)?));
-        }
-        let mut moved = session.clone();
-        let decoding = Job::new(Kind::Decoding, request.bytes.len(), true, move |_| {
-            let job = decode(&mut moved, request.decompressed()?)?;
-            Ok((moved, job))
-        });
-        let (updated, job) = self.start_job(call, decoding).await?;
-        *session = updated;
+        let job = if request.is_compressed || request.bytes.len() > QUICK_TO_DECODE_BYTES {
+            self.decode_on_worker(call, session, request, decode)
+                .await?
+        } else {
+            decode(session, request)?
+        };
         Ok(self.start_job(call, job))
     }
 
+    async fn decode_on_worker(
+        &self,
+        call: &Call<'_>,
+        session: &mut Session,
+        request: Request,
+        decode: Decode,
+    ) -> Result<Job<Reply>, Status> {
+        // A small request can be slow too, since it may decompress to a large one.
+        let lane = Lane::new(Kind::Decoding, request.bytes.len()).may_be_slow(true);
+        // Another thread cannot borrow the session, so it updates a copy and hands that back.
+        let mut copy = session.clone();
+        let decoding = Job::new(lane, move |_| {
+            let job = decode(&mut copy, request.decompressed()?)?;
+            Ok((copy, job))
+        });
+        let (updated, job) = self.start_job(call, decoding).await?;
+        *session = updated;
+        Ok(job)
+    }
+
     fn start_job<T: Send + 'static>(&self, call: &Call<'_>, job: Job<T>) -> Started<T> {
-        self.workers
-            .start(call.peer.id, job.on_behalf_of(call.account.clone()))
+        let job = job.on_behalf_of(call.account.clone());
+        self.workers.start(call.peer.id, job)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::server::proto::SCHEMA;
 
     #[test]
     fn every_method_of_the_schema_is_routed() {
-        let lines = crate::server::proto::SCHEMA
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix("rpc "));
-        let names: Vec<_> = lines.filter_map(|line| line.split('(').next()).collect();
-        let routed = names
-            .iter()
-            .filter_map(|name| Method::of(&format!("/{NAME}/{name}")));
-        assert_eq!(routed.map(Method::name).collect::<Vec<_>>(), names);
-        assert_eq!(names.len(), Method::ALL.len());
+        let mut methods = 0;
+        for line in SCHEMA.lines() {
+            let Some(signature) = line.trim().strip_prefix("rpc ") else {
+                continue;
+            };
+            let (name, _) = signature.split_once('(').unwrap();
+            let routed = Method::of(&format!("/{SERVICE}/{name}"));
+            assert_eq!(routed.map(Method::name), Some(name));
+            methods += 1;
+        }
+        assert_eq!(methods, Method::ALL.len());
     }
 }

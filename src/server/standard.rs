@@ -1,16 +1,17 @@
 //! Health and reflection, which tonic's services answer.
 
-use super::budget::{Account, Budget};
+use super::budget::Budget;
 use super::call::Call;
-use super::proto;
 use super::reply::{Part, Reply};
-use super::service;
-use bytes::{BufMut, Bytes};
+use super::request::SizeLimit;
+use super::{grpc, proto};
+use bytes::Bytes;
 use futures_util::StreamExt;
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::Frame;
 use hyper::{HeaderMap, Request, Uri};
 use std::convert::Infallible;
+use std::io;
 use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -19,11 +20,14 @@ use tonic::{Code, Status};
 use tonic_health::{ServingStatus, server::HealthReporter};
 use tower::ServiceExt;
 
-/// These requests hold only a name.
-pub const MAX_REQUEST_BYTES: usize = 4 << 10;
-/// The stream's window, tonic's buffers, and the few replies that reflection queues.
+/// These requests hold only a name, so their limit is small and no option raises it.
+pub const SIZE_LIMIT: SizeLimit = SizeLimit {
+    bytes: 4 << 10,
+    advice: "send less at once",
+};
+/// A call takes this much for its window, tonic's buffers, and the replies that reflection queues.
 const CALL_BYTES: usize = 192 << 10;
-/// This is room for about 1,300 calls.
+/// This is enough for about 1,300 calls.
 const BUDGET_BYTES: usize = 224 << 20;
 
 pub fn is_health(path: &str) -> bool {
@@ -37,25 +41,23 @@ pub fn is_reflection(path: &str) -> bool {
 pub struct StandardServices {
     routes: Routes,
     health: HealthReporter,
-    /// Health needs no token, so its calls must never end those of `wordkin.v1` or take their room.
+    /// Anyone may call health, so these calls must not share a budget with those of `wordkin.v1`.
     pub budget: Arc<Budget>,
 }
 
 impl StandardServices {
-    pub async fn new() -> std::io::Result<Self> {
+    pub async fn new() -> io::Result<Self> {
         let (health, health_service) = tonic_health::server::health_reporter();
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(proto::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
+        let reflection_v1 = reflection().build_v1().map_err(io::Error::other)?;
+        let reflection_v1alpha = reflection().build_v1alpha().map_err(io::Error::other)?;
         let routes = Routes::new(health_service)
-            .add_service(reflection().build_v1().map_err(std::io::Error::other)?)
-            .add_service(
-                reflection()
-                    .build_v1alpha()
-                    .map_err(std::io::Error::other)?,
-            );
+            .add_service(reflection_v1)
+            .add_service(reflection_v1alpha);
         let services = Self {
             routes: routes.prepare(),
             health,
@@ -70,13 +72,14 @@ impl StandardServices {
     }
 
     async fn report(&self, status: ServingStatus) {
-        for name in ["", service::NAME] {
+        // The empty name stands for the daemon as a whole.
+        for name in ["", grpc::SERVICE] {
             self.health.set_service_status(name, status).await;
         }
     }
 
     pub async fn answer(&self, uri: Uri, call: &Call<'_>) -> Result<(), Status> {
-        let _buffers = call.account.take(CALL_BYTES)?;
+        let _buffers = call.account.charge(CALL_BYTES)?;
         let (sender, receiver) = mpsc::channel(1);
         let frames =
             ReceiverStream::new(receiver).map(|bytes| Ok::<_, Infallible>(Frame::data(bytes)));
@@ -95,12 +98,12 @@ impl StandardServices {
     }
 }
 
+/// Passes the requests on to tonic, once they have been limited and decompressed.
 async fn forward_requests(call: &Call<'_>, sender: mpsc::Sender<Bytes>) -> Result<(), Status> {
     while let Some(request) = call.inbox.next().await? {
         let request = request.decompressed()?;
-        let mut message = vec![0];
-        message.put_u32(request.bytes.len() as u32);
-        message.put_slice(&request.bytes);
+        let prefix = grpc::prefix(request.bytes.len() as u32);
+        let message = [&prefix[..], &request.bytes].concat();
         if sender.send(message.into()).await.is_err() {
             break;
         }
@@ -117,7 +120,8 @@ async fn forward_replies(
     let mut body = response.into_body();
     while let Some(frame) = body.frame().await.transpose()? {
         if let Some(messages) = frame.data_ref() {
-            call.outbox.send(as_reply(call.account, messages)?).await?;
+            let parts = vec![Part::new(call.account, &[messages])?];
+            call.outbox.send(Reply { parts }).await?;
         } else if let Some(trailers) = frame.trailers_ref() {
             check_status(trailers)?;
         }
@@ -125,12 +129,9 @@ async fn forward_replies(
     Ok(())
 }
 
-fn as_reply(account: &Account, messages: &[u8]) -> Result<Reply, Status> {
-    Ok(Reply(vec![Part::new(account, &[messages])?]))
-}
-
 fn check_status(headers: &HeaderMap) -> Result<(), Status> {
-    Status::from_header_map(headers)
-        .filter(|status| status.code() != Code::Ok)
-        .map_or(Ok(()), Err)
+    match Status::from_header_map(headers) {
+        Some(status) if status.code() != Code::Ok => Err(status),
+        _ => Ok(()),
+    }
 }

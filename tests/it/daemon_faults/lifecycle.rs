@@ -1,117 +1,59 @@
-//! Starting, reloading, and handing over to the next daemon.
+//! Reloading and stopping.
 
-use super::raw::{RawClient, framed};
-use super::{OpenStream, eventually, in_time};
+use super::OpenStream;
+use super::raw::RawClient;
 use crate::daemon::folder;
-use crate::support::daemon::{Daemon, request, text_request};
-use crate::support::soak::reload_at_once;
-use crate::support::{Folder, conll, example};
+use crate::support::daemon::{Daemon, outcome, reply_to, request, text_request};
+use crate::support::{Folder, example};
 use prost::Message;
-use rustix::process::Signal;
-use std::fs::File;
-use std::io::Write;
-use std::os::unix::net::UnixStream;
-use std::process::Command;
 use std::time::Duration;
 use tonic::Code;
-use wordkin::server::proto::ReloadRequest;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::{health_check_response::ServingStatus, health_client::HealthClient};
+use wordkin::server::proto::{AnnotateRequest, ReloadRequest};
 
-const FIRST: &str = "pipelines.first.steps = [{ use = 'suffix' }]";
-const SECOND: &str =
-    "pipelines.second.steps = [{ use = 'suffix' }, { use = 'feats', table = 't.kin' }]";
-
-/// Makes the configuration a pipe, so that the test decides how long the next load takes.
-fn make_loading_wait(folder: &Folder) {
-    std::fs::remove_file(folder.path("wordkin.toml")).unwrap();
-    assert!(
-        Command::new("mkfifo")
-            .arg(folder.path("wordkin.toml"))
-            .status()
-            .unwrap()
-            .success()
-    );
-}
-
-/// Waits until a load has begun, and returns the pipe that it reads. Any later load will find `SECOND`.
-async fn load_under_way(folder: &Folder) -> File {
-    let path = folder.path("wordkin.toml");
-    let pipe = tokio::task::spawn_blocking(|| File::options().write(true).open(path))
-        .await
-        .unwrap()
-        .unwrap();
-    std::fs::remove_file(folder.path("wordkin.toml")).unwrap();
-    folder.write("wordkin.toml", SECOND);
-    pipe
-}
-
-#[tokio::test]
-async fn sighup_during_the_first_load_reloads_afterwards() {
+#[tokio::test(flavor = "multi_thread")]
+async fn a_failed_reload_says_why_and_a_good_one_changes_only_new_calls() {
     let folder = folder();
-    make_loading_wait(&folder);
-    let daemon = Daemon::spawn(Daemon::command(&folder, ""));
-    let mut pipe = load_under_way(&folder).await;
-    daemon.signal(Signal::HUP);
-    pipe.write_all(FIRST.as_bytes()).unwrap();
-    drop(pipe);
-    let mut daemon = daemon.listening();
+    let mut daemon = Daemon::start(&folder, "");
+    let mut client = daemon.client().await;
+    let mut stream = OpenStream::new(&mut client).await.unwrap();
+    let before = stream.ask().await;
+    std::fs::remove_file(folder.path("t.kin")).unwrap();
+    let refusal = client.reload(ReloadRequest {}).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::FailedPrecondition);
+    assert!(refusal.message().contains("t.kin"));
+    assert_eq!(reply_to(client.annotate(request(["gau"]))).await, before);
+
+    folder.write("new", "0\tgau\n").ok("import new -o t.kin");
+    #[cfg(unix)]
+    daemon.signal(rustix::process::Signal::HUP);
+    #[cfg(not(unix))]
+    client.reload(ReloadRequest {}).await.unwrap();
     daemon.wait_for("reloaded");
-    let described = daemon
-        .client()
-        .await
-        .describe(wordkin::server::proto::DescribeRequest {})
-        .await;
-    assert_eq!(described.unwrap().into_inner().pipelines[0].name, "second");
-}
+    let after = reply_to(client.annotate(request(["gau"]))).await;
+    assert_eq!(
+        outcome(&after.results[0]).unwrap(),
+        ["ClusterF=0|ClusterS=0"]
+    );
+    assert_ne!(after.version, before.version);
+    assert_eq!(stream.ask().await, before);
 
-#[tokio::test]
-async fn sigterm_during_the_first_load_ends_a_daemon_cleanly_and_fails_a_check() {
-    for (flags, code) in [("", 0), ("--check", 1)] {
-        let folder = folder();
-        make_loading_wait(&folder);
-        let mut daemon = Daemon::spawn(Daemon::command(&folder, flags));
-        let _pipe = load_under_way(&folder).await;
-        daemon.signal(Signal::TERM);
-        assert_eq!(daemon.wait().code(), Some(code));
-    }
-}
-
-#[test]
-fn the_sample_unit_always_restarts_and_gives_tables_time_to_build() {
-    let unit = example("wordkin.service");
-    for setting in ["Restart=always", "TimeoutStartSec=infinity"] {
-        assert!(unit.lines().any(|line| line == setting), "{setting}");
-    }
-}
-
-#[tokio::test]
-async fn reloads_that_wait_share_one_load_that_began_after_them() {
-    let folder = folder();
-    let daemon = Daemon::start(&folder, "--metrics 127.0.0.1:0");
-    let client = daemon.client().await;
-    let reloads = |callers| {
-        let client = client.clone();
-        tokio::spawn(async move { reload_at_once(&client, callers).await })
+    let for_old_version = AnnotateRequest {
+        version: before.version,
+        ..request(["gau"])
     };
-    make_loading_wait(&folder);
-    let first = reloads(1);
-    let mut pipe = load_under_way(&folder).await;
-    let waiting = reloads(200);
-    eventually(|| daemon.metric("wordkin_open_calls") == 201).await;
-    pipe.write_all(FIRST.as_bytes()).unwrap();
-    drop(pipe);
-    first.await.unwrap();
-    let seen = in_time(waiting).await.unwrap();
-    assert!(daemon.metric(r#"wordkin_reloads_total{outcome="ok"}"#) < 10);
-    assert_eq!(seen, vec![reloads(1).await.unwrap().remove(0); 200]);
+    let refusal = client.annotate(for_old_version).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::FailedPrecondition);
 }
 
 #[tokio::test]
 async fn streams_of_many_reloads_share_a_table_that_a_step_gives_by_path() {
-    let paths: String = (0..100_000)
-        .map(|word| format!("{:b}\tw{word:060}\n", 8 + word % 8))
-        .collect();
+    let line = |word| format!("{:b}\tw{word:060}\n", 8 + word % 8);
+    let paths: String = (0..100_000).map(line).collect();
     let folder = Folder::with_table(&paths, "");
-    let daemon = Daemon::start(folder.write("wordkin.toml", SECOND), "");
+    let config = "pipelines.p.steps = [{ use = 'suffix' }, { use = 'feats', table = 't.kin' }]";
+    let daemon = Daemon::start(folder.write("wordkin.toml", config), "");
     let mut client = daemon.client().await;
     let before = daemon.resident_megabytes();
     let mut streams = Vec::new();
@@ -125,57 +67,60 @@ async fn streams_of_many_reloads_share_a_table_that_a_step_gives_by_path() {
     let old = streams[0].ask().await;
     folder.write("new", "0\tgau\n").ok("import new -o t.kin");
     client.reload(ReloadRequest {}).await.unwrap();
-    let new = client
-        .annotate(request(["gau"]))
-        .await
-        .unwrap()
-        .into_inner();
-    assert_eq!([old.coverage[0].known, new.coverage[0].known], [0, 1]);
+    let new = reply_to(client.annotate(request(["gau"]))).await;
+    assert_eq!(old.coverage[0].known, 0);
+    assert_eq!(new.coverage[0].known, 1);
 }
 
-#[tokio::test]
-async fn a_daemon_that_ends_leaves_the_socket_of_its_successor() {
-    let folder = folder();
-    folder.write("a", conll("1 gau gau"));
-    let mut old = Daemon::start(&folder, "--listen unix:w.sock");
-    folder.fails("serve --listen unix:w.sock", &["in use"]);
-    std::fs::remove_file(folder.path("w.sock")).unwrap();
-    let mut successor = Daemon::start(&folder, "--listen unix:w.sock");
-    old.signal(Signal::TERM);
-    assert!(old.wait().success());
-    assert_eq!(
-        folder.ok("apply a --server unix:w.sock"),
-        folder.ok("apply a")
-    );
+#[tokio::test(flavor = "multi_thread")]
+async fn a_drain_turns_health_off_serves_open_streams_and_ends_whatever_clients_do() {
+    let mut daemon = Daemon::start(&folder(), "--drain-seconds 3");
+    let mut client = daemon.client().await;
+    let mut health_client = HealthClient::new(daemon.channel().await);
+    let mut health = async || {
+        let reply = reply_to(health_client.check(HealthCheckRequest::default())).await;
+        reply.status()
+    };
+    assert_eq!(health().await, ServingStatus::Serving);
+    let mut never_closed = OpenStream::new(&mut client).await.unwrap();
+    let _silent = std::net::TcpStream::connect(&daemon.address).unwrap();
 
-    // A connection that stays open keeps a daemon for two seconds after it has stopped listening.
-    let _lingering = UnixStream::connect(folder.path("w.sock")).unwrap();
-    folder.ok("apply a --server unix:w.sock");
-    successor.signal(Signal::TERM);
-    eventually(|| UnixStream::connect(folder.path("w.sock")).is_err()).await;
-    let _last = Daemon::start(&folder, "--listen unix:w.sock");
-    assert!(successor.wait().success());
-    assert_eq!(
-        folder.ok("apply a --server unix:w.sock"),
-        folder.ok("apply a")
-    );
+    daemon.request_stop();
+    daemon.wait_for("draining");
+    assert_eq!(health().await, ServingStatus::NotServing);
+    assert_eq!(never_closed.ask().await.results.len(), 1);
+    let refusal = client.annotate(request(["gau"])).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::Unavailable);
+    assert!(daemon.wait().success());
 }
 
 #[tokio::test]
 async fn a_drain_waits_for_a_finished_reply_that_is_still_leaving() {
     let mut daemon = Daemon::start(&folder(), "");
     let client = RawClient::connect(&daemon.address).await;
-    let mut call = client.open("AnnotateText", &[]).await;
-    call.send(framed(
-        false,
-        &text_request(example("treebank.conllu").repeat(100)).encode_to_vec(),
-    ))
-    .await;
-    call.end();
-    let reply = call.unread().await;
-    daemon.signal(Signal::TERM);
+    let message = text_request(example("treebank.conllu").repeat(100)).encode_to_vec();
+    let reply = client
+        .call_without_reading("AnnotateText", &[], &message)
+        .await;
+    daemon.request_stop();
     daemon.wait_for("draining");
     // This is longer than the two seconds that connections get after the drain.
     tokio::time::sleep(Duration::from_secs(3)).await;
     assert_eq!(reply.status().await.code(), Code::Ok);
+}
+
+#[test]
+fn the_end_of_standard_input_stops_a_private_daemon() {
+    let mut daemon = Daemon::start(&folder(), "");
+    daemon.close_stdin();
+    daemon.wait_for("stopped");
+    assert!(daemon.wait().success());
+}
+
+#[test]
+fn the_sample_unit_always_restarts_and_gives_tables_time_to_build() {
+    let unit = example("wordkin.service");
+    for setting in ["Restart=always", "TimeoutStartSec=infinity"] {
+        assert!(unit.lines().any(|line| line == setting), "{setting}");
+    }
 }

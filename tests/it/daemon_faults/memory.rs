@@ -1,9 +1,9 @@
 //! No request, and no number of requests, takes memory beyond the limits.
 
 use super::in_time;
-use super::raw::{RawClient, framed};
+use super::raw::{Headers, RESET, RawClient, framed};
 use crate::daemon::folder;
-use crate::support::daemon::{Daemon, request, text_request};
+use crate::support::daemon::{Daemon, reply_to, request, text_request};
 use crate::support::{Folder, PAPER_PATHS, example};
 use prost::Message;
 use std::io::Write;
@@ -14,32 +14,43 @@ use wordkin::server::proto::{AnnotateRequest, LookupRequest};
 
 const LARGE_BYTES: usize = 31_000_000;
 
-/// Sends one request to a new daemon with default settings, which must stay small and go on serving.
+#[track_caller]
+fn assert_peak_below(daemon: &Daemon, megabytes: f64) {
+    let peak = daemon.peak_megabytes();
+    println!("the peak was {peak:.0} MB");
+    assert!(peak < megabytes);
+}
+
+/// Sends one request to a new daemon with default limits, which must stay small and go on serving.
 async fn bounded_outcome(
     folder: &Folder,
     method: &str,
-    headers: &[(&str, &str)],
+    headers: Headers<'_>,
     message: &[u8],
 ) -> Code {
     let daemon = Daemon::start(folder, "");
     let client = RawClient::connect(&daemon.address).await;
     let status = client.call(method, headers, message).await;
-    let peak = daemon.peak_megabytes();
-    println!(
-        "{method}: {peak:.0} MB, {:?} {}",
-        status.code(),
-        status.message()
-    );
-    assert!(peak < 300.0);
-    assert_eq!(client.call("Describe", &[], &[]).await.code(), Code::Ok);
+    println!("{method}: {status}");
+    assert_peak_below(&daemon, 300.0);
+    assert_eq!(client.describe().await, Code::Ok);
     status.code()
 }
 
-/// Protobuf reads copies of a message as one, with its lists joined.
+/// A large request, made of copies of a message. Protobuf reads them as one, and joins its lists.
 fn filled_with(message: impl Message) -> Vec<u8> {
-    message
-        .encode_to_vec()
-        .repeat(LARGE_BYTES / message.encoded_len())
+    let bytes = message.encode_to_vec();
+    bytes.repeat(LARGE_BYTES / bytes.len())
+}
+
+/// Repeats a call of `AnnotateText` until the daemon has memory for it.
+async fn retry_until_served(client: &RawClient, message: &[u8]) {
+    loop {
+        let status = client.call("AnnotateText", &[], message).await;
+        if status.code() == Code::Ok {
+            return;
+        }
+    }
 }
 
 #[tokio::test]
@@ -55,10 +66,8 @@ async fn a_request_that_is_all_errors_is_refused_in_little_memory() {
         ("Annotate", &sentences),
         ("AnnotateStream", &sentences),
     ] {
-        assert_eq!(
-            bounded_outcome(&folder, method, &[], message).await,
-            Code::ResourceExhausted
-        );
+        let code = bounded_outcome(&folder, method, &[], message).await;
+        assert_eq!(code, Code::ResourceExhausted);
     }
 }
 
@@ -73,18 +82,14 @@ async fn millions_of_tiny_items_take_little_memory() {
         sentences: vec![Default::default()],
         ..Default::default()
     });
-    assert_eq!(
-        bounded_outcome(&folder, "Annotate", &[], &empty).await,
-        Code::Ok
-    );
+    let code = bounded_outcome(&folder, "Annotate", &[], &empty).await;
+    assert_eq!(code, Code::Ok);
     let words = filled_with(LookupRequest {
         words: vec!["a".into()],
         ..Default::default()
     });
-    assert_eq!(
-        bounded_outcome(&folder, "Lookup", &[], &words).await,
-        Code::ResourceExhausted
-    );
+    let code = bounded_outcome(&folder, "Lookup", &[], &words).await;
+    assert_eq!(code, Code::ResourceExhausted);
 }
 
 #[tokio::test]
@@ -92,24 +97,15 @@ async fn an_endless_sentence_is_an_error_in_little_memory() {
     let line = "a ".repeat(LARGE_BYTES / 4) + "\n";
     for text in [line.repeat(2), "a ".repeat(LARGE_BYTES / 2)] {
         let daemon = Daemon::start(&folder(), "");
-        let reply = daemon
-            .client()
-            .await
-            .annotate_text(text_request(text))
-            .await
-            .unwrap()
-            .into_inner();
+        let mut client = daemon.client().await;
+        let reply = reply_to(client.annotate_text(text_request(text))).await;
         assert_eq!(reply.errors[0].code, Code::ResourceExhausted as i32);
-        assert!(
-            daemon.peak_megabytes() < 300.0,
-            "{}",
-            daemon.peak_megabytes()
-        );
+        assert_peak_below(&daemon, 300.0);
     }
 }
 
 #[tokio::test]
-async fn a_script_that_writes_without_measure_is_stopped() {
+async fn a_script_with_runaway_output_is_stopped() {
     let folder = Folder::new();
     folder.write(
         "wide.rhai",
@@ -121,15 +117,11 @@ async fn a_script_that_writes_without_measure_is_stopped() {
     );
     let sentence = "a b c d e f g h i j";
     let text = text_request(format!("{sentence}\n").repeat(3000)).encode_to_vec();
-    assert_eq!(
-        bounded_outcome(&folder, "AnnotateText", &[], &text).await,
-        Code::ResourceExhausted
-    );
+    let code = bounded_outcome(&folder, "AnnotateText", &[], &text).await;
+    assert_eq!(code, Code::ResourceExhausted);
     let sentences = request(vec![sentence; 3000]).encode_to_vec();
-    assert_eq!(
-        bounded_outcome(&folder, "Annotate", &[], &sentences).await,
-        Code::ResourceExhausted
-    );
+    let code = bounded_outcome(&folder, "Annotate", &[], &sentences).await;
+    assert_eq!(code, Code::ResourceExhausted);
 }
 
 #[tokio::test]
@@ -155,37 +147,21 @@ async fn a_large_valid_request_gives_the_bytes_and_lines_of_apply() {
     let good = treebank.repeat(LARGE_BYTES / treebank.len());
     let daemon = Daemon::start(&folder, "");
     let mut client = daemon.client().await;
-    let reply = client
-        .annotate_text(text_request(format!("{good}1\tbad\n")))
-        .await
-        .unwrap()
-        .into_inner();
+    let asked = text_request(format!("{good}1\tbad\n"));
+    let reply = reply_to(client.annotate_text(asked)).await;
     assert!(reply.text == folder.apply(&good, ""));
     let lines: Vec<_> = reply.errors.iter().map(|error| error.line).collect();
     assert_eq!(lines, [good.lines().count() as u64 + 1]);
-    assert!(
-        daemon.peak_megabytes() < 300.0,
-        "{}",
-        daemon.peak_megabytes()
-    );
+    assert_peak_below(&daemon, 300.0);
 
-    let one = client
-        .annotate(request(["gau gaur"]))
-        .await
-        .unwrap()
-        .into_inner()
-        .results;
-    let many = client
-        .annotate(request(vec!["gau gaur"; 100_000]))
-        .await
-        .unwrap()
-        .into_inner()
-        .results;
-    assert!(many.len() == 100_000 && many.iter().all(|result| *result == one[0]));
+    let one = reply_to(client.annotate(request(["gau gaur"]))).await;
+    let many = reply_to(client.annotate(request(vec!["gau gaur"; 100_000]))).await;
+    assert_eq!(many.results.len(), 100_000);
+    assert!(many.results.iter().all(|result| *result == one.results[0]));
 }
 
-/// Text that grows about tenfold.
-fn growing_text(bytes: usize) -> (Folder, Vec<u8>) {
+/// A folder whose pipeline makes each word 10,000 bytes long.
+fn folder_that_pads_words() -> Folder {
     let folder = Folder::with_table(PAPER_PATHS, "");
     folder.write(
         "wordkin.toml",
@@ -195,70 +171,61 @@ fn growing_text(bytes: usize) -> (Folder, Vec<u8>) {
         "grow.rhai",
         r#"for i in tokens { let wide = i.form; wide.pad(10000, "x"); set_form(i, wide); }"#,
     );
+    folder
+}
+
+/// A request of about this size, which that pipeline makes ten times as large.
+fn growing_text(bytes: usize) -> Vec<u8> {
     let line = "a".repeat(999) + "\n";
-    (
-        folder,
-        text_request(line.repeat(bytes / line.len())).encode_to_vec(),
-    )
+    text_request(line.repeat(bytes / line.len())).encode_to_vec()
 }
 
 #[tokio::test]
-async fn half_sent_requests_are_counted_and_give_way() {
-    let (folder, message) = growing_text(1_000_000);
+async fn half_sent_requests_are_counted_and_evicted() {
+    let folder = folder_that_pads_words();
+    let message = growing_text(1_000_000);
     let daemon = Daemon::start(&folder, "--max-in-flight-mib 64");
     let client = RawClient::connect(&daemon.address).await;
-    let half = framed(false, &vec![0; 8 << 20]).slice(..7 << 20);
+    let half = framed(&vec![0; 8 << 20]).slice(..7 << 20);
     let mut stalled = Vec::new();
     for _ in 0..60 {
         let mut call = client.open("AnnotateText", &[]).await;
         call.send(half.clone()).await;
         stalled.push(call);
     }
-    assert!(
-        daemon.peak_megabytes() < 250.0,
-        "{}",
-        daemon.peak_megabytes()
-    );
-    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} })
-        .await;
-    assert_eq!(
-        in_time(stalled.remove(0).status()).await.code(),
-        Code::ResourceExhausted
-    );
+    assert_peak_below(&daemon, 250.0);
+    in_time(retry_until_served(&client, &message)).await;
+    let oldest = in_time(stalled.remove(0).status()).await;
+    assert_eq!(oldest.code(), Code::ResourceExhausted);
 }
 
 #[tokio::test]
-async fn unread_replies_are_counted_and_give_way() {
-    let (folder, message) = growing_text(1_000_000);
+async fn unread_replies_are_counted_and_evicted() {
+    let folder = folder_that_pads_words();
+    let message = growing_text(1_000_000);
     let daemon = Daemon::start(&folder, "--max-in-flight-mib 64");
     let client = RawClient::connect(&daemon.address).await;
     let mut unread = Vec::new();
     for _ in 0..40 {
-        let mut call = client.open("AnnotateText", &[]).await;
-        call.send(framed(false, &message)).await;
-        call.end();
-        unread.push(call.unread().await);
+        let call = client.call_without_reading("AnnotateText", &[], &message);
+        unread.push(call.await);
     }
-    assert!(
-        daemon.peak_megabytes() < 250.0,
-        "{}",
-        daemon.peak_megabytes()
-    );
-    in_time(async { while client.call("AnnotateText", &[], &message).await.code() != Code::Ok {} })
-        .await;
+    assert_peak_below(&daemon, 250.0);
+    in_time(retry_until_served(&client, &message)).await;
     let mut outcomes = Vec::new();
     for reply in unread {
         outcomes.push(reply.status().await.message().to_owned());
     }
     assert!(
-        outcomes.iter().any(|message| message == "reset"),
+        outcomes.iter().any(|message| message == RESET),
         "{outcomes:?}"
     );
 }
 
 #[tokio::test]
 async fn of_many_large_requests_at_once_some_are_served_and_the_rest_refused() {
-    let (folder, message) = growing_text(2_000_000);
+    let folder = folder_that_pads_words();
+    let message = growing_text(2_000_000);
     let daemon = Daemon::start(&folder, "--max-in-flight-mib 64 --threads 2");
     let mut calls = JoinSet::new();
     for _ in 0..100 {
@@ -268,53 +235,43 @@ async fn of_many_large_requests_at_once_some_are_served_and_the_rest_refused() {
     }
     let codes = calls.join_all().await;
     assert!(codes.contains(&Code::Ok), "{codes:?}");
-    assert!(
-        codes
-            .iter()
-            .all(|code| [Code::Ok, Code::ResourceExhausted].contains(code)),
-        "{codes:?}"
-    );
-    assert!(
-        daemon.peak_megabytes() < 250.0,
-        "{}",
-        daemon.peak_megabytes()
-    );
+    for code in &codes {
+        assert!(
+            matches!(code, Code::Ok | Code::ResourceExhausted),
+            "{codes:?}"
+        );
+    }
+    assert_peak_below(&daemon, 250.0);
 }
 
 #[tokio::test]
 async fn health_watchers_neither_end_other_calls_nor_are_refused_for_them() {
     let daemon = Daemon::start(&folder(), "--max-in-flight-mib 4");
     let client = RawClient::connect(&daemon.address).await;
-    let mut message = framed(false, &vec![0; 1 << 20]);
+    let mut message = framed(&vec![0; 1 << 20]);
     let last_byte = message.split_off(message.len() - 1);
     let mut stalled = client.open("Describe", &[]).await;
     stalled.send(message).await;
+    // After a second the call counts as stalled, and could be evicted.
     tokio::time::sleep(Duration::from_millis(1100)).await;
     let mut watchers = Vec::new();
     for _ in 0..300 {
-        let mut watch = client.open("/grpc.health.v1.Health/Watch", &[]).await;
-        watch.send(framed(false, &[])).await;
-        watch.end();
-        watchers.push(watch.unread().await);
+        let watch = client.call_without_reading("/grpc.health.v1.Health/Watch", &[], &[]);
+        watchers.push(watch.await);
     }
-    assert_eq!(
-        client
-            .call("/grpc.health.v1.Health/Check", &[], &[])
-            .await
-            .code(),
-        Code::Ok
-    );
+    let check = client.call("/grpc.health.v1.Health/Check", &[], &[]).await;
+    assert_eq!(check.code(), Code::Ok);
     stalled.send(last_byte).await;
     stalled.end();
     assert_eq!(stalled.status().await.code(), Code::Ok);
 }
 
 #[tokio::test]
-async fn a_request_that_is_still_arriving_does_not_give_way_to_its_equal() {
+async fn a_request_that_is_still_arriving_is_not_evicted_for_its_equal() {
     let daemon = Daemon::start(&folder(), "--max-in-flight-mib 40");
     let client = RawClient::connect(&daemon.address).await;
     let zeros = vec![0; 24 << 20];
-    let mut message = framed(false, &zeros);
+    let mut message = framed(&zeros);
     let mut slow = client.open("Describe", &[]).await;
     slow.send(message.split_to(8 << 20)).await;
     for _ in 0..15 {
@@ -324,18 +281,14 @@ async fn a_request_that_is_still_arriving_does_not_give_way_to_its_equal() {
     let rival = client.call("Describe", &[], &zeros).await;
     slow.send(message).await;
     slow.end();
-    assert_eq!(
-        [slow.status().await.code(), rival.code()],
-        [Code::Ok, Code::ResourceExhausted]
-    );
+    assert_eq!(slow.status().await.code(), Code::Ok);
+    assert_eq!(rival.code(), Code::ResourceExhausted);
 }
 
 #[tokio::test]
 async fn an_unknown_method_is_named_as_such_whatever_the_size_of_its_request() {
     let daemon = Daemon::start(&folder(), "");
     let client = RawClient::connect(&daemon.address).await;
-    assert_eq!(
-        client.call("Anotate", &[], &[0; 10_000]).await.code(),
-        Code::Unimplemented
-    );
+    let status = client.call("Anotate", &[], &[0; 10_000]).await;
+    assert_eq!(status.code(), Code::Unimplemented);
 }

@@ -1,10 +1,14 @@
+//! A running daemon, and the requests that tests send it.
+
 use super::Folder;
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 use tonic::transport::{Channel, Endpoint};
+use tonic::{Response, Status, Streaming};
 use wordkin::server::proto::{self, wordkin_client::WordkinClient};
 
 pub type Client = WordkinClient<Channel>;
@@ -13,37 +17,32 @@ pub type Client = WordkinClient<Channel>;
 pub struct Daemon {
     process: Child,
     lines: Receiver<String>,
+    /// The entries of the log that [`Daemon::wait_for`] has read so far.
     pub log: Vec<serde_json::Value>,
     pub address: String,
 }
 
 impl Daemon {
     pub fn start(folder: &Folder, flags: &str) -> Self {
-        Self::spawn(Self::command(folder, flags)).listening()
+        Self::spawn(folder, flags).listening()
     }
 
-    pub fn command(folder: &Folder, flags: &str) -> Command {
-        let listen = if flags.contains("--listen") {
-            ""
-        } else {
-            "--listen 127.0.0.1:0"
-        };
-        folder.command(&format!("serve --quiet --exit-with-stdin {listen} {flags}"))
-    }
-
-    /// Does not wait for the tables to load.
-    pub fn spawn(mut command: Command) -> Self {
-        let mut process = command
-            .stdin(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+    /// Starts the process, and does not wait for the tables to load.
+    pub fn spawn(folder: &Folder, flags: &str) -> Self {
+        let mut command = folder.command(&format!("serve --quiet --exit-with-stdin {flags}"));
+        if !flags.contains("--listen") {
+            command.args(["--listen", "127.0.0.1:0"]);
+        }
+        command.stdin(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
         let log = BufReader::new(process.stderr.take().unwrap());
         let (sender, lines) = channel();
         std::thread::spawn(move || {
-            log.lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
+            for line in log.lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    return;
+                }
+            }
         });
         Self {
             process,
@@ -53,11 +52,10 @@ impl Daemon {
         }
     }
 
+    /// Waits until the daemon listens, and learns its address.
     pub fn listening(mut self) -> Self {
-        self.address = self.wait_for("listening")["address"]
-            .as_str()
-            .unwrap()
-            .to_owned();
+        let entry = self.wait_for("listening");
+        self.address = entry["address"].as_str().unwrap().to_owned();
         self
     }
 
@@ -65,8 +63,7 @@ impl Daemon {
     pub fn wait_for(&mut self, message: &str) -> serde_json::Value {
         loop {
             let line = self.lines.recv_timeout(Duration::from_secs(120)).unwrap();
-            let entry: serde_json::Value =
-                serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+            let entry: serde_json::Value = serde_json::from_str(&line).expect(&line);
             self.log.push(entry.clone());
             if entry["message"].as_str().unwrap().starts_with(message) {
                 return entry;
@@ -75,33 +72,45 @@ impl Daemon {
     }
 
     pub async fn channel(&self) -> Channel {
-        let endpoint = Endpoint::from_shared(format!("http://{}", self.address)).unwrap();
-        endpoint
-            .initial_stream_window_size(256 << 10)
-            .initial_connection_window_size(1 << 30)
-            .connect()
-            .await
+        let endpoint = Endpoint::from_shared(format!("http://{}", self.address))
             .unwrap()
+            .initial_stream_window_size(256 << 10)
+            .initial_connection_window_size(1 << 30);
+        endpoint.connect().await.unwrap()
     }
 
+    /// A client with a connection of its own.
     pub async fn client(&self) -> Client {
         WordkinClient::new(self.channel().await).max_decoding_message_size(usize::MAX)
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.process), signal).unwrap();
     }
 
+    /// Asks the daemon to drain and exit.
+    pub fn request_stop(&mut self) {
+        #[cfg(unix)]
+        self.signal(Signal::TERM);
+        // Ctrl-C would reach every process of the console, the tests included.
+        #[cfg(not(unix))]
+        self.close_stdin();
+    }
+
+    pub fn close_stdin(&mut self) {
+        self.process.stdin = None;
+    }
+
     pub fn wait(&mut self) -> ExitStatus {
-        let _keeps_it_alive = self.process.stdin.take();
+        // `Child::wait` would close standard input, and that by itself stops the daemon.
+        let _stdin = self.process.stdin.take();
         self.process.wait().unwrap()
     }
 
     pub fn resident_megabytes(&self) -> f64 {
-        let (mut system, pid) = (
-            sysinfo::System::new().unwrap(),
-            sysinfo::Pid::from_u32(self.process.id()),
-        );
+        let pid = sysinfo::Pid::from_u32(self.process.id());
+        let mut system = sysinfo::System::new().unwrap();
         system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
         system.process(pid).unwrap().memory() as f64 / 1e6
     }
@@ -112,56 +121,71 @@ impl Daemon {
         self.status("VmHWM:") as f64 * 1024.0 / 1e6
     }
 
-    /// Other systems keep no record of the peak.
+    /// The peak is not to be had on other systems, so the current size stands in for it.
     #[cfg(not(target_os = "linux"))]
     pub fn peak_megabytes(&self) -> f64 {
         self.resident_megabytes()
     }
 
-    /// A number from the kernel's account of the process.
+    /// A number from the process's `status` file in `/proc`.
     #[cfg(target_os = "linux")]
     pub fn status(&self, field: &str) -> usize {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
-        let value = status
-            .lines()
-            .find_map(|line| line.strip_prefix(field))
-            .unwrap();
-        value.trim().trim_end_matches(" kB").parse().unwrap()
+        let path = format!("/proc/{}/status", self.process.id());
+        let status = std::fs::read_to_string(path).unwrap();
+        let value = status.lines().find_map(|line| line.strip_prefix(field));
+        value
+            .unwrap()
+            .trim()
+            .trim_end_matches(" kB")
+            .parse()
+            .unwrap()
     }
 
     pub fn metrics_address(&self) -> &str {
-        let entry = self
-            .log
-            .iter()
-            .find(|entry| entry["message"] == "serving metrics")
-            .unwrap();
-        entry["address"].as_str().unwrap()
+        let mut entries = self.log.iter();
+        let entry = entries.find(|entry| entry["message"] == "serving metrics");
+        entry.unwrap()["address"].as_str().unwrap()
     }
 
     /// The value of a metric with its labels, or 0 if it has none yet.
     pub fn metric(&self, name: &str) -> u64 {
-        let page = self.metrics();
-        page.lines()
-            .find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
-            .unwrap_or(0)
+        let value_in = |line: &str| line.strip_prefix(name)?.trim().parse().ok();
+        self.metrics().lines().find_map(value_in).unwrap_or(0)
     }
 
+    /// The whole page of metrics.
     pub fn metrics(&self) -> String {
         let mut socket = std::net::TcpStream::connect(self.metrics_address()).unwrap();
+        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         let mut page = String::new();
-        socket
-            .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
-            .and_then(|()| socket.read_to_string(&mut page))
-            .unwrap();
+        socket.read_to_string(&mut page).unwrap();
         page
     }
 }
 
 impl Drop for Daemon {
     fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
+        if self.process.kill().is_ok() {
+            let _ = self.process.wait();
+        }
     }
+}
+
+/// The reply to a call that must succeed.
+pub async fn reply_to<T>(call: impl Future<Output = Result<Response<T>, Status>>) -> T {
+    call.await.unwrap().into_inner()
+}
+
+/// All replies of a stream that must succeed.
+pub async fn replies_to<T>(
+    call: impl Future<Output = Result<Response<Streaming<T>>, Status>>,
+) -> Vec<T> {
+    let mut stream = reply_to(call).await;
+    let mut replies = Vec::new();
+    while let Some(reply) = stream.message().await.unwrap() {
+        replies.push(reply);
+    }
+    replies
 }
 
 /// A request of sentences whose words are also their lemmas.
@@ -187,6 +211,7 @@ pub fn text_request(text: impl Into<String>) -> proto::AnnotateTextRequest {
     }
 }
 
+/// A sentence's FEATS column, or its error.
 pub fn outcome(result: &proto::SentenceResult) -> Result<&[String], &proto::SentenceError> {
     match result.result.as_ref().unwrap() {
         proto::sentence_result::Result::Sentence(sentence) => Ok(&sentence.feats),

@@ -3,15 +3,18 @@
 //! Beside them run silent connections, requests that are all errors, and bursts of reloads.
 
 use super::Folder;
-use super::daemon::{Client, Daemon, outcome, request, text_request};
+use super::daemon::{Client, Daemon, outcome, reply_to, request, text_request};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
-use tokio::task::JoinSet;
-use wordkin::server::proto::{AnnotateTextRequest, Format, ReloadRequest};
+use tokio::task::{JoinHandle, JoinSet};
+use wordkin::server::proto::{
+    AnnotateRequest, AnnotateResponse, AnnotateTextRequest, Format, ReloadRequest,
+};
 
 const WORDS: usize = 1 << 14;
 const SENTENCE_LENGTH: usize = 12;
@@ -19,7 +22,12 @@ pub const SENTENCES_PER_REQUEST: usize = 50;
 const SILENT_CONNECTIONS: usize = 100;
 const ERRORS_PER_REQUEST: usize = 5000;
 const CONCURRENT_RELOADS: usize = 20;
+const CONFIG: &str = "[tables.t]\n\
+    path = 't.kin'\n\
+    [pipelines.p]\n\
+    steps = [{ use = 'feats', table = 't', bits = 15, full = false }]";
 
+#[derive(Clone, Copy)]
 pub struct Soak {
     pub streams: usize,
     /// Each stream is opened anew this often, so that streams of several versions overlap.
@@ -28,103 +36,125 @@ pub struct Soak {
     pub reloads: usize,
 }
 
-/// A word's path says which word it is and which of the two tables it came from.
-fn path(table: usize, word: usize) -> String {
-    format!("{table}{word:014b}")
+/// The version that a reply claims, and which of the two tables its features came from.
+#[derive(Clone, Debug, PartialEq)]
+struct Source {
+    version: String,
+    table: usize,
 }
 
-fn word_at(sentence: usize, place: usize) -> usize {
-    (sentence * 31 + place * 1009) % WORDS
+/// The running streams, each of which returns the source of each of its calls.
+struct Streams {
+    tasks: Vec<JoinHandle<Vec<Source>>>,
+    answered: Arc<AtomicUsize>,
 }
 
 impl Soak {
+    /// The number of requests over all streams.
+    pub fn requests(self) -> usize {
+        self.streams * self.calls_per_stream * self.requests_per_call
+    }
+
     /// Panics on any wrong answer. Returns the daemon's resident megabytes after each reload.
-    pub async fn run(&self) -> Vec<f64> {
+    pub async fn run(self) -> Vec<f64> {
         let folder = Folder::new();
-        let tables = [0, 1].map(|table| {
-            let paths: String = (0..WORDS)
-                .map(|word| format!("{}\tw{word}\n", path(table, word)))
-                .collect();
-            folder.write("t.paths", paths).ok("import t.paths -o t.kin");
-            folder.bytes("t.kin")
-        });
-        folder.write(
-            "wordkin.toml",
-            "[tables.t]\npath='t.kin'\n[pipelines.p]\nsteps=[{use='feats',table='t',bits=15,full=false}]",
-        );
-        let (daemon, answered) = (Daemon::start(&folder, ""), Arc::new(AtomicUsize::new(0)));
+        let tables = [0, 1].map(|table| import_table(&folder, table));
+        let daemon = Daemon::start(folder.write("wordkin.toml", CONFIG), "");
         let mut silent = JoinSet::new();
         for _ in 0..SILENT_CONNECTIONS {
             silent.spawn(stay_silent(daemon.address.clone()));
         }
         let is_over = Arc::new(AtomicBool::new(false));
         let errors = tokio::spawn(send_errors(daemon.client().await, is_over.clone()));
-        let mut streams = Vec::new();
-        for stream in 0..self.streams {
-            let (client, answered, (calls, requests)) = (
-                daemon.client().await,
-                answered.clone(),
-                (self.calls_per_stream, self.requests_per_call),
-            );
-            streams.push(tokio::spawn(async move {
-                let mut seen = Vec::new();
-                for call in 0..calls {
-                    seen.push(
-                        check_call(
-                            client.clone(),
-                            (stream * calls + call) * requests,
-                            requests,
-                            &answered,
-                        )
-                        .await,
-                    );
-                }
-                seen
-            }));
-        }
-        let (client, mut memory, mut table_of) =
-            (daemon.client().await, Vec::new(), BTreeMap::new());
-        let total = self.streams * self.calls_per_stream * self.requests_per_call;
+        let streams = self.start_streams(&daemon).await;
+
+        let client = daemon.client().await;
+        let mut megabytes = Vec::new();
+        let mut table_of_version = BTreeMap::new();
         for reload in 0..self.reloads {
-            while answered.load(Relaxed) < total * reload / self.reloads
-                && !streams.iter().all(|stream| stream.is_finished())
-            {
-                tokio::time::sleep(Duration::from_millis(2)).await;
-            }
-            folder.write("t.kin", &tables[reload % 2]);
+            streams
+                .wait_for(self.requests() * reload / self.reloads)
+                .await;
+            let table = reload % 2;
+            folder.write("t.kin", &tables[table]);
             for version in reload_at_once(&client, CONCURRENT_RELOADS).await {
-                assert_eq!(*table_of.entry(version).or_insert(reload % 2), reload % 2);
+                assert_eq!(*table_of_version.entry(version).or_insert(table), table);
             }
             folder.write("t.kin", "overwritten while live");
-            memory.push(daemon.resident_megabytes());
+            megabytes.push(daemon.resident_megabytes());
         }
-        for stream in streams {
-            stream
-                .await
-                .unwrap()
-                .iter()
-                .for_each(|(version, table)| assert_eq!(table_of[version], *table));
+
+        for task in streams.tasks {
+            for source in task.await.unwrap() {
+                assert_eq!(table_of_version[&source.version], source.table);
+            }
         }
-        assert_eq!(answered.load(Relaxed), total);
+        assert_eq!(streams.answered.load(Relaxed), self.requests());
         is_over.store(true, Relaxed);
         errors.await.unwrap();
         assert!(silent.try_join_next().is_none(), "a connection was refused");
-        memory
+        megabytes
     }
+
+    async fn start_streams(self, daemon: &Daemon) -> Streams {
+        let answered = Arc::new(AtomicUsize::new(0));
+        let mut tasks = Vec::new();
+        for stream in 0..self.streams {
+            let client = daemon.client().await;
+            tasks.push(tokio::spawn(self.run_stream(
+                stream,
+                client,
+                answered.clone(),
+            )));
+        }
+        Streams { tasks, answered }
+    }
+
+    async fn run_stream(
+        self,
+        stream: usize,
+        mut client: Client,
+        answered: Arc<AtomicUsize>,
+    ) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for call in 0..self.calls_per_stream {
+            let first = (stream * self.calls_per_stream + call) * self.requests_per_call;
+            let requests = first..first + self.requests_per_call;
+            sources.push(check_call(&mut client, requests, &answered).await);
+        }
+        sources
+    }
+}
+
+impl Streams {
+    /// Waits until this many requests have been answered, or until no more will be.
+    async fn wait_for(&self, requests: usize) {
+        let have_ended = || self.tasks.iter().all(JoinHandle::is_finished);
+        while self.answered.load(Relaxed) < requests && !have_ended() {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    }
+}
+
+/// Writes `t.kin` and returns its bytes. A path is the table's number and then the word's.
+fn import_table(folder: &Folder, table: usize) -> Vec<u8> {
+    let line = |word| format!("{table}{word:014b}\tw{word}\n");
+    let paths: String = (0..WORDS).map(line).collect();
+    folder.write("t.paths", paths).ok("import t.paths -o t.kin");
+    folder.bytes("t.kin")
 }
 
 /// Returns the version of the first pipeline that each caller saw.
 pub async fn reload_at_once(client: &Client, callers: usize) -> Vec<String> {
     let mut calls = JoinSet::new();
-    for mut client in std::iter::repeat_n(client.clone(), callers) {
-        calls.spawn(async move { client.reload(ReloadRequest {}).await.unwrap().into_inner() });
+    for _ in 0..callers {
+        let mut client = client.clone();
+        calls.spawn(async move {
+            let described = reply_to(client.reload(ReloadRequest {})).await;
+            described.pipelines[0].version.clone()
+        });
     }
-    calls
-        .join_all()
-        .await
-        .into_iter()
-        .map(|described| described.pipelines[0].version.clone())
-        .collect()
+    calls.join_all().await
 }
 
 /// Connects again whenever the daemon hangs up.
@@ -135,64 +165,66 @@ async fn stay_silent(address: String) {
 }
 
 async fn send_errors(mut client: Client, is_over: Arc<AtomicBool>) {
-    let text = text_request("1\tx\n\n".repeat(ERRORS_PER_REQUEST));
     let asked = AnnotateTextRequest {
         format: Format::Conllu.into(),
-        ..text
+        ..text_request("1\tx\n\n".repeat(ERRORS_PER_REQUEST))
     };
     while !is_over.load(Relaxed) {
-        let reply = client
-            .annotate_text(asked.clone())
-            .await
-            .unwrap()
-            .into_inner();
+        let reply = reply_to(client.annotate_text(asked.clone())).await;
         assert_eq!(reply.errors.len(), ERRORS_PER_REQUEST);
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
 }
 
-/// Checks that every sentence comes back in order from one table. Returns the version and that table.
-async fn check_call(
-    mut client: Client,
-    first: usize,
-    requests: usize,
-    answered: &AtomicUsize,
-) -> (String, usize) {
-    let sentences =
-        |request: usize| request * SENTENCES_PER_REQUEST..(request + 1) * SENTENCES_PER_REQUEST;
+/// The numbers of the sentences in the request with this number.
+fn sentences_of(request: usize) -> Range<usize> {
+    request * SENTENCES_PER_REQUEST..(request + 1) * SENTENCES_PER_REQUEST
+}
+
+/// The numbers of the words in the sentence with this number.
+fn words_of(sentence: usize) -> impl Iterator<Item = usize> {
+    (0..SENTENCE_LENGTH).map(move |place| (sentence * 31 + place * 1009) % WORDS)
+}
+
+fn numbered_request(number: usize) -> AnnotateRequest {
     let text = |sentence| {
-        (0..SENTENCE_LENGTH)
-            .map(|place| format!("w{}", word_at(sentence, place)))
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words: Vec<_> = words_of(sentence).map(|word| format!("w{word}")).collect();
+        words.join(" ")
     };
-    let sent = tokio_stream::iter(
-        (first..first + requests).map(move |index| request(sentences(index).map(text))),
-    );
-    let (mut replies, mut source) = (
-        client.annotate_stream(sent).await.unwrap().into_inner(),
-        None,
-    );
-    for index in first..first + requests {
+    request(sentences_of(number).map(text))
+}
+
+/// Checks that every request of a stream is answered in order, and all from one source.
+async fn check_call(client: &mut Client, requests: Range<usize>, answered: &AtomicUsize) -> Source {
+    let sent = tokio_stream::iter(requests.clone().map(numbered_request));
+    let mut replies = reply_to(client.annotate_stream(sent)).await;
+    let mut first_source = None;
+    for number in requests {
         let reply = replies.message().await.unwrap().unwrap();
-        let table = usize::from(outcome(&reply.results[0]).unwrap()[0].starts_with("ClusterS=1"));
-        assert_eq!(
-            *source.get_or_insert((reply.version.clone(), table)),
-            (reply.version, table)
-        );
-        assert_eq!(reply.results.len(), SENTENCES_PER_REQUEST);
-        for (result, sentence) in reply.results.iter().zip(sentences(index)) {
-            let found = outcome(result)
-                .unwrap()
-                .iter()
-                .map(|feats| usize::from_str_radix(&feats["ClusterS=".len()..], 2).unwrap());
-            assert!(
-                found
-                    .eq((0..SENTENCE_LENGTH).map(|place| table * WORDS + word_at(sentence, place)))
-            );
-        }
+        let source = check_reply(reply, number);
+        assert_eq!(*first_source.get_or_insert(source.clone()), source);
         answered.fetch_add(1, Relaxed);
     }
     assert!(replies.message().await.unwrap().is_none());
-    source.unwrap()
+    first_source.unwrap()
+}
+
+/// Checks that every word of a request has come back with its path, and all from one table.
+fn check_reply(reply: AnnotateResponse, request: usize) -> Source {
+    let path_in = |feats: &String| {
+        let bits = feats.strip_prefix("ClusterS=").unwrap();
+        usize::from_str_radix(bits, 2).unwrap()
+    };
+    assert_eq!(reply.results.len(), SENTENCES_PER_REQUEST);
+    let first_word = &outcome(&reply.results[0]).unwrap()[0];
+    let table = path_in(first_word) / WORDS;
+    for (result, sentence) in reply.results.iter().zip(sentences_of(request)) {
+        let found = outcome(result).unwrap().iter().map(path_in);
+        let expected = words_of(sentence).map(|word| table * WORDS + word);
+        assert!(found.eq(expected));
+    }
+    Source {
+        version: reply.version,
+        table,
+    }
 }

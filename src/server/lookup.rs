@@ -1,0 +1,50 @@
+//! Answers a `LookupRequest`.
+
+use super::budget::Account;
+use super::proto::{Entry, LookupResponse};
+use super::reply::{Draft, Reply};
+use super::request::Request;
+use super::status;
+use super::wire::{self, Results};
+use super::workers::Cancellation;
+use crate::table::{Resolver, Table};
+use prost::Message;
+use tonic::Status;
+
+/// A reply may be this many times its request. That for running text is about five times.
+const MAX_GROWTH: usize = 6;
+
+pub fn look_up(
+    table: &Table,
+    request: &Request,
+    account: &Account,
+    cancellation: &Cancellation<'_>,
+) -> Result<Reply, Status> {
+    let resolver = Resolver::new(table);
+    let mut draft = Draft::new(account, MAX_GROWTH);
+    let mut results = Results::with_capacity(Draft::buffer_capacity(request.bytes.len()));
+    for item in wire::items(&request.bytes) {
+        cancellation.check()?;
+        let word = wire::as_text(item).map_err(status::invalid_argument)?;
+        let key = resolver.typed_key(word);
+        let mut entry = Entry {
+            key: key.as_str().to_owned(),
+            ..Default::default()
+        };
+        if let Some(resolved) = resolver.resolve(&key)
+            && let Some(found) = resolver.entry(resolved)
+        {
+            entry.known = true;
+            entry.cluster = table.label(found.cluster).to_owned();
+            entry.count = found.count;
+        }
+        results.push(&entry);
+        draft.allow_for(item);
+        draft.flush_if_full(&mut results.encoded)?;
+    }
+    let other_fields = LookupResponse {
+        entries: Vec::new(),
+        version: table.version(),
+    };
+    draft.finish(&[], &[&results.encoded, &other_fields.encode_to_vec()])
+}
