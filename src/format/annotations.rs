@@ -1,6 +1,6 @@
 //! Lemmas, tags and morphology for a treebank, from a second file with the same tokens.
 
-use super::{Aligned, Block, Reader, Sentences};
+use super::{Alignment, Block, Reader, Sentences};
 use crate::sentence::{Column, Sentence};
 use crate::{Place, Result, Source};
 
@@ -31,7 +31,7 @@ impl Annotations {
             if !sentence.is_empty() {
                 self.follow(Some(sentence), || sentences.place())?;
                 supplied.push(self.reader.current());
-            } else if !sentence.is_filler() {
+            } else if !sentence.is_only_comments() {
                 self.wordless_trees += 1;
             }
         }
@@ -46,11 +46,15 @@ impl Annotations {
     /// Like [`Reader::follow`], but may pass over one sentence for each tree without words.
     fn follow(&mut self, expected: Option<&Sentence>, place: impl Fn() -> Place) -> Result<()> {
         let retries = std::mem::take(&mut self.wordless_trees);
-        let Err(first_error) = self.reader.follow(expected, &place, Aligned::Words) else {
+        let Err(first_error) = self.reader.follow(expected, &place, Alignment::Words) else {
             return Ok(());
         };
         for _ in 0..retries {
-            if self.reader.follow(expected, &place, Aligned::Words).is_ok() {
+            if self
+                .reader
+                .follow(expected, &place, Alignment::Words)
+                .is_ok()
+            {
                 return Ok(());
             }
         }

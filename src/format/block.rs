@@ -20,11 +20,11 @@ impl Block {
     /// Whole sentences in memory. Without a format, the first lines decide.
     pub fn new(text: &str, format: Option<Format>) -> Result<Self> {
         let start = Place::from("text".to_owned()).line(1);
-        Self::part(text.into(), format, None, start)
+        Self::from_stream(text.into(), format, None, start)
     }
 
     /// Sentences from the middle of a file; `known` is that file's dialect, if any.
-    pub(crate) fn part(
+    pub(crate) fn from_stream(
         bytes: Vec<u8>,
         format: Option<Format>,
         known: Option<Dialect>,

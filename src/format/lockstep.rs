@@ -16,7 +16,7 @@ const MIXED_ENCODINGS: &str = "one file is UTF-8 but was read with [encoding]; c
 
 /// What two versions of a sentence must share.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Aligned {
+pub(crate) enum Alignment {
     /// The same words.
     Words,
     /// The same words, but the second may be a failed parse or have clusters in their place.
@@ -45,8 +45,8 @@ impl Lockstep {
     }
 
     /// Moves every file to its next sentence. Returns whether there is one.
-    pub fn advance(&mut self, rule: Aligned, filler: impl FnMut(&Sentence)) -> Result<bool> {
-        let found = self.leader.advance(filler)?;
+    pub fn advance(&mut self, rule: Alignment, on_comments: impl FnMut(&Sentence)) -> Result<bool> {
+        let found = self.leader.advance(on_comments)?;
         let expected = found.then(|| self.leader.current());
         for follower in &mut self.followers {
             follower.follow(expected, || self.leader.place(), rule)?;
@@ -58,7 +58,7 @@ impl Lockstep {
 impl Reader {
     /// Fails if a wrong encoding makes the current sentence's words differ from the `expected`.
     pub(crate) fn ensure_same_encoding(&self, expected: &Sentence) -> Result<()> {
-        match difference(expected, self.current(), Aligned::Words) {
+        match difference(expected, self.current(), Alignment::Words) {
             Some(difference) if difference.is_due_to(self.encoding()) => {
                 Err(Error::invalid(difference.to_string(), MIXED_ENCODINGS).at(self.place()))
             }
@@ -73,7 +73,7 @@ impl Reader {
         &mut self,
         expected: Option<&Sentence>,
         place: impl FnOnce() -> Place,
-        rule: Aligned,
+        rule: Alignment,
     ) -> Result<()> {
         let number = self.count() + 1;
         let found = self.advance(|_| ())?;
@@ -81,7 +81,7 @@ impl Reader {
         let fault = match (expected, found) {
             (None, false) => return Ok(()),
             (Some(expected), true) => {
-                if rule != Aligned::Words {
+                if rule != Alignment::Words {
                     self.current_mut().take_all_leaves_as_words(expected.len());
                 }
                 let Some(difference) = difference(expected, self.current(), rule) else {
@@ -145,10 +145,10 @@ impl fmt::Display for Difference<'_> {
 fn difference<'a>(
     expected: &'a Sentence,
     found: &'a Sentence,
-    rule: Aligned,
+    rule: Alignment,
 ) -> Option<Difference<'a>> {
     if found.len() != expected.len() {
-        let is_failed_parse = found.is_empty() && rule != Aligned::Words;
+        let is_failed_parse = found.is_empty() && rule != Alignment::Words;
         if is_failed_parse {
             return None;
         }
@@ -160,9 +160,9 @@ fn difference<'a>(
     let pairs = expected.original_forms().zip(found.original_forms());
     for (token, (expected, found)) in pairs.enumerate() {
         let lines_up = match rule {
-            Aligned::Words => expected == found || normalized(expected) == normalized(found),
-            Aligned::Parse => is_same_word(expected, found),
-            Aligned::Length => true,
+            Alignment::Words => expected == found || normalized(expected) == normalized(found),
+            Alignment::Parse => is_same_word(expected, found),
+            Alignment::Length => true,
         };
         if !lines_up {
             return Some(Difference::Word {

@@ -31,7 +31,7 @@ pub(crate) use block::Block;
 pub(crate) use blocks::Blocks;
 pub use description::Format;
 pub(crate) use dialect::Dialect;
-pub(crate) use lockstep::{Aligned, Lockstep, is_same_word};
+pub(crate) use lockstep::{Alignment, Lockstep, is_same_word};
 pub use reader::Reader;
 pub use rows::{FineTag, Row, write_ten_columns};
 pub(crate) use sentences::Sentences;

@@ -111,19 +111,19 @@ impl Reader {
         Ok(found.then(|| self.current_mut()))
     }
 
-    /// Moves to the next sentence, and passes any header or comments on the way to `filler`.
-    pub(crate) fn advance(&mut self, mut filler: impl FnMut(&Sentence)) -> Result<bool> {
+    /// Moves to the next sentence, and passes any header or comments on the way to `on_comments`.
+    pub(crate) fn advance(&mut self, mut on_comments: impl FnMut(&Sentence)) -> Result<bool> {
         loop {
             while let Some(block) = &mut self.block
                 && let Some(skeleton) = block.skeletons.next()
             {
                 block.sentences.select(skeleton?);
                 let sentence = &block.sentences.current;
-                if !sentence.is_filler() {
+                if !sentence.is_only_comments() {
                     self.count += 1;
                     return Ok(true);
                 }
-                filler(sentence);
+                on_comments(sentence);
             }
             self.block = self.blocks.next().transpose()?;
             if self.block.is_none() {

@@ -23,7 +23,6 @@ pub(crate) struct Rendered {
 }
 
 /// How much a worker has run on.
-#[cfg(feature = "server")]
 pub(crate) struct Totals {
     pub sentences: u64,
     pub tokens: u64,
@@ -86,7 +85,6 @@ impl<'a> Worker<'a> {
     }
 
     /// The sentences, tokens and sentences left out so far, which cost less than a summary.
-    #[cfg(feature = "server")]
     pub(crate) fn totals(&self) -> Totals {
         Totals {
             sentences: self.sentences,
@@ -96,7 +94,6 @@ impl<'a> Worker<'a> {
     }
 
     /// How much of those tokens one table knew.
-    #[cfg(feature = "server")]
     pub(crate) fn coverage(&self, lookup: &crate::transform::Lookup) -> crate::transform::Coverage {
         self.context.coverage(lookup)
     }
@@ -160,7 +157,7 @@ impl<'a> Worker<'a> {
     fn write(&mut self, sentence: &mut Sentence, format: Format, out: &mut Rendered) -> Result<()> {
         let pipeline = self.pipeline;
         pipeline.check_added_columns(sentence, format)?;
-        let is_sentence = !sentence.is_filler();
+        let is_sentence = !sentence.is_only_comments();
         match &pipeline.parser {
             Some(parser) if !sentence.is_empty() => {
                 pipeline.check_fit(parser, sentence)?;

@@ -116,7 +116,7 @@ impl Sentence {
     }
 
     /// Whether this is only comments or a header, with no sentence in it.
-    pub(crate) fn is_filler(&self) -> bool {
+    pub(crate) fn is_only_comments(&self) -> bool {
         self.is_empty() && self.skeleton.nodes.is_empty()
     }
 

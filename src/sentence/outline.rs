@@ -28,7 +28,7 @@ impl Constituent {
                 end: token + 1,
             },
             // These bounds give way to those of any child under `min` and `max`.
-            NodeKind::Phrase | NodeKind::Silent => Self {
+            NodeKind::Phrase | NodeKind::EmptyElement => Self {
                 node: index,
                 start: u32::MAX,
                 end: 0,

@@ -32,7 +32,7 @@ pub(crate) enum NodeKind {
     /// The preterminal of this token.
     Word(u32),
     /// A trace, another empty element, or metadata.
-    Silent,
+    EmptyElement,
 }
 
 /// A node of a constituency tree.

@@ -31,7 +31,7 @@ impl Sentence {
     pub fn token_of(&self, node: usize) -> Option<usize> {
         match self.nodes()[node].kind {
             NodeKind::Word(token) => Some(token as usize),
-            NodeKind::Phrase | NodeKind::Silent => None,
+            NodeKind::Phrase | NodeKind::EmptyElement => None,
         }
     }
 
@@ -39,7 +39,7 @@ impl Sentence {
     #[inline]
     pub fn label(&self, node: usize) -> Option<Label<'_>> {
         let node = &self.nodes()[node];
-        (node.kind != NodeKind::Silent).then(|| self.label_at(node.label as usize))
+        (node.kind != NodeKind::EmptyElement).then(|| self.label_at(node.label as usize))
     }
 
     /// Whether a node is a phrase with no label, or a root such as `TOP` that only wraps the tree.

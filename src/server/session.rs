@@ -100,7 +100,7 @@ impl Session {
             Some(Dialect::new(Format::CONLLUP, request.columns.as_bytes())?)
         };
         let start = Place::from("text").line(request.first_line.max(1));
-        let block = Block::part(request.text.into(), format, dialect, start)?;
+        let block = Block::from_stream(request.text.into(), format, dialect, start)?;
         // Blank text says nothing about the format of the requests that follow.
         if format.is_some() || !block.bytes.trim_ascii().is_empty() {
             self.dialect = Some(block.dialect);

@@ -226,7 +226,7 @@ fn is_test_part(path: &Path) -> bool {
 fn copy_sentences(treebank: &Source, parts: &[Part], outputs: &mut [Output]) -> Result<u64> {
     let mut reader = Reader::open(treebank)?;
     let mut text = String::new();
-    while reader.advance(|filler| filler.write(&mut text))? {
+    while reader.advance(|comments| comments.write(&mut text))? {
         reader.current().write(&mut text);
         let sentence = reader.count() - 1;
         if sentence == 0 {

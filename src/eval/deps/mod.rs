@@ -9,7 +9,7 @@ pub use convention::Convention;
 pub use scores::{ArcCounts, ByKnowledge, DependencyScores};
 
 use super::{given_name, some_parses};
-use crate::format::{Aligned, Lockstep, Reader};
+use crate::format::{Alignment, Lockstep, Reader};
 use crate::{Column, Result, Source, Table, invalid};
 use known_words::{KnownIn, KnownWords};
 use scorer::Scorer;
@@ -67,7 +67,7 @@ impl DependencyScoring {
         let mut known_words = self.known_in.as_ref().map(KnownWords::new).transpose()?;
         let new_scorer = |_| Scorer::new(self.convention);
         let mut scorers: Vec<Scorer> = parses.iter().map(new_scorer).collect();
-        while files.advance(Aligned::Parse, |_| ())? {
+        while files.advance(Alignment::Parse, |_| ())? {
             let gold_file = &files.leader;
             ensure_heads(gold_file)?;
             let is_known = match &mut known_words {

@@ -4,7 +4,7 @@ use super::scorer::Scorer;
 use super::{EvalbParameters, TreeScores, TreeScoring};
 use crate::error::excerpt;
 use crate::eval::given_name;
-use crate::format::{Aligned, Lockstep, Reader, is_same_word};
+use crate::format::{Alignment, Lockstep, Reader, is_same_word};
 use crate::io::count_lines;
 use crate::{Error, Locate, Result, Sentence, Source, invalid};
 use std::io::Read;
@@ -18,9 +18,9 @@ pub(super) fn score_in_lockstep(
     // `Lockstep` knows nothing of `EQ_WORD`, so with that parameter the words are compared here.
     let has_equal_words = !scoring.parameters.equal_words.is_empty();
     let rule = if has_equal_words {
-        Aligned::Length
+        Alignment::Length
     } else {
-        Aligned::Parse
+        Alignment::Parse
     };
     let mut files = Lockstep::open(gold, parses)?;
     let mut scorers: Vec<Scorer<'_>> = parses.iter().map(|_| Scorer::new(scoring)).collect();
@@ -70,7 +70,7 @@ fn pair_in_order<'a>(
         }
         add_pair(&gold, &parsed, &mut scorer)?;
     }
-    parsed.follow(None, || gold.place(), Aligned::Length)?;
+    parsed.follow(None, || gold.place(), Alignment::Length)?;
     Ok(Some(scorer))
 }
 

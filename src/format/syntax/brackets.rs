@@ -246,8 +246,8 @@ fn push_phrase(label: Span, parent: u32, tree: &mut Skeleton) -> u32 {
 fn push_leaf(text: &[u8], label: Span, word: Span, parent: u32, tree: &mut Skeleton) {
     let label_cell = tree.cells.len() as u32;
     let labels_above = ancestry(&tree.nodes, parent as usize).map(|node| tree.label_of(node, text));
-    let mut kind = NodeKind::Silent;
-    if !leaves::is_silent(&text[label.range()], &text[word.range()], labels_above) {
+    let mut kind = NodeKind::EmptyElement;
+    if !leaves::is_empty_element(&text[label.range()], &text[word.range()], labels_above) {
         kind = NodeKind::Word(tree.tokens.len() as u32);
         tree.tokens.push(label_cell);
     }

@@ -128,7 +128,7 @@ fn restore_numbered_words(sentence: &mut Skeleton, phrases: &mut Vec<NumberedRow
     }
     for row in phrases.drain(..word_count) {
         // Any kind of leaf will do, since all are numbered below.
-        sentence.nodes[row.node as usize].kind = NodeKind::Silent;
+        sentence.nodes[row.node as usize].kind = NodeKind::EmptyElement;
     }
     sentence.make_tokens_of_all_leaves(tag_place(&sentence.layout));
 }

@@ -12,7 +12,7 @@ const PHRASES: [&[u8]; 7] = [b"NP", b"PP", b"ADJP", b"ADVP", b"QP", b"IP", b"CP"
 /// Whether a leaf is an empty element or metadata, as the Penn Treebank and the Penn historical
 /// corpora write them.
 #[inline(always)]
-pub fn is_silent<'a>(
+pub fn is_empty_element<'a>(
     label: &[u8],
     word: &[u8],
     mut labels_above: impl Iterator<Item = &'a [u8]>,

@@ -4,7 +4,7 @@ use crate::format::Block;
 use crate::io::into_text;
 use crate::server::grpc::FORMATS;
 use crate::server::proto::{self, AnnotateTextRequest};
-use crate::{Place, Result};
+use crate::{Place, Result, invalid};
 use std::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
@@ -23,7 +23,13 @@ impl Outgoing {
         let found = FORMATS
             .into_iter()
             .find(|(_, format)| *format == dialect.format);
-        let format = found.map_or(proto::Format::Unspecified, |(named, _)| named);
+        let Some((format, _)) = found else {
+            let error = invalid!(
+                "gRPC cannot carry {}; convert the file first",
+                dialect.format
+            );
+            return Err(error.at(&block.start));
+        };
         let request = AnnotateTextRequest {
             text: into_text(block.bytes, &block.start)?,
             format: format.into(),

@@ -5,7 +5,7 @@ mod roots;
 mod trees;
 
 use super::arcs::write_with_arc_columns;
-use crate::format::{Aligned, Format, Reader};
+use crate::format::{Alignment, Format, Reader};
 use crate::{Result, Sentence, Source};
 use dependencies::restore_arcs;
 use std::io::Write;
@@ -69,19 +69,19 @@ impl Restore {
             None
         };
         let rule = if self.accepts_any_words {
-            Aligned::Length
+            Alignment::Length
         } else {
-            Aligned::Parse
+            Alignment::Parse
         };
         // Headers and comments between sentences have no place among trees that are one a line.
-        let copy_filler = |filler: &Sentence, text: &mut String| {
+        let copy_comments = |comments: &Sentence, text: &mut String| {
             if tree_restorer.is_none() {
-                write_with_arc_columns(filler, &[], text);
+                write_with_arc_columns(comments, &[], text);
             }
         };
 
         let mut text = String::new();
-        while original.advance(|filler| copy_filler(filler, &mut text))? {
+        while original.advance(|comments| copy_comments(comments, &mut text))? {
             if original.current().is_empty() {
                 // A tree without words was never given to the parser, so it is copied.
                 text.push_str(original.current().to_string().trim());

@@ -5,7 +5,7 @@ mod voters;
 
 use super::arcs::write_parsed;
 use crate::eval::some_parses;
-use crate::format::{Aligned, Lockstep};
+use crate::format::{Alignment, Lockstep};
 use crate::{Error, Result, Source};
 use ballots::Ballots;
 use std::io::Write;
@@ -107,7 +107,7 @@ impl Vote {
         let first = parses.remove(0);
         let mut files = Lockstep::open(&first, &parses)?;
         let mut text = String::new();
-        while files.advance(Aligned::Words, |filler| filler.write(&mut text))? {
+        while files.advance(Alignment::Words, |comments| comments.write(&mut text))? {
             let changes = Ballots::collect(&files, &voters, self.labels)?.changes();
             let sentence = files.leader.current_mut();
             for (token, arc) in changes {
