@@ -97,7 +97,7 @@ fn count_text(corpus: Corpus<'_>, key: &Key, counter: &Counter) -> Result<Tally>
 
 impl Counts {
     fn ensure_made_with(&self, key: &Key, is_stream: bool) -> Result<()> {
-        self.key.ensure_same(key)?;
+        self.key.ensure_same(key, "this job uses")?;
         let difference = match (self.is_stream, is_stream) {
             (true, false) => "with [stream], and the rest without",
             (false, true) => "without [stream], and the rest with",

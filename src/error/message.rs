@@ -1,5 +1,7 @@
 //! Text that names options without spelling them, since each front end has its own spelling.
 
+use std::ops::Range;
+
 /// Spells an option, which may have a value, for one front end's users.
 pub type Wording = fn(name: &str, value: Option<&str>) -> String;
 
@@ -16,7 +18,7 @@ pub fn as_flag(name: &str, value: Option<&str>) -> String {
     let flag = match name {
         "clusters" => "-k".to_owned(),
         "target" => "--for".to_owned(),
-        _ => format!("--{}", name.replace('_', "-")),
+        _ => ["--", &name.replace('_', "-")].concat(),
     };
     match value {
         Some(value) => format!("{flag} {value}"),
@@ -24,33 +26,36 @@ pub fn as_flag(name: &str, value: Option<&str>) -> String {
     }
 }
 
-/// Plain text and options, in the order in which they are read.
+/// Text in which options are named.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Message(Vec<Part>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Part {
-    Text(String),
-    Option { name: String, value: Option<String> },
+pub struct Message {
+    /// The text, with each option as `name` or `name=value`.
+    text: String,
+    /// Where the options are in it.
+    options: Vec<Range<usize>>,
 }
 
 impl Message {
     pub(crate) fn advising(cause: impl Into<String>, advice: &str) -> Self {
-        Self::default().text(cause).text("; ").options(advice)
+        let mut text = cause.into();
+        text.reserve("; ".len() + advice.len());
+        Self::from(text).text("; ").options(advice)
     }
 
     /// Appends text as it is. Whatever comes from a user's files goes in this way.
-    pub fn text(mut self, text: impl Into<String>) -> Self {
-        self.0.push(Part::Text(text.into()));
+    pub fn text(mut self, text: impl AsRef<str>) -> Self {
+        self.text.push_str(text.as_ref());
         self
     }
 
     /// Appends one option.
     pub fn option(mut self, name: &str, value: Option<&str>) -> Self {
-        self.0.push(Part::Option {
-            name: name.to_owned(),
-            value: value.map(str::to_owned),
-        });
+        let start = self.text.len();
+        self.text.push_str(name);
+        if let Some(value) = value {
+            self.text.extend(["=", value]);
+        }
+        self.options.push(start..self.text.len());
         self
     }
 
@@ -60,11 +65,8 @@ impl Message {
         while let Some((before, opened)) = rest.split_once('[')
             && let Some((option, after)) = opened.split_once(']')
         {
-            self = self.text(before);
-            self = match option.split_once('=') {
-                Some((name, value)) => self.option(name, Some(value)),
-                None => self.option(option, None),
-            };
+            let (name, value) = split_option(option);
+            self = self.text(before).option(name, value);
             rest = after;
         }
         self.text(rest)
@@ -72,29 +74,48 @@ impl Message {
 
     /// Appends another message.
     pub fn append(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
-        self
+        let offset = self.text.len();
+        for option in other.options {
+            self.options
+                .push(offset + option.start..offset + option.end);
+        }
+        self.text(other.text)
     }
 
     /// The message as text.
     pub fn worded(&self, wording: Wording) -> String {
-        let word = |part: &Part| match part {
-            Part::Text(text) => text.clone(),
-            Part::Option { name, value } => wording(name, value.as_deref()),
-        };
-        self.0.iter().map(word).collect()
+        // A flag is a few bytes longer than its name.
+        let mut worded = String::with_capacity(self.text.len() + 4 * self.options.len());
+        let mut copied = 0;
+        for option in &self.options {
+            let (name, value) = split_option(&self.text[option.clone()]);
+            worded.push_str(&self.text[copied..option.start]);
+            worded.push_str(&wording(name, value));
+            copied = option.end;
+        }
+        worded + &self.text[copied..]
+    }
+}
+
+fn split_option(option: &str) -> (&str, Option<&str>) {
+    match option.split_once('=') {
+        Some((name, value)) => (name, Some(value)),
+        None => (option, None),
     }
 }
 
 impl From<String> for Message {
     fn from(text: String) -> Self {
-        Self::default().text(text)
+        Self {
+            text,
+            options: Vec::new(),
+        }
     }
 }
 
 impl From<&str> for Message {
     fn from(text: &str) -> Self {
-        Self::default().text(text)
+        text.to_owned().into()
     }
 }
 

@@ -85,6 +85,8 @@ pub enum Error {
         found: Box<Key>,
         /// The key of the job.
         expected: Box<Key>,
+        /// The words that lead up to that key in the message, such as `this job uses`.
+        expected_by: &'static str,
     },
     /// A pipeline or table does not have the version that the caller requires.
     VersionMismatch {
@@ -162,7 +164,11 @@ impl Error {
 
     /// The error as text, with options named as a front end names them.
     pub fn worded(&self, wording: Wording) -> String {
-        self.message().worded(wording)
+        match self {
+            // The daemon words thousands of these a request, so they are not copied first.
+            Self::Invalid(message) => message.worded(wording),
+            _ => self.message().worded(wording),
+        }
     }
 
     /// The error as a message whose options are not worded yet.
@@ -202,9 +208,13 @@ impl Error {
                 "use input that has it (`apply` can take it from [annotations]), \
                  or a key or step that does without",
             ),
-            Self::KeyMismatch { found, expected } => Message::from("it was made with `")
+            Self::KeyMismatch {
+                found,
+                expected,
+                expected_by,
+            } => Message::from("it was made with `")
                 .append(found.as_options())
-                .text("`, and this job uses `")
+                .text(format!("`, and {expected_by} `"))
                 .append(expected.as_options())
                 .text("`; make them again with one key"),
             Self::VersionMismatch { found, .. } => format!(

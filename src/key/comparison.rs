@@ -45,13 +45,14 @@ impl Key {
     }
 
     /// Fails unless this key, which a table or count file has, is the `expected` one.
-    pub(crate) fn ensure_same(&self, expected: &Self) -> Result<()> {
+    pub(crate) fn ensure_same(&self, expected: &Self, expected_by: &'static str) -> Result<()> {
         if self.has_options_of(expected) {
             return Ok(());
         }
         Err(Error::KeyMismatch {
             found: Box::new(self.clone()),
             expected: Box::new(expected.clone()),
+            expected_by,
         })
     }
 

@@ -45,6 +45,10 @@ impl TokenKey {
         &self.key
     }
 
+    pub fn into_string(self) -> String {
+        self.key
+    }
+
     /// The key without its tag or morphology.
     pub fn word(&self) -> &str {
         &self.key[..self.word_length]

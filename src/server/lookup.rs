@@ -27,16 +27,15 @@ pub fn look_up(
         cancellation.check()?;
         let word = wire::as_text(item).map_err(status::invalid_argument)?;
         let key = resolver.typed_key(word);
+        let found = resolver.resolve(&key);
         let mut entry = Entry {
-            key: key.as_str().to_owned(),
+            key: key.into_string(),
             ..Default::default()
         };
-        if let Some(resolved) = resolver.resolve(&key)
-            && let Some(found) = resolver.entry(resolved)
-        {
+        if let Some(found) = found {
             entry.known = true;
             entry.cluster = table.label(found.cluster).to_owned();
-            entry.count = found.count;
+            entry.count = resolver.count(found);
         }
         results.push(&entry);
         draft.allow_for(item);

@@ -154,11 +154,10 @@ impl CoverageScoring {
                 continue;
             }
             let found = resolver.resolve(&word.key);
-            let entry = found.and_then(|found| resolver.entry(found));
             words.push(WordCounts {
                 word: word.key.as_str(),
                 in_treebank: word.count(),
-                in_table: entry.map(|entry| entry.count.max(1)),
+                in_table: found.map(|found| resolver.count(found).max(1)),
             });
         }
         words

@@ -186,7 +186,7 @@ impl ClusterScoring {
     }
 
     fn cut<'a>(&self, table: &'a Table, key: &Key) -> Result<Cut<'a>> {
-        table.key().ensure_same(key)?;
+        table.key().ensure_same(key, "the first table with")?;
         table.cut(self.granularity)
     }
 

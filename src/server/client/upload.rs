@@ -3,7 +3,7 @@
 use crate::format::Block;
 use crate::io::into_text;
 use crate::server::grpc::FORMATS;
-use crate::server::proto::{self, AnnotateTextRequest};
+use crate::server::proto::AnnotateTextRequest;
 use crate::{Place, Result, invalid};
 use std::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;

@@ -95,7 +95,7 @@ impl Resolver {
 
     /// The key under which [`Resolver::word`] looks for a word.
     pub fn key_of(&self, typed: &str) -> String {
-        self.typed_key(typed).as_str().to_owned()
+        self.typed_key(typed).into_string()
     }
 
     /// Finds one token. [`Resolver::sentence`] is faster for all of them.
@@ -112,6 +112,12 @@ impl Resolver {
     /// The entry that gave a word its cluster.
     pub fn entry(&self, found: Resolution) -> Option<Entry<'_>> {
         self.table.entry_at(found.entry as usize)
+    }
+
+    /// How often the table's corpus had the word that was found, or 0 if that is not known.
+    pub fn count(&self, found: Resolution) -> u64 {
+        let count = self.table.counts().get(found.entry as usize);
+        count.copied().unwrap_or_default()
     }
 
     /// The entry of a typed word. One without its tag or morphology stands for all that it has.

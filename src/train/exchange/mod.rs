@@ -210,7 +210,9 @@ impl Exchange {
 
 /// Each word's cluster in `table`, numbered from 0 with no gaps.
 fn classes_in(table: &Table, prepared: &Prepared) -> Result<Vec<Option<u32>>> {
-    table.key().ensure_same(&prepared.provenance.key)?;
+    table
+        .key()
+        .ensure_same(&prepared.provenance.key, "the corpus is read with")?;
     let resolver = Resolver::new(table);
     let mut numbers = vec![None; table.cluster_count()];
     let mut used = 0;
