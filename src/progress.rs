@@ -167,6 +167,11 @@ impl Reporter {
         }
     }
 
+    /// A reporter for a small part of a stage, which can only be cancelled.
+    pub fn without_progress(&self) -> Self {
+        Self::new(Arc::new(OnlyCancelling(self.clone())))
+    }
+
     /// Begins a stage, which lasts until its meter is dropped.
     pub fn start(&self, stage: Stage, total: Option<u64>) -> Meter {
         let meter = Meter {
@@ -177,6 +182,14 @@ impl Reporter {
         };
         meter.report(0);
         meter
+    }
+}
+
+struct OnlyCancelling(Reporter);
+
+impl Observer for OnlyCancelling {
+    fn is_cancelled(&self) -> bool {
+        self.0.check().is_err()
     }
 }
 

@@ -73,7 +73,8 @@ fn local_arguments() -> ArgGroup {
     group
 }
 
-/// An empty version is most likely a shell variable that was never set, and must not end the check.
+/// An empty version is most likely a shell variable that was never set, and must not turn the check
+/// off.
 fn version(text: &str) -> Result<String> {
     match text.trim() {
         "" => Err(Error::options(

@@ -7,7 +7,7 @@ mod tables;
 pub(crate) use tables::OpenTables;
 
 use crate::error::listing;
-use crate::io::{Files, count_lines};
+use crate::io::count_lines;
 use crate::pipeline::PipelineBuilder;
 use crate::transform::{Registry, StepText, Tables};
 use crate::{Error, Locate, Observer, Pipeline, Place, Result, Source, Table};
@@ -114,17 +114,17 @@ impl Config {
 
     /// The pipeline called `name`, or without a name the only one.
     pub fn pipeline(&self, name: Option<&str>) -> Result<Pipeline> {
-        let mut tables = self.tables_among(Files::default())?;
+        let mut tables = self.tables()?;
         self.builder(name)?.build_with(&mut tables)
     }
 
     /// The table called `name`, which is built first if it is missing and has a recipe.
     pub fn table(&self, name: &str) -> Result<Table> {
-        self.tables_among(Files::default())?.table(name)
+        self.tables()?.table(name)
     }
 
-    /// A pipeline that the caller can still change.
-    pub(crate) fn builder(&self, name: Option<&str>) -> Result<PipelineBuilder> {
+    /// Like [`Config::pipeline`], but still open to changes. Build it with [`Config::tables`].
+    pub fn builder(&self, name: Option<&str>) -> Result<PipelineBuilder> {
         let entry = choose(&self.entries.pipelines, name, "pipeline")?;
         let mut builder = Pipeline::builder().untagged(entry.untagged);
         for step in &entry.steps {

@@ -20,8 +20,16 @@ pub(crate) struct OpenTables<'a> {
 }
 
 impl Config {
-    /// Opens tables in a run that has these files. None of its outputs may be a file that this
-    /// reads.
+    /// The tables and files that steps can name, for [`PipelineBuilder::build_with`].
+    ///
+    /// [`PipelineBuilder::build_with`]: crate::pipeline::PipelineBuilder::build_with
+    pub fn tables(&self) -> Result<impl Tables + '_> {
+        self.tables_among(Files::default())
+    }
+
+    /// Like [`Config::tables`], within a run that has `files`.
+    ///
+    /// It fails if an output of the run would replace the configuration, a table or a corpus.
     pub(crate) fn tables_among(&self, mut files: Files) -> Result<OpenTables<'_>> {
         if let Some(path) = &self.path {
             files.read(path)?;

@@ -8,7 +8,7 @@ use crate::{Column, Error, Result, Sentence, invalid};
 /// Sentences in memory are handed out about this many words at a time, as a block of text has.
 const CHUNK_WORDS: usize = 1 << 14;
 
-pub(super) type Chunks<'a> = Box<dyn Iterator<Item = Chunk<'a>> + Send + 'a>;
+pub(super) type Chunks<'a> = Box<dyn Iterator<Item = Result<Chunk<'a>>> + Send + 'a>;
 
 pub(super) enum Chunk<'a> {
     Block(Block),
@@ -26,24 +26,28 @@ pub(super) enum Chunk<'a> {
 }
 
 pub(super) fn of_words<'a>(
-    sentences: impl Iterator<Item: IntoIterator<Item: AsRef<str>>> + Send + 'a,
+    sentences: impl Iterator<Item = Result<impl IntoIterator<Item: AsRef<str>>>> + Send + 'a,
 ) -> Chunks<'a> {
     let mut sentences = sentences.fuse();
     let mut taken = 0;
     Box::new(std::iter::from_fn(move || {
+        let first = taken + 1;
         let mut words = Words::default();
         let mut ends = Vec::new();
         while words.len() + ends.len() < CHUNK_WORDS
             && let Some(sentence) = sentences.next()
         {
+            taken += 1;
+            let sentence = match sentence {
+                Ok(sentence) => sentence,
+                Err(error) => return Some(Err(error.at(format!("sentence {taken}")))),
+            };
             for word in sentence {
                 words.push(word.as_ref());
             }
             ends.push(words.len());
         }
-        let first = taken + 1;
-        taken += ends.len();
-        (!ends.is_empty()).then_some(Chunk::Words { first, words, ends })
+        (!ends.is_empty()).then_some(Ok(Chunk::Words { first, words, ends }))
     }))
 }
 
@@ -61,7 +65,7 @@ pub(super) fn of_sentences<'a>(all: impl Iterator<Item = &'a Sentence> + Send + 
         }
         let first = taken + 1;
         taken += sentences.len();
-        (!sentences.is_empty()).then_some(Chunk::Sentences { first, sentences })
+        (!sentences.is_empty()).then_some(Ok(Chunk::Sentences { first, sentences }))
     }))
 }
 
@@ -106,7 +110,13 @@ impl Chunk<'_> {
             }
             Self::Sentences { first, sentences } => {
                 for (sentence, number) in sentences.into_iter().zip(first..) {
-                    visit_checked(sentence, number, &mut visit)?;
+                    if sentence.has_edits() {
+                        let mut copy = sentence.clone();
+                        copy.take_edits_as_input();
+                        visit_checked(&copy, number, &mut visit)?;
+                    } else {
+                        visit_checked(sentence, number, &mut visit)?;
+                    }
                 }
             }
         }
@@ -126,9 +136,14 @@ fn visit_checked(
 }
 
 fn check_words(sentence: &Sentence) -> Result<()> {
-    for (word, number) in sentence.original_forms().zip(1..) {
+    for token in sentence.tokens() {
+        let word = sentence.original_form(token);
+        let number = token + 1;
         if word.is_empty() {
             return Err(invalid!("word {number} is empty; leave it out"));
+        }
+        if word.contains('\0') {
+            return Err(invalid!("word {number} has a NUL character; leave it out"));
         }
         if word.len() > MAX_TOKEN_BYTES {
             let cause = format!("word {number} is longer than the limit of 1 MiB");

@@ -12,7 +12,7 @@ use crate::key::MorphUsage;
 use crate::parallel::for_each_ordered;
 use crate::progress::{Observer, Reporter, Stage};
 use crate::words::WordStream;
-use crate::{Key, Result, Sentence, Source};
+use crate::{Error, Key, Result, Sentence, Source};
 use chunk::{Chunk, Chunks};
 use encoder::Encoder;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -56,6 +56,14 @@ impl<'a> Corpus<'a> {
     /// Text or treebanks, given as paths or as [`Source`]s. For counting, any may be a count file.
     pub fn files(files: impl IntoIterator<Item = impl Into<Source>>) -> Self {
         Self::new(Input::Files(files.into_iter().map(Into::into).collect()))
+    }
+
+    /// Sentences of words from an iterator that can fail. The first error ends the work.
+    pub fn fallible<S: IntoIterator<Item: AsRef<str>>, E: Into<Error>>(
+        sentences: impl IntoIterator<Item = Result<S, E>, IntoIter: Send + 'a>,
+    ) -> Self {
+        let sentences = sentences.into_iter().map(|item| item.map_err(Into::into));
+        Self::new(Input::Memory(chunk::of_words(sentences)))
     }
 
     /// Sentences with lemmas, tags or morphology, for a key that reads those.
@@ -165,6 +173,7 @@ impl<'a> Corpus<'a> {
             Input::Memory(chunks) => {
                 let meter = self.reporter.start(Stage::Reading, None);
                 Ok(Box::new(chunks.map(move |chunk| {
+                    let chunk = chunk?;
                     meter.advance(chunk.bytes() as u64)?;
                     Ok(chunk)
                 })))
@@ -174,11 +183,21 @@ impl<'a> Corpus<'a> {
 }
 
 /// Sentences of words, such as a `&Vec<Vec<String>>` or an iterator that makes them one by one.
+///
+/// A sentence is never cloned. The bound keeps out `io::Result<String>`, which is iterable too, and
+/// would pass for a sentence of one word. For such an iterator there is [`Corpus::fallible`].
+///
+/// ```compile_fail,E0277
+/// use std::io::BufRead;
+/// let corpus = wordkin::Corpus::from(b"the dog barks\n".lines());
+/// ```
 impl<'a, I> From<I> for Corpus<'a>
 where
-    I: IntoIterator<IntoIter: Send + 'a, Item: IntoIterator<Item: AsRef<str>>>,
+    I: IntoIterator<IntoIter: Send + 'a, Item: IntoIterator<Item: AsRef<str>> + Clone + 'a>,
 {
     fn from(sentences: I) -> Self {
-        Self::new(Input::Memory(chunk::of_words(sentences.into_iter())))
+        Self::new(Input::Memory(chunk::of_words(
+            sentences.into_iter().map(Ok),
+        )))
     }
 }

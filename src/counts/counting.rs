@@ -27,6 +27,7 @@ pub(super) fn count(mut corpus: Corpus<'_>, wanted: Wanted) -> Result<Counts> {
         return Counts::finish(key, is_stream, tally, counter);
     };
 
+    corpus.reporter.check()?;
     let first = Counts::read(first_file)?;
     let key = match wanted {
         Wanted::Any => first.key.clone(),

@@ -20,6 +20,8 @@ use crate::{Column, Sentence};
 pub struct Row<'a> {
     sentence: &'a Sentence,
     out: &'a mut String,
+    /// The values of a sentence that was made in memory can hold anything.
+    escapes: bool,
 }
 
 impl<'a> Row<'a> {
@@ -27,26 +29,41 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn start(sentence: &'a Sentence, token: usize, out: &'a mut String) -> Self {
         out.push_str(itoa::Buffer::new().format(token + 1));
-        out.push('\t');
+        let escapes = sentence.is_from_columns();
+        let mut row = Self {
+            sentence,
+            out,
+            escapes,
+        };
         let form = sentence.form(token);
         if sentence.is_tree() {
-            push_escaped(out, &unescape_leaf(form), char::is_control);
+            row.push_escaped(&unescape_leaf(form));
         } else {
-            sentence.push_value(form, out);
+            row.push(Some(form));
         }
-        Self { sentence, out }
+        row
     }
 
     /// Writes the next cell, which is `_` for `None`.
     ///
-    /// The value is not escaped, since the sentence's own values are escaped already.
+    /// The value must be one of the sentence's own, or else be free of tabs and line ends.
     #[inline(always)]
     pub fn push(&mut self, value: Option<&str>) {
-        self.out.push('\t');
         match value {
-            Some(value) => self.sentence.push_value(value, self.out),
-            None => self.out.push('_'),
+            Some(value) if self.escapes => self.push_escaped(value),
+            Some(value) => {
+                self.out.push('\t');
+                self.sentence.push_value(value, self.out);
+            }
+            None => self.out.push_str("\t_"),
         }
+    }
+
+    #[inline(never)]
+    fn push_escaped(&mut self, value: &str) {
+        let value = if value.is_empty() { "_" } else { value };
+        self.out.push('\t');
+        push_escaped(self.out, value, char::is_control);
     }
 
     /// Ends the line.

@@ -28,6 +28,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 #[derive(Clone, Debug)]
 pub struct Source {
     origin: Origin,
+    name: Option<Place>,
     encoding: Encoding,
     format: Option<Format>,
     reporter: Reporter,
@@ -60,10 +61,19 @@ impl Source {
     fn new(origin: Origin) -> Self {
         Self {
             origin,
+            name: None,
             encoding: Encoding::default(),
             format: None,
             reporter: Reporter::default(),
             meter: None,
+        }
+    }
+
+    /// Sets what messages call this source, which for one in memory is otherwise `text`.
+    pub fn with_name(self, name: &str) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..self
         }
     }
 
@@ -132,6 +142,9 @@ impl Source {
 
     /// What messages call this input.
     pub fn place(&self) -> Place {
+        if let Some(name) = &self.name {
+            return name.clone();
+        }
         match &self.origin {
             Origin::File(path) => path.into(),
             Origin::StandardInput => "standard input".into(),

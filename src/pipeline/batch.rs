@@ -8,7 +8,7 @@ use crate::io::{Files, Output};
 use crate::parallel::for_each_ordered;
 use crate::progress::{Observer, Reporter, Stage};
 use crate::transform::Registry;
-use crate::{Result, Source, invalid};
+use crate::{Error, Result, Source, invalid};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -85,8 +85,11 @@ impl Batch {
         self.run_into(pipeline, output, &mut files)
     }
 
-    /// Opens the output. The files that are returned with it know it and the inputs.
+    /// Opens the output, and returns it with the run's files, to which the caller adds its own.
     pub(crate) fn open(&self) -> Result<(Output, Files)> {
+        if self.inputs.is_empty() {
+            return Err(Error::options("there are no inputs; give at least one"));
+        }
         let inputs = self.inputs.iter().chain(&self.annotations);
         let mut files = Files::reading(inputs.filter_map(Source::path))?.forcing(self.is_forced);
         let output = files.create(Some(&self.output))?;

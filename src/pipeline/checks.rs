@@ -48,8 +48,8 @@ impl Pipeline {
     }
 
     fn has_tags(&self, sentence: &Sentence) -> bool {
-        // Tags cannot change the parse of one word. Plain text is refused even so, since it has
-        // none.
+        // A sentence of one word has only one parse, and so needs no tag. Plain text gets no such
+        // exception, so that it fails at its first line.
         if sentence.len() == 1 && sentence.layout().syntax != Syntax::Spaces {
             return true;
         }

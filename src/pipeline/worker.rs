@@ -41,8 +41,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs the steps on a sentence, and leaves it with the values that the parser would be given.
+    ///
+    /// The steps take the sentence as it stands, with any values that have been set. For the text
+    /// of the parser's input, give `sentence.to_string()` to [`Worker::annotate_text`] instead.
     pub fn annotate(&mut self, sentence: &mut Sentence) -> Result<()> {
         let pipeline = self.pipeline;
+        sentence.take_edits_as_input();
         self.run_steps(sentence)?;
         if let Some(parser) = &pipeline.parser {
             pipeline.check_fit(parser, sentence)?;
@@ -148,7 +152,8 @@ impl<'a> Worker<'a> {
             transform.apply(sentence, &mut self.context)?;
         }
         if sentence.is_edited(Column::Feats) {
-            // A step may have emptied FEAT or PFEAT, which only a second run would otherwise fill.
+            // CoNLL-2009 has FEATS twice. If a step has emptied one of the two, the other is copied
+            // there now, so that running the pipeline again changes nothing.
             sentence.fill_twin(Column::Feats);
         }
         Ok(())

@@ -46,6 +46,9 @@ impl Sentence {
     /// The token's word as it was read.
     #[inline]
     pub fn original_form(&self, token: usize) -> &str {
+        if let Some(span) = self.supplied[Column::Form as usize].get(token) {
+            return &self.text[span.range()];
+        }
         match self.cell(token, Column::Form) {
             Some(cell) => &self.text[self.skeleton.cells[cell].range()],
             None => "",
@@ -54,7 +57,7 @@ impl Sentence {
 
     /// Every token's word as it was read.
     #[inline(always)]
-    pub fn original_forms(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn original_forms(&self) -> impl Iterator<Item = &str> {
         let text = self.text.as_str();
         let cells = &self.skeleton.cells[..];
         let place = self.layout().place(Column::Form);

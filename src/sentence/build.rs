@@ -10,8 +10,16 @@ impl Sentence {
         Self::from_columns(&[(Column::Form, &words)]).expect("one column has one length")
     }
 
-    /// A sentence from columns that each have one value a token. Fails if their lengths differ.
+    /// A sentence from columns that each have one value a token. It fails if their lengths differ,
+    /// or if one is given twice.
     pub fn from_columns<S: AsRef<str>>(columns: &[(Column, &[S])]) -> Result<Self> {
+        let mut seen = ColumnSet::EMPTY;
+        for &(column, _) in columns {
+            if seen.contains(column) {
+                return Err(invalid!("{column} is given twice; keep one"));
+            }
+            seen = seen.with(column);
+        }
         let columns = columns
             .iter()
             .map(|(column, values)| (*column, values.iter().map(S::as_ref)));
@@ -51,6 +59,27 @@ impl Sentence {
         }
         self.input_length = self.text.len();
         Ok(())
+    }
+
+    /// Whether any column has been set since the sentence was read or made.
+    pub(crate) fn has_edits(&self) -> bool {
+        self.edited_columns != ColumnSet::EMPTY
+    }
+
+    /// Lets keys see the values that have been set so far, as if the sentence had been read so.
+    pub(crate) fn take_edits_as_input(&mut self) {
+        // Whatever was looked up for the sentence may no longer hold.
+        self.serial.advance();
+        if !self.has_edits() {
+            return;
+        }
+        for column in Column::ALL {
+            if self.is_edited(column) {
+                let value = |token| self.get(token, column).unwrap_or_default().to_owned();
+                let values: Vec<String> = self.tokens().map(value).collect();
+                self.supply(column, values.iter().map(String::as_str));
+            }
+        }
     }
 
     /// A sentence that readers fill again and again from one block of input.

@@ -32,7 +32,7 @@ impl Sentence {
 
     /// Blanks every value of a column, if the sentence has it.
     pub(crate) fn blank_column(&mut self, column: Column) {
-        if self.has(column) {
+        if self.has(column) || self.is_edited(column) {
             for token in self.tokens() {
                 self.set(token, column, "");
             }

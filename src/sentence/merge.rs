@@ -48,8 +48,10 @@ pub(super) fn merge(
 fn insert_at(text: &mut String, old: Range<usize>, offset: usize, change: Change<'_>) {
     let is_at_end = offset == old.len();
     let has_bars = !change.added.is_empty();
-    let start = change.added.start + usize::from(has_bars & (!is_at_end | old.is_empty()));
-    let end = change.added.end - usize::from(has_bars & is_at_end);
+    let drops_first_bar = has_bars & (!is_at_end | old.is_empty());
+    let drops_last_bar = has_bars & is_at_end;
+    let start = change.added.start + usize::from(drops_first_bar);
+    let end = change.added.end - usize::from(drops_last_bar);
     push_within(text, old.start..old.start + offset);
     push_from(text, change.source, start..end);
     push_within(text, old.start + offset..old.end);

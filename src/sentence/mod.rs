@@ -127,7 +127,7 @@ impl Sentence {
 
     /// Whether this was made from columns. Only a reader gives the layout a width.
     #[inline]
-    fn is_from_columns(&self) -> bool {
+    pub(crate) fn is_from_columns(&self) -> bool {
         self.layout().width == 0
     }
 

@@ -79,11 +79,16 @@ impl Sentence {
     }
 }
 
-/// The text that [`Sentence::write`] appends.
+/// The sentence in its own format, or as CoNLL-U if that format has no place for a value that is
+/// set.
 impl fmt::Display for Sentence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
-        self.write(&mut text);
+        if self.added_columns().next().is_some() {
+            self.write_as_conllu(&mut text);
+        } else {
+            self.write(&mut text);
+        }
         f.write_str(&text)
     }
 }

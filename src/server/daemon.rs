@@ -67,6 +67,9 @@ impl Default for Daemon {
 }
 
 impl Daemon {
+    /// The most that [`Daemon::max_message_mib`] can be.
+    pub const MAX_MESSAGE_MIB: u32 = 1024;
+
     /// Checks the options and loads everything, but does not listen yet.
     ///
     /// This blocks, for minutes if a missing table has to be built. `observer` follows that work.
@@ -85,8 +88,11 @@ impl Daemon {
     }
 
     fn check_limits(&self) -> Result<()> {
-        if !(1..=1024).contains(&self.max_message_mib) {
-            return Err(Error::options("[max_message_mib] must be from 1 to 1024"));
+        if !(1..=Self::MAX_MESSAGE_MIB).contains(&self.max_message_mib) {
+            let most = Self::MAX_MESSAGE_MIB;
+            return Err(Error::options(&format!(
+                "[max_message_mib] must be from 1 to {most}"
+            )));
         }
         if self.max_in_flight_mib == 0 {
             return Err(Error::options("[max_in_flight_mib] must be at least 1"));

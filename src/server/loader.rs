@@ -110,7 +110,8 @@ impl Tables for SharedTables<'_> {
         let mut known = self.live.entry(fresh.version()).or_default();
         let shared = known.upgrade().unwrap_or(fresh);
         *known = shared.downgrade();
-        // The first use of these takes a pass over all words, which no call should wait for.
+        // A table finds its tags on first use, in a pass over all words. No call should wait for
+        // that.
         shared.attachments();
         self.opened.open.insert(name.to_owned(), shared.clone());
         Ok(shared)

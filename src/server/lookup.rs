@@ -2,7 +2,7 @@
 
 use super::budget::Account;
 use super::proto::{Entry, LookupResponse};
-use super::reply::{Draft, Reply};
+use super::reply::{Reply, ReplyBuilder};
 use super::request::Request;
 use super::status;
 use super::wire::{self, Results};
@@ -21,8 +21,8 @@ pub fn look_up(
     cancellation: &Cancellation<'_>,
 ) -> Result<Reply, Status> {
     let resolver = Resolver::new(table);
-    let mut draft = Draft::new(account, MAX_GROWTH);
-    let mut results = Results::with_capacity(Draft::buffer_capacity(request.bytes.len()));
+    let mut draft = ReplyBuilder::new(account, MAX_GROWTH);
+    let mut results = Results::with_capacity(ReplyBuilder::buffer_capacity(request.bytes.len()));
     for item in wire::items(&request.bytes) {
         cancellation.check()?;
         let word = wire::as_text(item).map_err(status::invalid_argument)?;

@@ -200,7 +200,12 @@ impl Peers {
                     let slot = self.take_slot().await;
                     tokio::spawn(serve(socket, slot));
                 }
-                Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
+                // The client has left before it was accepted, which Windows reports as a reset.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
+                    ) => {}
                 Err(error) => {
                     self.failed_accept
                         .raise(format_args!("cannot accept a connection: {error}"));

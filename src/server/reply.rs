@@ -43,7 +43,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn of(account: &Account, message: &impl Message) -> Result<Self, Status> {
-        Draft::new(account, 0).finish(&[], &[&message.encode_to_vec()])
+        ReplyBuilder::new(account, 0).finish(&[], &[&message.encode_to_vec()])
     }
 
     pub fn len(&self) -> usize {
@@ -54,7 +54,7 @@ impl Reply {
 /// A reply that is being built.
 ///
 /// The caller writes into a buffer of its own, and appends that to the draft whenever it is full.
-pub struct Draft {
+pub struct ReplyBuilder {
     account: Account,
     parts: Vec<Part>,
     appended: usize,
@@ -67,7 +67,7 @@ pub struct Draft {
     error_bytes: usize,
 }
 
-impl Draft {
+impl ReplyBuilder {
     /// A buffer of this size counts as full.
     pub const PART_BYTES: usize = 256 << 10;
 

@@ -111,8 +111,14 @@ impl Session {
 
 /// The format that has this number in the schema, or `None` for `FORMAT_UNSPECIFIED`.
 fn format_numbered(number: i32) -> Result<Option<Format>> {
-    let wanted = proto::Format::try_from(number)
-        .map_err(|_| invalid!("the format is unknown to this daemon"))?;
-    let found = FORMATS.into_iter().find(|(named, _)| *named == wanted);
-    Ok(found.map(|(_, format)| format))
+    if number == i32::from(proto::Format::Unspecified) {
+        return Ok(None);
+    }
+    match FORMATS
+        .into_iter()
+        .find(|&(named, _)| i32::from(named) == number)
+    {
+        Some((_, format)) => Ok(Some(format)),
+        None => Err(invalid!("the format is unknown to this daemon")),
+    }
 }

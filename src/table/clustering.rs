@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 /// Words and their clusters, from which [`Table::new`](super::Table::new) makes a table.
 #[derive(Debug)]
-pub struct Clustering {
+pub(crate) struct Clustering {
     /// How it was made.
     pub provenance: Provenance,
     /// Distinct keys, commonest first.
@@ -23,7 +23,7 @@ pub struct Clustering {
 
 /// The names of clusters.
 #[derive(Debug)]
-pub enum Labels {
+pub(crate) enum Labels {
     /// Bit-strings from these merges, which join all the clusters into one tree.
     Tree(Vec<Merge>),
     /// Bit-strings as given. They need not form a whole tree, and one may be a prefix of another.

@@ -108,8 +108,8 @@ impl Table {
         SCHEMA.claims(&Source::file(path))
     }
 
-    /// Makes a table of clusters that were found in some other way.
-    pub fn new(clustering: &Clustering) -> Result<Self> {
+    /// Lays a clustering out as a table.
+    pub(crate) fn new(clustering: &Clustering) -> Result<Self> {
         let Clustering {
             provenance,
             words,

@@ -9,7 +9,8 @@ mod import;
 mod resolver;
 mod tree;
 
-pub use clustering::{Clustering, Labels, Method, Provenance};
+pub(crate) use clustering::{Clustering, Labels};
+pub use clustering::{Method, Provenance};
 pub use cut::Cut;
 pub use export::ExportFormat;
 pub use import::ImportFormat;
@@ -127,7 +128,7 @@ impl Table {
         self.0.counts()
     }
 
-    /// A cluster's bit-string, or its class in a flat table.
+    /// A cluster's bit-string, or its class in a flat table. It is empty for no such cluster.
     pub fn label(&self, cluster: u32) -> &str {
         self.0.labels().get(cluster as usize)
     }

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::table::{Resolver, Table};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,10 +17,17 @@ pub trait Tables {
 }
 
 /// A step's table, which converts from a name, a `&Table` or a `&Lookup`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct TableRef {
     pub(super) name: String,
     pub(super) open: Option<Table>,
+}
+
+/// The name is left out, since a step's `Debug` text can decide its pipeline's version.
+impl fmt::Debug for TableRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TableRef").finish_non_exhaustive()
+    }
 }
 
 /// A path, or a name in the configuration.

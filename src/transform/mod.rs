@@ -56,12 +56,16 @@ use std::fmt::Debug;
 /// One step of a pipeline, ready to run. It is shared by all threads, and sees each sentence once.
 pub trait Transform: Send + Sync {
     /// Edits a sentence. An error fails that sentence, and the pipeline adds its file and line.
+    ///
+    /// Use the setters. The sentence also holds the input behind it, so assigning another panics.
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()>;
 }
 
 /// A step's options as a typed value, which [`PipelineBuilder::step`] takes.
 ///
-/// Unless the step calls [`Setup::decided_by`], the pipeline's version follows its `Debug` text.
+/// Unless the step calls [`Setup::decided_by`], the pipeline's version follows its `Debug` text and
+/// the content of its tables and files. A step with a path or a `HashSet` in it should make that
+/// call.
 ///
 /// [`PipelineBuilder::step`]: crate::pipeline::PipelineBuilder::step
 pub trait Step: Debug + 'static {

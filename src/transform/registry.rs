@@ -1,9 +1,9 @@
 //! The steps and targets that users can name.
 
 use super::settings::{self, Description, Settings};
-use super::setup::Behaviour;
+use super::setup::{Behaviour, place_of_step};
 use super::{Setup, Step, StepText, Target, Transform};
-use crate::{Error, Result};
+use crate::{Error, Locate, Result};
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::sync::Arc;
@@ -40,30 +40,28 @@ impl Registry {
         name: &'static str,
         new: fn(Options, &mut Setup<'_>) -> Result<T>,
     ) -> Self {
-        self.with_plugin(name, move |options, setup| {
-            Ok(Box::new(new(options, setup)?))
+        self.with_plugin::<Options>(name, move |settings, setup| {
+            setup.add_with(name, |setup| {
+                let transform = new(settings.parse()?, setup)?;
+                let behaviour = Behaviour::Options(settings.resolve::<Options>()?);
+                Ok((Box::new(transform), behaviour))
+            })
         })
     }
 
     /// Like [`Registry::with`], for a step that Rust code can also give as a typed value.
     pub fn with_step<S: Step + clap::Args>(self) -> Self {
-        self.with_plugin(S::NAME, S::prepare)
+        self.with_plugin::<S>(S::NAME, |settings, setup| {
+            let step: S = settings.parse().at(place_of_step(S::NAME))?;
+            setup.add(step)
+        })
     }
 
-    fn with_plugin<Options: clap::Args + 'static>(
+    fn with_plugin<Options: clap::Args>(
         mut self,
         name: &'static str,
-        new: impl Fn(Options, &mut Setup<'_>) -> Result<Box<dyn Transform>> + Send + Sync + 'static,
+        build: impl Fn(&Settings, &mut Setup<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let build = move |settings: &Settings, setup: &mut Setup<'_>| {
-            setup.add_with(name, |setup| {
-                let transform = new(settings.parse()?, setup)?;
-                Ok((
-                    transform,
-                    Behaviour::Options(settings.resolve::<Options>()?),
-                ))
-            })
-        };
         let plugin = Plugin {
             build: Arc::new(build),
             describe: settings::describe::<Options>,

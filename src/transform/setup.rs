@@ -4,7 +4,7 @@ use super::settings::Resolved;
 use super::{FeatureColumn, Lookup, Profile, Step, TableRef, Tables, Transform};
 use crate::container::digest;
 use crate::table::Resolver;
-use crate::{Column, Error, Locate, Result, Source};
+use crate::{Column, Error, Locate, Place, Result, Source};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -79,7 +79,7 @@ impl<'a> Setup<'a> {
         let outer = std::mem::take(&mut self.current);
         let built = build(self);
         let contribution = std::mem::replace(&mut self.current, outer);
-        let (transform, behaviour) = built.at(format!("step {name}"))?;
+        let (transform, behaviour) = built.at(place_of_step(name))?;
         self.effects.transforms.push(transform);
         self.effects
             .step_digests
@@ -220,6 +220,10 @@ impl<'a> Setup<'a> {
         self.effects.writes.insert(column);
         Ok(())
     }
+}
+
+pub(super) fn place_of_step(name: &str) -> Place {
+    format!("step {name}").into()
 }
 
 impl Contribution {

@@ -90,14 +90,20 @@ fn split_words(text: &str) -> Result<Vec<String>> {
                 let kept = characters.next_if(can_be_protected).unwrap_or('\\');
                 word.get_or_insert_default().push(kept);
             }
-            ('"' | '\'', None) => open_quote = Some(character),
+            ('"' | '\'', None) => {
+                // Even a pair of quotes with nothing between them is a word.
+                word.get_or_insert_default();
+                open_quote = Some(character);
+            }
             (_, Some(quote)) if character == quote => open_quote = None,
             (_, None) if character.is_ascii_whitespace() => words.extend(word.take()),
             _ => word.get_or_insert_default().push(character),
         }
     }
     if open_quote.is_some() {
-        return Err(Error::options("a quote is not closed"));
+        return Err(Error::options(
+            "a quote is not closed; put a value that ends in a backslash in single quotes",
+        ));
     }
     words.extend(word);
     Ok(words)
@@ -129,7 +135,12 @@ mod tests {
 
     #[test]
     fn an_open_quote_or_a_lone_word_is_refused() {
-        for text in ["", "feats table='a", "feats table=my table.kin"] {
+        for text in [
+            "",
+            "feats table='a",
+            "feats table=my table.kin",
+            "suffix ''",
+        ] {
             assert!(matches!(text.parse::<StepText>(), Err(Error::Options(_))));
         }
     }

@@ -33,9 +33,10 @@ impl Words {
         self.ends.is_empty()
     }
 
-    /// The word at an index.
+    /// The word at an index. It panics if there is none.
     #[inline]
     pub fn get(&self, index: usize) -> &str {
+        assert!(index < self.len(), "there is no word {index}");
         &self.text[self.view().range(index)]
     }
 

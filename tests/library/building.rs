@@ -2,6 +2,7 @@
 
 use crate::support::{CONLLU, as_text, patterned, tagged};
 use std::collections::HashSet;
+use std::io::BufRead;
 use wordkin::key::{SuffixRule, Tagset};
 use wordkin::table::{ExportFormat, Granularity};
 use wordkin::train::Search;
@@ -99,6 +100,33 @@ fn a_bad_sentence_in_memory_is_named_by_its_number() {
     let without_lemmas = tagged(&["a", "b"], &["X", "X"]);
     let error = Counts::of(Corpus::annotated([&without_lemmas]), Key::lemma()).unwrap_err();
     assert!(matches!(error.cause(), Error::MissingColumn(Column::Lemma)));
+}
+
+#[test]
+fn the_first_error_of_an_iterator_ends_the_counting() {
+    let count = |text: &[u8]| {
+        let split = |line: String| line.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let sentences = text.lines().map(|line| line.map(split));
+        Counts::of(Corpus::fallible(sentences), Key::form())
+    };
+    let expected = Counts::of([["a", "b"], ["b", "c"]], Key::form()).unwrap();
+    assert_eq!(count(b"a b\nb c\n").unwrap(), expected);
+    let error = count(b"a b\n\xff\n").unwrap_err();
+    assert!(matches!(error.cause(), Error::Io(_)));
+    assert!(error.to_string().starts_with("sentence 2: "), "{error}");
+}
+
+#[test]
+fn values_that_were_set_are_counted() {
+    let mut sentence = Sentence::from_words(["Dog", "bark"]);
+    sentence.set(0, Column::Form, "Dogs");
+    sentence.set(0, Column::Upos, "NOUN");
+    sentence.set(1, Column::Upos, "VERB");
+    let counts = Counts::of(
+        Corpus::annotated([&sentence]),
+        Key::form_and_tag(Tagset::Upos),
+    );
+    assert!(ngrams(&counts.unwrap()).contains("Dogs_NOUN bark_VERB\t1\n"));
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn check<T>(stage: Stage, job: impl Fn(Arc<dyn Observer>) -> Result<T>) {
     assert!(job(patient.clone()).is_ok());
     let whole = patient.furthest();
     assert_eq!(whole.stage, stage);
+    assert_eq!(*patient.finished.lock().unwrap(), [stage]);
     assert!(whole.total.is_none_or(|total| whole.done <= total));
 
     let impatient = Arc::new(Recorder {

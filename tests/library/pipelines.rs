@@ -1,6 +1,7 @@
 //! Pipelines that are put together in Rust.
 
 use crate::support::{CONLLU, imported, small_table, tagged};
+use wordkin::format::{FineTag, Reader, write_ten_columns};
 use wordkin::key::SuffixRule;
 use wordkin::pipeline::{Batch, PipelineBuilder};
 use wordkin::steps::{Feats, Functions, Labels, Suffix, Tags, Terminals};
@@ -55,6 +56,68 @@ fn a_worker_annotates_sentences_and_text_and_keeps_their_totals() {
             tokens: 5,
             known: 3
         }
+    );
+}
+
+#[test]
+fn steps_take_a_sentence_with_the_values_that_were_set() {
+    let pipeline = Pipeline::builder()
+        .step(Feats::new(&small_table()))
+        .step(Suffix::new(SuffixRule::Stem))
+        .target(Malt)
+        .untagged(true)
+        .build()
+        .unwrap();
+    let mut worker = pipeline.worker();
+    let mut sentence = Sentence::from_words(["mice"]);
+    sentence.set(0, Column::Upos, "NOUN");
+    for (form, lemma, features) in [
+        ("Cats", "cat", "ClusterF=01|ClusterS=01|Suffix=s"),
+        ("barked", "bark", "ClusterF=10|ClusterS=10|Suffix=ed"),
+    ] {
+        sentence.set(0, Column::Form, form);
+        sentence.set(0, Column::Lemma, lemma);
+        worker.annotate(&mut sentence).unwrap();
+        assert_eq!(sentence.get(0, Column::Feats), Some(features));
+        assert_eq!(sentence.finest_tag(0), None);
+    }
+    assert_eq!(
+        worker.summary().tables[0].coverage,
+        Coverage {
+            tokens: 2,
+            known: 2
+        }
+    );
+}
+
+#[test]
+fn a_sentence_of_plain_text_shows_the_features_that_it_was_given() {
+    let pipeline = Pipeline::builder()
+        .step(Feats::new(&small_table()))
+        .build()
+        .unwrap();
+    let mut reader = Reader::open(&Source::memory("cats\ndogs\n")).unwrap();
+    for label in ["01", "00"] {
+        let sentence = reader.next_sentence().unwrap().unwrap();
+        pipeline.worker().annotate(sentence).unwrap();
+        assert!(
+            sentence
+                .to_string()
+                .contains(&format!("\tClusterF={label}|"))
+        );
+    }
+}
+
+#[test]
+fn words_from_memory_cannot_break_a_row() {
+    let sentence = Sentence::from_words(["a\tb", "c\nd", ""]);
+    let mut rows = String::new();
+    write_ten_columns(&sentence, FineTag::Blank, &mut rows);
+    assert_eq!(rows, sentence.to_string());
+    assert!(
+        rows.trim_end()
+            .lines()
+            .all(|row| row.split('\t').count() == 10)
     );
 }
 
@@ -215,6 +278,8 @@ fn a_batch_writes_companions_and_never_replaces_its_table() {
     let run = |output| Batch::new([Source::memory(CONLLU)], path(output)).run(&pipeline);
 
     assert_eq!(run("out").unwrap().tokens, 3);
+    let no_inputs = Batch::new(Vec::<Source>::new(), path("out")).run(&pipeline);
+    assert!(matches!(no_inputs, Err(Error::Options(_))));
     let read = |name| std::fs::read_to_string(path(name)).unwrap();
     assert_eq!(
         read("out"),

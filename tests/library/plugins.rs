@@ -110,11 +110,16 @@ fn a_step_learns_how_each_word_was_found() {
     build(true).worker().annotate(&mut sentence).unwrap();
     let marks = [0, 1, 2].map(|token| sentence.get(token, Column::Misc));
     assert_eq!(marks, [Some("Doubt=Yes"), None, None]);
-    assert_eq!(build(true).version(), build(true).version());
     assert_ne!(build(true).version(), build(false).version());
 
-    let manual = Registry::default().with_step::<Doubt>().manual();
-    assert!(manual.starts_with("doubt: Mark the words"), "{manual}");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.kin");
+    table.save(&path).unwrap();
+    let registry = Registry::default().with_step::<Doubt>();
+    let text = format!("doubt table='{}'", path.display());
+    let from_text = Pipeline::builder().step_from(&registry, text.parse().unwrap());
+    assert_eq!(from_text.build().unwrap().version(), build(false).version());
+    assert!(registry.manual().starts_with("doubt: Mark the words"));
 }
 
 #[test]

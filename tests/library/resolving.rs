@@ -1,10 +1,11 @@
 //! One resolver gives every caller the same answer.
 
 use crate::support::{imported, tagged};
+use wordkin::eval::CoverageScoring;
 use wordkin::key::Tagset;
 use wordkin::steps::Terminals;
 use wordkin::table::{Match, Resolutions, Resolver};
-use wordkin::{Key, Pipeline, Sentence};
+use wordkin::{Key, Pipeline, Sentence, Source};
 
 #[test]
 fn a_resolver_says_how_each_token_was_found() {
@@ -38,7 +39,7 @@ fn a_resolver_says_how_each_token_was_found() {
         for (token, expected) in expected.into_iter().enumerate() {
             let label = found.clusters()[token].map(|cluster| table.label(cluster));
             assert_eq!(label.zip(found.how(token)), expected);
-            let alone = resolver.token(&sentence, token);
+            let alone = resolver.token(&sentence, token).unwrap();
             assert_eq!(
                 alone.map(|one| (table.label(one.cluster), one.how)),
                 expected
@@ -97,4 +98,17 @@ fn a_typed_word_is_found_where_a_step_finds_it() {
     for (token, label) in labels.into_iter().enumerate() {
         assert_eq!(sentence.form(token), label.unwrap_or("UNK"));
     }
+}
+
+#[test]
+fn coverage_does_not_depend_on_which_spelling_of_a_bracket_comes_first() {
+    let table = imported("0\t-LRB-\t5\n1\tx\t3\n", Key::form());
+    let tree = Source::memory("(S (X -LRB-))\n");
+    let text = Source::memory("x (\n");
+    let misses = |sources: [&Source; 2]| {
+        let scoring = CoverageScoring::new().punctuation(true);
+        let coverage = scoring.score(&table, sources.map(Source::clone));
+        coverage.unwrap().misses.len()
+    };
+    assert_eq!([misses([&tree, &text]), misses([&text, &tree])], [0, 0]);
 }

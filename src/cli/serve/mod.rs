@@ -41,7 +41,7 @@ pub struct Serve {
     /// The largest request
     #[arg(long, value_name = "MIB", help_heading = "Limits")]
     #[arg(default_value_t = Daemon::default().max_message_mib)]
-    #[arg(value_parser = value_parser!(u32).range(1..=1024))]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Daemon::MAX_MESSAGE_MIB)))]
     max_message_mib: u32,
     /// The most words in a sentence
     #[arg(long, value_name = "N", help_heading = "Limits")]

@@ -4,6 +4,7 @@ use super::contingency::Contingency;
 use crate::eval::by_name::ByName;
 use crate::format::Reader;
 use crate::key::{Tagset, TokenKey, is_punctuation_at};
+use crate::sentence::escape::may_be_escaped;
 use crate::table::{Cut, Resolver};
 use crate::words::{WordSet, Words};
 use crate::{Error, Key, Result, Sentence, Source};
@@ -98,6 +99,7 @@ impl Builder {
         if let Some(column) = tag_column {
             sentence.require(column)?;
         }
+        let is_tree = sentence.is_tree();
         let add_token = |token: usize, spelling: &str| {
             let tag = tag_column.and_then(|column| sentence.original(token, column));
             let tag = self
@@ -105,12 +107,14 @@ impl Builder {
                 .intern_within(tag.unwrap_or(NO_TAG), sentence.block());
             let name = key.of_spelling(spelling, &mut self.word_buffer);
             let word = self.words.entry(&name, sentence.block());
+            // The other spelling of a tree's `-LRB-` must not depend on which file came first.
+            let has_other_spelling = is_tree && may_be_escaped(sentence.original_form(token));
+            if word.tags.is_empty() || has_other_spelling {
+                word.key.fill(key, sentence, token);
+            }
             if let Some(known) = word.tags.iter_mut().find(|known| known.tag == tag) {
                 known.count += 1;
                 return;
-            }
-            if word.tags.is_empty() {
-                word.key.fill(key, sentence, token);
             }
             word.tags.push(TagCount { tag, count: 1 });
             word.is_punctuation = is_punctuation_at(sentence, token);

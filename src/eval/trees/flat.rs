@@ -49,7 +49,7 @@ impl FlatTree {
     /// Reads a tree, and undoes any crossing branches.
     pub fn read(&mut self, tree: &Sentence, labels: &mut Labels<'_>, scores_root: bool) {
         self.clear();
-        // Only the wrappers at the very top are the root, so this never becomes true again.
+        // The root is the wrappers at the very top, and ends at the first node that is not one.
         let mut is_root = true;
         for constituent in tree.outline() {
             let label = labels.of_node(tree, constituent.node);

@@ -84,9 +84,9 @@ fn pair_with_blank_lines<'a>(
         return Err(too_few_parses(gold, parsed, remedy));
     }
     let lines = line_count(parsed)?;
-    for layout in [Layout::SameLines, Layout::LinePerTree] {
+    for pairing in [LinePairing::SameLines, LinePairing::LinePerTree] {
         let mut scorer = Scorer::new(scoring);
-        let last_line = add_by_line(gold, parsed, layout, &mut scorer)?;
+        let last_line = add_by_line(gold, parsed, pairing, &mut scorer)?;
         if last_line.is_some_and(|last| last <= lines) {
             return Ok(scorer);
         }
@@ -97,14 +97,14 @@ fn pair_with_blank_lines<'a>(
 
 /// Where a parser has put its parse of each gold tree.
 #[derive(Clone, Copy)]
-enum Layout {
+enum LinePairing {
     /// It is on the line on which the gold tree begins.
     SameLines,
     /// That of the nth tree is on the nth line, however the gold file is laid out.
     LinePerTree,
 }
 
-impl Layout {
+impl LinePairing {
     fn line_of_parse(self, gold: &Reader) -> u64 {
         match self {
             Self::SameLines => gold.place().line.unwrap_or(0),
@@ -113,13 +113,13 @@ impl Layout {
     }
 }
 
-/// Takes each parse from the line that the layout gives, or counts it as failed if none is there.
+/// Takes each parse from the line that the pairing gives, or counts it as failed if none is there.
 ///
 /// Returns the line for the last gold tree, or `None` if parses are left over.
 fn add_by_line(
     gold: &Source,
     parsed: &Source,
-    layout: Layout,
+    pairing: LinePairing,
     scorer: &mut Scorer<'_>,
 ) -> Result<Option<u64>> {
     let mut gold = Reader::open(gold)?;
@@ -127,7 +127,7 @@ fn add_by_line(
     let mut has_parse = parsed.advance(|_| ())?;
     let mut line = 0;
     while gold.advance(|_| ())? {
-        line = layout.line_of_parse(&gold);
+        line = pairing.line_of_parse(&gold);
         if has_parse && parsed.place().line == Some(line) {
             add_pair(&gold, &parsed, scorer)?;
             has_parse = parsed.advance(|_| ())?;

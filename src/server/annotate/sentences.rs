@@ -3,7 +3,7 @@
 use super::{Annotator, MAX_GROWTH};
 use crate::Sentence;
 use crate::server::proto::{AnnotateResponse, SentenceResult, sentence_result};
-use crate::server::reply::{Draft, Reply};
+use crate::server::reply::{Reply, ReplyBuilder};
 use crate::server::request::Request;
 use crate::server::status;
 use crate::server::wire::{self, Columns, Results, USUAL_SENTENCE_BYTES};
@@ -21,8 +21,9 @@ impl Annotator {
         let mut worker = pipeline.worker();
         let mut sentence = Sentence::in_block(String::with_capacity(USUAL_SENTENCE_BYTES));
         let mut columns = Columns::default();
-        let mut draft = Draft::new(&self.account, MAX_GROWTH);
-        let mut results = Results::with_capacity(Draft::buffer_capacity(request.bytes.len()));
+        let mut draft = ReplyBuilder::new(&self.account, MAX_GROWTH);
+        let mut results =
+            Results::with_capacity(ReplyBuilder::buffer_capacity(request.bytes.len()));
         for message in wire::items(&request.bytes) {
             cancellation.check()?;
             let read = columns.read(message, &mut sentence, |words| pipeline.check_length(words));

@@ -4,7 +4,7 @@ use super::{Annotator, MAX_GROWTH};
 use crate::format::Block;
 use crate::pipeline::{Rendered, Worker};
 use crate::server::proto::{AnnotateTextResponse, SentenceError};
-use crate::server::reply::{Draft, Reply};
+use crate::server::reply::{Reply, ReplyBuilder};
 use crate::server::workers::Cancellation;
 use crate::server::{protobuf, status, wire};
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ impl Annotator {
         let mut worker = self.served.pipeline.worker();
         let mut rendered = Rendered::default();
         let mut reply = TextDraft {
-            draft: Draft::new(&self.account, MAX_GROWTH),
+            draft: ReplyBuilder::new(&self.account, MAX_GROWTH),
             errors: Vec::new(),
         };
         for piece in block.into_pieces() {
@@ -35,7 +35,7 @@ impl Annotator {
                     reply.add_error(&error)?;
                 }
             }
-            if rendered.text.len() >= Draft::PART_BYTES {
+            if rendered.text.len() >= ReplyBuilder::PART_BYTES {
                 reply.draft.append(rendered.text.as_bytes())?;
                 rendered.text.clear();
             }
@@ -88,7 +88,7 @@ impl Annotator {
 
 /// A reply to text that is being built.
 struct TextDraft {
-    draft: Draft,
+    draft: ReplyBuilder,
     /// The encoded errors. They are kept apart because the text is one field, and precedes them.
     errors: Vec<u8>,
 }

@@ -5,16 +5,17 @@ mod sentences;
 pub use sentences::Resolutions;
 
 use super::{Entry, Table};
-use crate::Sentence;
 use crate::key::{TokenKey, nfc, push_lowercase};
 use crate::words::{Query, Slot, WordSet, WordsView};
+use crate::{Result, Sentence};
 use std::sync::Arc;
 
 /// How a word was found in a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Match {
-    /// The table has the token's key. `-LRB-` and `(` count as the same word.
+    /// The table has the token's key. A token such as `-LRB-` also matches the `(` that it stands
+    /// for.
     Exact,
     /// The table has only a plainer form of it. See [`Resolver::with_fallback`].
     Fallback,
@@ -33,7 +34,7 @@ pub struct Resolution {
 
 /// Finds tokens and words in a table, by the table's own key.
 ///
-/// Steps, the daemon, `inspect` and the measures all ask a resolver, and so always agree.
+/// Steps, the daemon, `inspect` and the measures all ask a resolver.
 ///
 /// ```
 /// use wordkin::table::{Match, Resolver};
@@ -98,15 +99,16 @@ impl Resolver {
         self.typed_key(typed).into_string()
     }
 
-    /// Finds one token. [`Resolver::sentence`] is faster for all of them.
-    pub fn token(&self, sentence: &Sentence, token: usize) -> Option<Resolution> {
+    /// Finds one token. [`Resolver::sentence`] is faster for all of them, and fails alike.
+    pub fn token(&self, sentence: &Sentence, token: usize) -> Result<Option<Resolution>> {
         let key = self.table.key();
+        key.check(sentence)?;
         if key.leaves_out(sentence, token) {
-            return None;
+            return Ok(None);
         }
         let mut token_key = TokenKey::default();
         token_key.fill(key, sentence, token);
-        self.resolve(&token_key)
+        Ok(self.resolve(&token_key))
     }
 
     /// The entry that gave a word its cluster.

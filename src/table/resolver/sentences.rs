@@ -198,7 +198,7 @@ mod tests {
         resolver.sentence(sentence, &mut found).unwrap();
         let table = resolver.table();
         for token in sentence.tokens() {
-            let slow = resolver.token(sentence, token);
+            let slow = resolver.token(sentence, token).unwrap();
             assert_eq!(found.clusters()[token], slow.map(|slow| slow.cluster));
             assert_eq!(found.how(token), slow.map(|slow| slow.how));
 

@@ -122,7 +122,9 @@ impl Exchange {
         }
     }
 
-    /// Fails if the options cannot work, which is worth knowing before a corpus is counted.
+    /// Fails if an option is out of range, or if this many clusters could not fit in memory.
+    ///
+    /// That is worth knowing before a large corpus is counted.
     pub fn check(&self) -> Result<()> {
         self.check_search()?;
         ensure_feasible(self.cluster_count())

@@ -106,13 +106,17 @@ impl Optimiser<'_> {
                 break;
             }
         }
-        drop(meter);
 
         let numbers = number_by_first_word(&classes.class_of[FIXED..], classes.count);
         let class_graph = classes.into_graph(&numbers.of_group);
+        let tree = brown::cluster(
+            &class_graph,
+            schedule.clusters,
+            &reporter.without_progress(),
+        )?;
         Ok(Hierarchy {
             clusters: numbers.of_member,
-            merges: brown::cluster(&class_graph, schedule.clusters, reporter)?.merges,
+            merges: tree.merges,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::format::Reader;
 use crate::sentence::escape::{push_in_tree, unescape_label};
-use crate::sentence::{Column, Constituent, Label, NO_PARENT, Sentence, is_wrapper};
+use crate::sentence::{Constituent, Label, NO_PARENT, Sentence, is_wrapper};
 use crate::{Result, Source};
 
 const FAILED_PARSE: &str = "(())";
@@ -83,8 +83,7 @@ impl TreeRestorer {
             return;
         }
 
-        let fine_tag = original.get(token, Column::Xpos);
-        match fine_tag.or_else(|| original.get(token, Column::Upos)) {
+        match original.finest_tag(token) {
             Some(PARENTHESIS_TAG) => out.push_str(PARENTHESIS_TAG),
             Some(tag) => push_in_tree(out, tag),
             None => self.push_label(parsed_label, out),
