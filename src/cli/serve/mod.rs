@@ -163,6 +163,10 @@ impl Serve {
             .say(format!("{} is sound", self.config.display()));
     }
 
+    #[cfg_attr(
+        windows,
+        expect(clippy::never_loop, reason = "no signal reloads there")
+    )]
     async fn serve(&self, mut handle: Handle, signals: &mut Signals) -> Result<()> {
         let mut stdin_closed = pin!(process::stdin_closed());
         loop {
