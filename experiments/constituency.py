@@ -10,6 +10,7 @@ from benches.harness import WORK, corpus, data, heading, made, measures, row, se
 from .jobs import JAVA, on_all_cores, outputs, with_gain
 
 SPLIT_MERGE_CYCLES = 2
+SPELLING = "--lowercase --spelling"
 
 
 @dataclass
@@ -17,6 +18,28 @@ class Treebank:
     name: str
     text: Path
     parts: dict[str, Path]
+
+
+@dataclass
+class System:
+    """What the parser is given for tags, and whether rare words are replaced with their clusters."""
+
+    key: str | None = None
+    clusters: int = 0
+    spelling: bool = False
+    replaces_rare: bool = False
+
+    def label(self) -> str:
+        tags = f"{self.clusters} clusters of {self.key}s" if self.key else "The treebank's tags"
+        with_spelling = " with spelling" if self.spelling else ""
+        return tags + with_spelling + (", rare words replaced" if self.replaces_rare else "")
+
+
+WITH_SPELLING = [
+    System("form", 50, spelling=True),
+    System("form", 50, spelling=True, replaces_rare=True),
+    System(replaces_rare=True),
+]
 
 
 @cache
@@ -40,15 +63,34 @@ def lemmatised(trees: Path) -> Path:
     return made(f"{trees.name}.lemmas.conllu", annotate)
 
 
-def parses(treebank: Treebank, key: str | None, clusters: int) -> dict[str, Path]:
+def steps_of(treebank: Treebank, system: System) -> str:
+    trees = treebank.parts["train"]
+
+    def table(name: str, options: str, train: Path = trees) -> Path:
+        recipe = f"{treebank.text} {train} --placeholders {options}"
+        return made(f"{treebank.name}-{name}.kin", f"wordkin build exchange {recipe} -o -")
+
+    steps = ["labels functions=drop"]
+    if system.spelling:
+        tags = table(f"spelling-{system.clusters}", f"-k {system.clusters} {SPELLING}")
+        steps.append(f"tags table={tags} cluster-punct=true")
+    elif system.key:
+        train = lemmatised(trees) if system.key == "lemma" else trees
+        options = f"-k {system.clusters} --key {system.key} --passes 24"
+        tags = table(f"{system.key}-{system.clusters}", options, train)
+        steps.append(f"tags table={tags} fallback=true cluster-punct=true")
+    if system.replaces_rare:
+        words = table("spelling-512", f"-k 512 {SPELLING}")
+        steps.append(f"terminals table={words} rare-in={trees} capitals=true")
+    return " ".join(f"--step '{step}'" for step in steps)
+
+
+def parses(treebank: Treebank, system: System) -> dict[str, Path]:
     """Each held-out part, parsed from its words alone and, for cluster tags, also with those supplied."""
-    name, jar = f"{treebank.name}-{key}-{clusters}", setting("WORDKIN_BERKELEY_JAR")
-    steps = "--step 'labels functions=drop'"
-    if key:
-        train = lemmatised(treebank.parts["train"]) if key == "lemma" else treebank.parts["train"]
-        recipe = f"{treebank.text} {train} -k {clusters} --key {key} --placeholders --passes 24"
-        table = made(f"{name}.kin", f"wordkin build exchange {recipe} -o -")
-        steps += f" --step 'tags table={table} fallback=true cluster-punct=true'"
+    name = f"{treebank.name}-{system.label().replace(' ', '-')}".replace("'", "")
+    jar = setting("WORDKIN_BERKELEY_JAR")
+    key = system.key
+    steps = steps_of(treebank, system)
     commands, files = [], []
     for part, trees in treebank.parts.items():
         lemmas = f"--annotations {lemmatised(trees)}" if key == "lemma" else ""
@@ -67,8 +109,8 @@ def parses(treebank: Treebank, key: str | None, clusters: int) -> dict[str, Path
     return outputs(name, "; ".join(commands), files)
 
 
-def compare(treebank: Treebank, systems: list[tuple[str | None, int]]) -> None:
-    all_parses = on_all_cores(lambda system: parses(treebank, *system), systems)
+def compare(treebank: Treebank, systems: list[System]) -> None:
+    all_parses = on_all_cores(lambda system: parses(treebank, system), systems)
     columns = [(part, mode) for part in list(treebank.parts)[1:] for mode in ("words", "tags")]
     scores = []
     for part, mode in columns:
@@ -78,10 +120,9 @@ def compare(treebank: Treebank, systems: list[tuple[str | None, int]]) -> None:
         f"`{treebank.name}`",
         *(f"{part}, {'own tagging' if mode == 'words' else 'clusters supplied'}" for part, mode in columns),
     )
-    for (key, clusters), cells in zip(systems, zip(*scores, strict=True), strict=True):
-        label = f"{clusters} clusters of {key}s" if key else "The treebank's tags, own tagging"
+    for system, cells in zip(systems, zip(*scores, strict=True), strict=True):
         row(
-            label,
+            system.label(),
             *(
                 with_gain(cell, "f1") + (f", {cell['failed']} failed" if cell["failed"] else "")
                 for cell in cells
@@ -91,18 +132,16 @@ def compare(treebank: Treebank, systems: list[tuple[str | None, int]]) -> None:
 
 def main() -> None:
     parts = {part: unpacked(f"data/trees/en-gum/gum-{part}.ptb.zst") for part in ("train", "dev", "test")}
-    compare(
-        Treebank("en-gum", corpus("en-large"), parts), [(None, 0), ("form", 50), ("form", 100), ("form", 200)]
-    )
+    plain = [System("form", clusters) for clusters in (50, 100, 200)]
+    compare(Treebank("en-gum", corpus("en-large"), parts), [System(), *plain, *WITH_SPELLING])
 
     sh(f"wordkin split {data('data/trees/de-pcc/pcc.brackets')} --folds 0 -o pcc")
     parts = {part: WORK / f"pcc/{part}.brackets" for part in ("train", "test")}
     for trees in parts.values():
         lemmatised(trees)
     german = Treebank("de-pcc", unpacked("data/text/de-eltec.conllu.zst"), parts)
-    compare(
-        german, [(None, 0), *((key, clusters) for key in ("form", "lemma") for clusters in (25, 50, 100))]
-    )
+    plain = [System(key, clusters) for key in ("form", "lemma") for clusters in (25, 50, 100)]
+    compare(german, [System(), *plain, *WITH_SPELLING])
 
 
 if __name__ == "__main__":

@@ -18,9 +18,10 @@ TRAINING_SENTENCES = 3000
 KEY = "--lowercase --placeholders"
 CUTS = "clusters=16,64"
 RECIPES = {
-    "brown": "-k 512",
-    "exchange": "-k 512",
-    "kmeans": "-k 200 --model cbow --window 1 --dim 48 --epochs 3 --min-count 2",
+    "brown": "brown -k 512",
+    "exchange": "exchange -k 512",
+    "spelling": "exchange -k 512 --spelling",
+    "kmeans": "kmeans -k 200 --model cbow --window 1 --dim 48 --epochs 3 --min-count 2",
 }
 ALGORITHMS = ["nivreeager", "nivrestandard", "planar"]
 
@@ -47,14 +48,16 @@ def treebank(language: str, part: str, morphology: bool = False) -> Path:
     return made(f"{language}-{part}-{'morphology' if morphology else 'bare'}.conllu", prepare)
 
 
-def table(language: str, method: str) -> Path:
+def table(language: str, recipe: str) -> Path:
     texts = f"{corpus(f'{language}-large')} {treebank(language, 'train')}"
-    return made(f"{language}-{method}.kin", f"wordkin build {method} {texts} {KEY} {RECIPES[method]} -o -")
+    return made(f"{language}-{recipe}.kin", f"wordkin build {RECIPES[recipe]} {texts} {KEY} -o -")
 
 
 def systems(language: str) -> dict[str, list[str]]:
     suffix = "suffix rule=last" if language == "de" else "suffix"
-    brown, exchange = (f"feats table={table(language, method)} {CUTS}" for method in ("brown", "exchange"))
+    brown, exchange, spelling = (
+        f"feats table={table(language, recipe)} {CUTS}" for recipe in ("brown", "exchange", "spelling")
+    )
     kmeans = f"feats table={table(language, 'kmeans')}"
     return {
         "Baseline": [],
@@ -63,7 +66,10 @@ def systems(language: str) -> dict[str, list[str]]:
         "Exchange": [exchange],
         "K-means": [kmeans],
         "Exchange and suffix": [exchange, suffix],
-        "All together": [f"{brown} name=Brown", exchange, kmeans, suffix],
+        "Those three and suffix": [f"{brown} name=Brown", exchange, kmeans, suffix],
+        "Spelling without guesses": [f"{spelling} guess=false"],
+        "Spelling": [spelling],
+        "Spelling and suffix": [spelling, suffix],
     }
 
 

@@ -120,7 +120,7 @@ pub use sentence::{Column, Constituent, Feature, Features, Label, Sentence, Valu
 pub use table::Table;
 pub use train::{Brown, Exchange, KMeans, Word2vec};
 pub use vectors::Vectors;
-pub use words::Words;
+pub use words::{WordSet, Words};
 
 /// The example of the manual's page on the library runs as a test.
 #[cfg(doctest)]

@@ -91,6 +91,9 @@ pub enum Note {
         /// The number of words.
         words: usize,
     },
+    /// Lower-cased counts do not say which words had capitals, so a model of spelling has to do
+    /// without them.
+    NoCapitals,
     /// This many rows of a vector file repeat an earlier word, and are left out.
     RepeatedVectors(u64),
     /// This many imported words are other Unicode spellings of a commoner word.
@@ -113,6 +116,10 @@ impl fmt::Display for Note {
             Self::FewerClusters { asked, words } => write!(
                 f,
                 "note: with only {words} words, the table has {words} clusters and not {asked}"
+            ),
+            Self::NoCapitals => f.write_str(
+                "note: the counts do not say which words had capitals, so names are guessed less \
+                 well; `wordkin count --capitals` records that",
             ),
             Self::RepeatedVectors(rows) => write!(
                 f,

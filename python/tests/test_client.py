@@ -54,6 +54,16 @@ def test_plain_words_and_dicts_are_sentences_too(folder):
     assert tokens == [{"form": "zebra", "feats": "A=1|Shape=x"}]
 
 
+def test_a_guess_is_marked(sh):
+    sh("wordkin build exchange examples/corpus.txt -k 12 --spelling -o t.kin")
+    Path("t.toml").write_text("tables.t.path = 't.kin'\npipelines.p.steps = [{ use = 'feats', table = 't' }]")
+    with wordkin.serve("t.toml") as client:
+        known, guess = client.lookup(["dog", "zebras"])
+        (token,) = next(client.annotate([["zebras"]]))
+    assert (known.guessed, guess.guessed) == (False, True)
+    assert guess == ("zebras", token["feats"]["ClusterF"], 0)
+
+
 def test_a_bad_sentence_raises_or_takes_its_place(client):
     good, bad = [{"form": "dogs", "lemma": "dog"}], ["no", "lemmas"]
     first, error, last = client.annotate_each([good, bad, good])

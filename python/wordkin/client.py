@@ -37,6 +37,23 @@ class Entry(NamedTuple):
     cluster: str
     frequency: int
 
+    @property
+    def guessed(self) -> bool:
+        """Whether the table lacks the word, and has guessed its cluster from its spelling."""
+        return isinstance(self, Guess)
+
+
+class Guess(Entry):
+    """A word that a table lacks, with the cluster that its spelling suggests. Its frequency is 0."""
+
+    __slots__ = ()
+
+
+def _entry(message: Any) -> Entry | None:
+    if message.guessed:
+        return Guess(message.key, message.cluster, message.count)
+    return Entry(message.key, message.cluster, message.count) if message.known else None
+
 
 @contextmanager
 def _translated_errors() -> Iterator[None]:
@@ -162,7 +179,10 @@ class Client:
             stream.cancel()
 
     def lookup(self, words: Iterable[str], table: str = "", version: str | None = None) -> list[Entry | None]:
-        """Each word's entry, or `None` if the table lacks it. With `version`, the table must have that one."""
+        """Each word's entry, or `None` if the table lacks it and cannot guess.
+
+        With `version`, the table must have that one.
+        """
         if isinstance(words, str):
             raise TypeError("give a list of words")
         _refuse_empty(version=version)
@@ -173,7 +193,7 @@ class Client:
             reply = self._call("Lookup", table=table, version=version, words=batch)
             entries += reply.entries
             version = reply.version
-        return [Entry(entry.key, entry.cluster, entry.count) if entry.known else None for entry in entries]
+        return [_entry(entry) for entry in entries]
 
     def describe(self) -> dict[str, Any]:
         """The daemon's `pipelines` and `tables`, with the fields of the schema."""

@@ -20,6 +20,10 @@ pub struct Count {
     /// Let bigrams cross line ends, as wcluster does
     #[arg(long)]
     stream: bool,
+    /// With --lowercase, also record how often each word had a capital, for `build exchange
+    /// --spelling`
+    #[arg(long, conflicts_with = "to_ngrams")]
+    capitals: bool,
     /// The inputs are n-gram text: one or two words a line, and then their count
     #[arg(long)]
     from_ngrams: bool,
@@ -59,7 +63,10 @@ impl Count {
     fn count(&self, app: &App) -> Result<Counts> {
         let key = self.corpus.key.chosen()?;
         let corpus = self.corpus.corpus(&app.observer())?;
-        let corpus = corpus.stream(self.stream).sample(self.allow_empty);
+        let corpus = corpus
+            .stream(self.stream)
+            .capitals(self.capitals)
+            .sample(self.allow_empty);
         if self.from_ngrams {
             Counts::from_ngrams(corpus, key.unwrap_or_default())
         } else {

@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::io::{Encoding, Files};
-use crate::table::{Entry, Resolver};
+use crate::table::Resolver;
 use crate::{Result, Source, Table, Vectors};
 use std::io::Write;
 use std::path::PathBuf;
@@ -64,34 +64,53 @@ impl Inspect {
         if self.words.is_empty() {
             return summarise(table, out);
         }
-        let resolver = Resolver::new(table);
+        let resolver = Resolver::new(table).with_guesses();
         for word in &self.words {
             writeln!(out, "{word}")?;
             let entries = resolver.entries(word);
             if entries.is_empty() {
-                writeln!(out, "  key    {}", resolver.key_of(word))?;
-                writeln!(out, "  unknown: not in the table")?;
+                self.show_unknown(&resolver, word, out)?;
             }
             for entry in entries {
-                self.show_entry(table, entry, out)?;
+                writeln!(out, "  key    {}", entry.key)?;
+                show_label(table, entry.cluster, out)?;
+                writeln!(out, "  count  {}", entry.count)?;
+                self.show_mates(table, entry.cluster, entry.key, out)?;
             }
         }
         Ok(())
     }
 
-    fn show_entry(&self, table: &Table, entry: Entry<'_>, out: &mut impl Write) -> Result<()> {
-        let members = table.members(entry.cluster).map(|member| member.key);
-        let mates: Vec<&str> = members
-            .filter(|&key| key != entry.key)
-            .take(self.top)
-            .collect();
-        let kind = if table.has_paths() { "path " } else { "class" };
-        writeln!(out, "  key    {}", entry.key)?;
-        writeln!(out, "  {kind}  {}", table.label(entry.cluster))?;
-        writeln!(out, "  count  {}", entry.count)?;
+    fn show_unknown(&self, resolver: &Resolver, word: &str, out: &mut impl Write) -> Result<()> {
+        let key = resolver.key_of(word);
+        writeln!(out, "  key    {key}")?;
+        let Some(guess) = resolver.word(word) else {
+            writeln!(out, "  unknown: not in the table")?;
+            return Ok(());
+        };
+        show_label(resolver.table(), guess.cluster, out)?;
+        writeln!(out, "  guessed from its spelling: not in the table")?;
+        self.show_mates(resolver.table(), guess.cluster, &key, out)
+    }
+
+    fn show_mates(
+        &self,
+        table: &Table,
+        cluster: u32,
+        key: &str,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let members = table.members(cluster).map(|member| member.key);
+        let mates: Vec<&str> = members.filter(|&mate| mate != key).take(self.top).collect();
         writeln!(out, "  mates  {}", mates.join(" "))?;
         Ok(())
     }
+}
+
+fn show_label(table: &Table, cluster: u32, out: &mut impl Write) -> Result<()> {
+    let kind = if table.has_paths() { "path " } else { "class" };
+    writeln!(out, "  {kind}  {}", table.label(cluster))?;
+    Ok(())
 }
 
 fn summarise(table: &Table, out: &mut impl Write) -> Result<()> {

@@ -120,6 +120,15 @@ impl Container {
             .ok_or(Error::Damaged(self.kind))
     }
 
+    /// Like [`Container::range_of`], for a section that need not be there.
+    pub fn range_or_empty<T: Pod>(&self, name: &str) -> Result<Range<usize>> {
+        if self.has(name) {
+            self.range_of::<T>(name)
+        } else {
+            Ok(0..0)
+        }
+    }
+
     /// A section as the array that it holds.
     pub fn array<T: Pod>(&self, name: &str) -> Result<&[T]> {
         let range = self.range_of::<T>(name)?;

@@ -5,7 +5,7 @@
 
 use super::chunk::Chunk;
 use super::{BOUNDARY, Piece, Tally};
-use crate::key::MorphUsage;
+use crate::key::{MorphUsage, has_capital};
 use crate::words::WordStream;
 use crate::{Key, Result, Sentence};
 use std::sync::{Mutex, PoisonError};
@@ -23,6 +23,7 @@ pub(super) struct Encoder<'a> {
 struct Spelling {
     /// The shared number of its key.
     word: u32,
+    has_capital: bool,
     count: u64,
 }
 
@@ -90,10 +91,13 @@ impl<'a> Encoder<'a> {
         }
         shared_words.flush(&mut indices);
         drop(shared_words);
-        self.seen.extend(indices.iter().map(|index| Spelling {
-            word: index + 1,
-            count: 0,
-        }));
+        for (index, new) in indices.iter().zip(self.seen.len()..) {
+            self.seen.push(Spelling {
+                word: index + 1,
+                has_capital: has_capital(spellings.get(new)),
+                count: 0,
+            });
+        }
     }
 
     /// Counts the spellings, and puts the shared numbers in place of theirs.
@@ -116,6 +120,9 @@ impl<'a> Encoder<'a> {
     pub fn finish(self, tally: &mut Tally, usage: &mut MorphUsage<'a>) {
         for spelling in &self.seen {
             tally.add_to(spelling.word, spelling.count);
+            if spelling.has_capital {
+                tally.add_capitals(spelling.word, spelling.count);
+            }
         }
         usage.join(&self.usage);
     }

@@ -37,6 +37,7 @@ pub struct Corpus<'a> {
     input: Input<'a>,
     pub(crate) is_stream: bool,
     pub(crate) is_sample: bool,
+    pub(crate) counts_capitals: bool,
     pub(crate) reporter: Reporter,
 }
 
@@ -78,6 +79,7 @@ impl<'a> Corpus<'a> {
             input,
             is_stream: false,
             is_sample: false,
+            counts_capitals: true,
             reporter: Reporter::default(),
         }
     }
@@ -93,6 +95,17 @@ impl<'a> Corpus<'a> {
     /// apply.
     pub fn sample(self, is_sample: bool) -> Self {
         Self { is_sample, ..self }
+    }
+
+    /// Says whether counts under a lower-cased key record how often each word had a capital.
+    ///
+    /// By default they do, for [`Exchange::spelling`](crate::Exchange::spelling). Count files among
+    /// the corpus's files decide this for themselves.
+    pub fn capitals(self, counts_capitals: bool) -> Self {
+        Self {
+            counts_capitals,
+            ..self
+        }
     }
 
     /// Reports the reading to an observer.
@@ -136,6 +149,7 @@ impl<'a> Corpus<'a> {
     ) -> Result<(Tally, Vec<State>)> {
         let rules = if self.is_sample { &[] } else { &key.morph[..] };
         let mut usage = MorphUsage::of(rules, key.morph_tag);
+        let counts_capitals = self.counts_capitals && key.hides_capitals();
         let shared_words = Mutex::new(WordStream::default());
         let threads = for_each_ordered(
             self.into_chunks()?,
@@ -151,7 +165,7 @@ impl<'a> Corpus<'a> {
         let words = shared_words
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        let mut tally = Tally::of(words.into_set());
+        let mut tally = Tally::of(words.into_set(), counts_capitals);
         let mut states = Vec::new();
         for (encoder, state) in threads {
             encoder.finish(&mut tally, &mut usage);

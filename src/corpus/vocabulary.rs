@@ -12,6 +12,8 @@ pub struct Vocabulary {
     pub words: Words,
     /// Their counts.
     pub counts: Vec<u64>,
+    /// How often each word began with a capital, if the key hides that and it has been counted.
+    pub(crate) capitals: Option<Vec<u64>>,
 }
 
 impl Vocabulary {
@@ -34,6 +36,7 @@ impl Vocabulary {
         Ok(Self {
             words: self.words.iter().take(kept).collect(),
             counts: self.counts[..kept].to_vec(),
+            capitals: self.capitals.as_ref().map(|all| all[..kept].to_vec()),
         })
     }
 }
@@ -43,6 +46,8 @@ pub(crate) struct Tally {
     words: WordSet,
     /// Each number's count.
     counts: Vec<u64>,
+    /// How many of each number's tokens began with a capital, as long as that is known of all.
+    capitals: Option<Vec<u64>>,
 }
 
 /// A word while it is sorted.
@@ -55,9 +60,13 @@ struct Ranked {
 
 impl Tally {
     /// These words, each with a count of zero.
-    pub fn of(words: WordSet) -> Self {
+    pub fn of(words: WordSet, counts_capitals: bool) -> Self {
         let counts = vec![0; words.words().len() + 1];
-        Self { words, counts }
+        Self {
+            words,
+            capitals: counts_capitals.then(|| counts.clone()),
+            counts,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -68,6 +77,9 @@ impl Tally {
     pub fn add(&mut self, word: &str, count: u64) -> u32 {
         let number = self.words.intern(word) + 1;
         self.counts.resize(self.words.words().len() + 1, 0);
+        if let Some(capitals) = &mut self.capitals {
+            capitals.resize(self.counts.len(), 0);
+        }
         self.add_to(number, count);
         number
     }
@@ -76,6 +88,19 @@ impl Tally {
     pub fn add_to(&mut self, number: u32, count: u64) {
         let total = &mut self.counts[number as usize];
         *total = total.saturating_add(count);
+    }
+
+    /// Says that so many of a word's tokens began with a capital.
+    pub fn add_capitals(&mut self, number: u32, count: u64) {
+        if let Some(capitals) = &mut self.capitals {
+            let total = &mut capitals[number as usize];
+            *total = total.saturating_add(count);
+        }
+    }
+
+    /// Stops counting capitals, because those of a part of the corpus are not known.
+    pub fn forget_capitals(&mut self) {
+        self.capitals = None;
     }
 
     /// Raises each count to a lower bound. The bounds come in the order of the words' numbers.
@@ -106,7 +131,9 @@ impl Tally {
         for (word, rank) in order.iter().zip(1..) {
             renumbered[word.index + 1] = rank;
         }
+        let in_order = |values: Vec<u64>| order.iter().map(|word| values[word.index + 1]).collect();
         let vocabulary = Vocabulary {
+            capitals: self.capitals.map(in_order),
             words: order.iter().map(|word| words.get(word.index)).collect(),
             counts: order.iter().map(|word| word.count).collect(),
         };

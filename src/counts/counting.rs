@@ -50,7 +50,8 @@ pub(super) fn count(mut corpus: Corpus<'_>, wanted: Wanted) -> Result<Counts> {
 
     let reporter = corpus.reporter.clone();
     let counter = Counter::default();
-    let mut tally = count_text(corpus.stream(is_stream).sample(true), &key, &counter)?;
+    let text = corpus.stream(is_stream).sample(true).capitals(true);
+    let mut tally = count_text(text, &key, &counter)?;
     first.add_to(&key, &mut tally, &counter);
     // The files are read one by one, since together they may not fit in memory.
     for file in other_files {
@@ -113,6 +114,14 @@ impl Counts {
         let mut numbers = vec![BOUNDARY];
         for (word, &count) in self.vocabulary.words.iter().zip(&self.vocabulary.counts) {
             numbers.push(tally.add(&key.adopt(word, &self.key), count));
+        }
+        match &self.vocabulary.capitals {
+            Some(capitals) => {
+                for (&number, &count) in numbers[1..].iter().zip(capitals) {
+                    tally.add_capitals(number, count);
+                }
+            }
+            None => tally.forget_capitals(),
         }
         let mut pending = Pending::default();
         for (row, &left) in self.bigrams.rows().zip(&numbers) {

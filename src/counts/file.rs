@@ -18,12 +18,21 @@ const WORDS: &str = "words";
 const COUNTS: &str = "counts";
 const ROW_ENDS: &str = "row-ends";
 const BIGRAMS: &str = "bigrams";
+const CAPITALS: &str = "capitals";
 
 const SCHEMA: Schema = Schema {
     kind: FileKind::Counts,
     magic: *b"wordkinC",
     extension: "counts",
-    sections: &[DESCRIPTION, WORD_ENDS, WORDS, COUNTS, ROW_ENDS, BIGRAMS],
+    sections: &[
+        DESCRIPTION,
+        WORD_ENDS,
+        WORDS,
+        COUNTS,
+        ROW_ENDS,
+        BIGRAMS,
+        CAPITALS,
+    ],
     sections_in_version_1: 6,
 };
 
@@ -72,7 +81,7 @@ impl Counts {
         };
         let description = serde_json::to_vec(&description).map_err(std::io::Error::from)?;
         let words = self.vocabulary.words.view();
-        let sections = [
+        let mut sections = vec![
             Section::required(DESCRIPTION, &description),
             Section::required(WORD_ENDS, words.ends),
             Section::required(WORDS, words.text),
@@ -80,6 +89,9 @@ impl Counts {
             Section::required(ROW_ENDS, &self.bigrams.ends),
             Section::required(BIGRAMS, &self.bigrams.edges),
         ];
+        if let Some(capitals) = &self.vocabulary.capitals {
+            sections.push(Section::optional(CAPITALS, capitals));
+        }
         SCHEMA.write(&sections, writer)
     }
 
@@ -106,13 +118,19 @@ impl Counts {
             ends: file.array(ROW_ENDS)?.to_vec(),
             edges: file.array(BIGRAMS)?.to_vec(),
         };
-        if !(are_sound_words(words, counts) && are_sound_bigrams(&bigrams, counts)) {
+        let capitals = file.has(CAPITALS).then(|| file.array(CAPITALS));
+        let capitals = capitals.transpose()?;
+        let is_sound = are_sound_words(words, counts)
+            && are_sound_bigrams(&bigrams, counts)
+            && capitals.is_none_or(|capitals| are_sound_capitals(capitals, counts));
+        if !is_sound {
             return Err(Error::Damaged(FileKind::Counts));
         }
         ensure_countable(counts)?;
         let vocabulary = Vocabulary {
             words: (0..counts.len()).map(|index| words.get(index)).collect(),
             counts: counts.to_vec(),
+            capitals: capitals.map(<[u64]>::to_vec),
         };
         Ok(Self {
             key: description.key,
@@ -129,6 +147,10 @@ fn are_sound_words(words: WordsView<'_>, counts: &[u64]) -> bool {
         && words.ends.is_sorted()
         && counts.is_sorted_by(|a, b| a >= b)
         && counts.last() != Some(&0)
+}
+
+fn are_sound_capitals(capitals: &[u64], counts: &[u64]) -> bool {
+    capitals.len() == counts.len() && capitals.iter().zip(counts).all(|(part, all)| part <= all)
 }
 
 fn are_sound_bigrams(bigrams: &Adjacency, counts: &[u64]) -> bool {

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::corpus::{BOUNDARY, Corpus, Tally};
 use crate::error::excerpt;
 use crate::io::Source;
-use crate::key::{Key, is_punctuation_as_read};
+use crate::key::{Key, has_capital, is_punctuation_as_read};
 use crate::progress::Stage;
 use crate::words::WordSet;
 use crate::words::{as_field, from_field};
@@ -58,7 +58,7 @@ impl Counts {
                 "n-grams are read from files; name at least one",
             ));
         }
-        let mut reader = NgramReader::new(&key, files.is_stream);
+        let mut reader = NgramReader::new(&key, &files);
         for source in Source::metered(files.sources(), &files.reporter, Stage::Reading)? {
             source.for_each_line(|line, _| reader.read_line(line))?;
         }
@@ -116,11 +116,12 @@ struct NgramReader<'a> {
 }
 
 impl<'a> NgramReader<'a> {
-    fn new(key: &'a Key, is_stream: bool) -> Self {
+    fn new(key: &'a Key, files: &Corpus<'_>) -> Self {
+        let counts_capitals = files.counts_capitals && key.hides_capitals();
         Self {
             key,
-            is_stream,
-            tally: Tally::of(WordSet::default()),
+            is_stream: files.is_stream,
+            tally: Tally::of(WordSet::default(), counts_capitals),
             counter: Counter::default(),
             pending: Pending::default(),
             margins: Vec::new(),
@@ -166,7 +167,12 @@ impl<'a> NgramReader<'a> {
         if is_marker(field) {
             return BOUNDARY;
         }
-        self.tally.add(&self.key.of_word(&from_field(field)), count)
+        let word = from_field(field);
+        let number = self.tally.add(&self.key.of_word(&word), count);
+        if has_capital(&word) {
+            self.tally.add_capitals(number, count);
+        }
+        number
     }
 
     fn add_bigram(&mut self, left: &str, right: &str, count: u64) -> Result<()> {

@@ -35,8 +35,9 @@ mod trees;
 
 pub use bootstrap::{Bootstrap, Comparison, Interval, Ratio};
 pub use clusters::{
-    Agreement, ClusterProfile, ClusterScores, ClusterScoring, Correlation, Correlations, Coverage,
-    CoverageRow, CoverageScoring, MissingWord, ModelFit, TagShare,
+    Agreement, ByFrequency, ClusterProfile, ClusterScores, ClusterScoring, Correlation,
+    Correlations, Coverage, CoverageRow, CoverageScoring, GroupAgreement, Guessed, HeldOutFit,
+    MissingWord, ModelFit, TagShare,
 };
 pub(crate) use clusters::{CountedText, Lexicon, profiles};
 pub use deps::{ArcCounts, ByKnowledge, Convention, DependencyScores, DependencyScoring};

@@ -186,6 +186,9 @@ fn normalized(word: &str) -> String {
     as_leaf(&nfc(&unescape_leaf(word)))
 }
 
+/// Whether a word is one that `terminals` writes, with or without its mark for a capital.
 fn may_be_cluster(word: &str) -> bool {
+    let unmarked = word.strip_prefix('C').filter(|rest| !rest.is_empty());
+    let word = unmarked.unwrap_or(word);
     word == "UNK" || word.bytes().all(|byte| byte.is_ascii_digit())
 }

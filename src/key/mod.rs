@@ -15,8 +15,8 @@ mod words;
 pub(crate) use placeholders::placeholder;
 pub(crate) use punctuation::is_punctuation_as_read;
 pub use punctuation::{is_punctuation, is_punctuation_at, unless_punctuation};
-pub use spelling::plain_form;
-pub(crate) use spelling::{nfc, push_lowercase};
+pub(crate) use spelling::push_lowercase;
+pub use spelling::{has_capital, nfc, plain_form};
 pub use suffix::SuffixRule;
 pub(crate) use tokens::TokenKey;
 pub(crate) use usage::MorphUsage;
@@ -257,6 +257,11 @@ impl Key {
     #[inline]
     fn rewrites_words(&self) -> bool {
         self.lowercase || self.placeholders
+    }
+
+    /// Whether counting can see capitals that the keys then lack.
+    pub(crate) fn hides_capitals(&self) -> bool {
+        self.lowercase && self.spells_as_written()
     }
 
     /// Whether words or suffixes are put in lower case.

@@ -22,6 +22,12 @@ pub fn plain_form(sentence: &Sentence, token: usize) -> Cow<'_, str> {
     }
 }
 
+/// Whether a word begins with a capital letter, in any script.
+#[inline]
+pub fn has_capital(word: &str) -> bool {
+    word.starts_with(char::is_uppercase)
+}
+
 /// A quick check, which may say no to a word that is in NFC but never says yes wrongly.
 #[inline]
 fn is_surely_nfc(word: &str) -> bool {
@@ -31,7 +37,7 @@ fn is_surely_nfc(word: &str) -> bool {
 
 /// A word in Unicode's composed normal form. Most words are in it already, and are not copied.
 #[inline]
-pub(crate) fn nfc(word: &str) -> Cow<'_, str> {
+pub fn nfc(word: &str) -> Cow<'_, str> {
     if is_surely_nfc(word) {
         word.into()
     } else {

@@ -1,6 +1,8 @@
 //! The keys of a sentence's tokens.
 
-use super::{ATTACHMENT_MARK, Key, SUFFIX_MARK, Unit, is_punctuation_at, morphology, nfc};
+use super::{
+    ATTACHMENT_MARK, Key, SUFFIX_MARK, Unit, has_capital, is_punctuation_at, morphology, nfc,
+};
 use crate::Result;
 use crate::sentence::escape::{may_be_escaped, unescape_leaf};
 use crate::sentence::{Column, Sentence};
@@ -14,6 +16,8 @@ pub(crate) struct TokenKey {
     word_length: usize,
     /// The key with `-LRB-` and the like in their other spelling. It is empty for most words.
     other_spelling: String,
+    /// Whether the word began with a capital, which the key may hide.
+    pub has_capital: bool,
 }
 
 impl TokenKey {
@@ -28,6 +32,7 @@ impl TokenKey {
             word_length: bare.len(),
             key: bare + attachment,
             other_spelling,
+            has_capital: has_capital(word),
         }
     }
 
@@ -35,6 +40,7 @@ impl TokenKey {
     pub fn fill(&mut self, key: &Key, sentence: &Sentence, token: usize) {
         let is_tree = sentence.is_tree();
         self.word_length = key.write(sentence, token, is_tree, &mut self.key);
+        self.has_capital = key.has_capital_at(sentence, token);
         self.other_spelling.clear();
         if may_be_escaped(sentence.original_form(token)) {
             key.write(sentence, token, !is_tree, &mut self.other_spelling);
@@ -204,6 +210,13 @@ impl Key {
         word_length
     }
 
+    /// Whether the form or lemma from which a token's key is made begins with a capital.
+    #[inline]
+    pub(crate) fn has_capital_at(&self, sentence: &Sentence, token: usize) -> bool {
+        has_capital(self.word_of(sentence, token))
+    }
+
+    #[inline]
     fn word_of<'a>(&self, sentence: &'a Sentence, token: usize) -> &'a str {
         if self.uses_lemma()
             && let Some(lemma) = sentence.original(token, Column::Lemma)

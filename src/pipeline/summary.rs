@@ -86,12 +86,19 @@ impl fmt::Display for Summary {
             table, coverage, ..
         } in tables
         {
-            let Coverage { tokens, known } = coverage;
+            let Coverage {
+                tokens,
+                known,
+                guessed,
+            } = coverage;
             let percent = 100.0 * known_share(coverage);
             write!(
                 f,
                 "; coverage of {table}: {percent:.1}% ({known} of {tokens})"
             )?;
+            if *guessed > 0 {
+                write!(f, ", and {guessed} guessed")?;
+            }
         }
         Ok(())
     }

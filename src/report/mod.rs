@@ -1,5 +1,6 @@
 //! One self-contained HTML page about a table.
 
+mod endings;
 mod points;
 mod word_lists;
 
@@ -9,6 +10,7 @@ use crate::key::Tagset;
 use crate::progress::{Observer, Reporter};
 use crate::table::{Granularity, Provenance};
 use crate::{Corpus, Result, Source, Table};
+use endings::Endings;
 use points::{Point, points};
 use serde::Serialize;
 use std::io::Write;
@@ -77,6 +79,7 @@ struct Data<'a> {
     coverage: Option<Coverage>,
     points: Vec<Point>,
     words: WordLists,
+    endings: Endings,
 }
 
 impl Report {
@@ -172,6 +175,7 @@ impl Report {
             coverage,
             points,
             words: WordLists::new(&whole, text.as_ref().map(CountedText::counts)),
+            endings: Endings::new(&whole),
         })
     }
 

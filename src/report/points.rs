@@ -19,6 +19,8 @@ pub(super) struct Point {
     bits: Option<usize>,
     clusters: usize,
     ami: f64,
+    /// Whether the text is too small for so many clusters, so that chance inflates the AMI.
+    is_inflated: bool,
     purity: Option<f64>,
     adjusted_mi: Option<f64>,
 }
@@ -37,10 +39,12 @@ pub(super) fn points(
             Granularity::Bits(bits) => Some(bits),
             _ => None,
         };
+        let model = clustered.model(&cut);
         Ok(Point {
             bits,
             clusters: cut.labels().len(),
-            ami: clustered.model(&cut).ami(),
+            ami: model.ami(),
+            is_inflated: !model.has_reliable_ami(),
             purity: agreement.as_ref().map(|agreement| agreement.purity),
             adjusted_mi: agreement.as_ref().map(|agreement| agreement.adjusted_mi),
         })

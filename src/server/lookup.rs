@@ -7,7 +7,7 @@ use super::request::Request;
 use super::status;
 use super::wire::{self, Results};
 use super::workers::Cancellation;
-use crate::table::{Resolver, Table};
+use crate::table::{Match, Resolver, Table};
 use prost::Message;
 use tonic::Status;
 
@@ -20,7 +20,7 @@ pub fn look_up(
     account: &Account,
     cancellation: &Cancellation<'_>,
 ) -> Result<Reply, Status> {
-    let resolver = Resolver::new(table);
+    let resolver = Resolver::new(table).with_guesses();
     let mut draft = ReplyBuilder::new(account, MAX_GROWTH);
     let mut results = Results::with_capacity(ReplyBuilder::buffer_capacity(request.bytes.len()));
     for item in wire::items(&request.bytes) {
@@ -33,7 +33,8 @@ pub fn look_up(
             ..Default::default()
         };
         if let Some(found) = found {
-            entry.known = true;
+            entry.guessed = found.how == Match::Guess;
+            entry.known = !entry.guessed;
             entry.cluster = table.label(found.cluster).to_owned();
             entry.count = resolver.count(found);
         }

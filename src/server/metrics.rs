@@ -43,6 +43,7 @@ pub struct Metrics {
     failed_sentences: Counters,
     table_tokens: Counters,
     unknown_tokens: Counters,
+    guessed_tokens: Counters,
     reloads: Counters,
 }
 
@@ -61,6 +62,11 @@ impl Metrics {
             failed_sentences: register(all, "failed_sentences", "Sentences that got an error"),
             table_tokens: register(all, "table_tokens", "Tokens looked up in a table"),
             unknown_tokens: register(all, "table_unknown_tokens", "Those that it lacked"),
+            guessed_tokens: register(
+                all,
+                "table_guessed_tokens",
+                "Those that it lacked and guessed",
+            ),
             reloads: register(all, "reloads", "Reloads"),
             registry,
         }
@@ -77,8 +83,10 @@ impl Metrics {
             let label = [("table", coverage.table.clone())];
             let tokens = coverage.tokens;
             let unknown = tokens - coverage.known;
+            let guessed = coverage.guessed;
             self.table_tokens.get_or_create(&label).inc_by(tokens);
             self.unknown_tokens.get_or_create(&label).inc_by(unknown);
+            self.guessed_tokens.get_or_create(&label).inc_by(guessed);
         }
     }
 

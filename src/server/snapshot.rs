@@ -82,6 +82,7 @@ fn describe_table(name: &str, table: &Table) -> proto::Table {
         clusters: table.cluster_count() as u64,
         has_paths: table.has_paths(),
         options: table.provenance().options.clone(),
+        can_guess: table.can_guess(),
     }
 }
 

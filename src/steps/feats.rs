@@ -11,7 +11,7 @@ use wordkin::{Column, Error, Features, Result, Sentence, Table};
 const DEFAULT_NAME: &str = "Cluster";
 const DEFAULT_BITS: usize = 4;
 
-/// Add each known word's cluster as features: ClusterS and ClusterF, or ClusterWV from K-means
+/// Add each word's cluster as features: ClusterS and ClusterF, or ClusterWV from K-means
 #[derive(Clone, Debug, clap::Args)]
 pub struct Feats {
     #[command(flatten)]
@@ -56,6 +56,12 @@ impl Feats {
     /// Says whether an unknown key is tried again in plainer forms.
     pub fn fallback(mut self, fallback: bool) -> Self {
         self.table.fallback = fallback;
+        self
+    }
+
+    /// Says whether a table that can guess the clusters of unknown words does so, as by default.
+    pub fn guess(mut self, guess: bool) -> Self {
+        self.table.guess = guess;
         self
     }
 

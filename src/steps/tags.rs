@@ -47,6 +47,12 @@ impl Tags {
         self
     }
 
+    /// Says whether a table that can guess the clusters of unknown words does so, as by default.
+    pub fn guess(mut self, guess: bool) -> Self {
+        self.labels.table.guess = guess;
+        self
+    }
+
     /// Uses coarser clusters.
     pub fn granularity(mut self, granularity: Granularity) -> Self {
         self.labels.granularity = granularity.into();

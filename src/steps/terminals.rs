@@ -1,11 +1,15 @@
 //! The `terminals` step: clusters in place of words.
 
-use wordkin::key::unless_punctuation;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use wordkin::key::{has_capital, nfc, plain_form, unless_punctuation};
 use wordkin::table::Granularity;
 use wordkin::transform::{Context, LabelOptions, Lookup, Setup, Step, TableRef, Transform};
-use wordkin::{Column, Result, Sentence, Value};
+use wordkin::{Column, Corpus, Counts, Key, Locate, Result, Sentence, Value, WordSet};
 
 const UNKNOWN_WORD: &str = "UNK";
+const CAPITAL_MARK: &str = "C";
+const DEFAULT_MIN_COUNT: u64 = 20;
 
 /// Put each word's cluster in place of the word; punctuation stays
 #[derive(Clone, Debug, clap::Args)]
@@ -21,6 +25,15 @@ pub struct Terminals {
     /// Replace punctuation too
     #[arg(long)]
     cluster_punct: bool,
+    /// Replace only the words that are rare in this training set
+    #[arg(long, value_name = "FILE")]
+    rare_in: Option<PathBuf>,
+    /// A word that the training set has this often is not rare
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MIN_COUNT, requires = "rare_in")]
+    min_count: u64,
+    /// Put C before what replaces a word that begins with a capital
+    #[arg(long)]
+    capitals: bool,
 }
 
 impl Terminals {
@@ -31,12 +44,21 @@ impl Terminals {
             unknown: UNKNOWN_WORD.to_owned(),
             keep_unknown: false,
             cluster_punct: false,
+            rare_in: None,
+            min_count: DEFAULT_MIN_COUNT,
+            capitals: false,
         }
     }
 
     /// Says whether an unknown key is tried again in plainer forms.
     pub fn fallback(mut self, fallback: bool) -> Self {
         self.labels.table.fallback = fallback;
+        self
+    }
+
+    /// Says whether a table that can guess the clusters of unknown words does so, as by default.
+    pub fn guess(mut self, guess: bool) -> Self {
+        self.labels.table.guess = guess;
         self
     }
 
@@ -67,6 +89,45 @@ impl Terminals {
             ..self
         }
     }
+
+    /// Replaces only the words that are rare in a training set.
+    pub fn rare_in(mut self, training_set: impl Into<PathBuf>) -> Self {
+        self.rare_in = Some(training_set.into());
+        self
+    }
+
+    /// Sets how often the training set must have a word for it to stay, which is otherwise 20.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Says whether `C` goes before what replaces a word that begins with a capital.
+    pub fn capitals(self, capitals: bool) -> Self {
+        Self { capitals, ..self }
+    }
+
+    /// The words of the training set that stay.
+    ///
+    /// One that is spelled like a replacement does not, or the parser would take the two for one.
+    fn common_words(
+        &self,
+        training_set: &Path,
+        replacements: &[&Replacements],
+        setup: &mut Setup<'_>,
+    ) -> Result<WordSet> {
+        let source = setup.source(training_set)?;
+        let place = source.place();
+        let counts = Counts::of(Corpus::files([source]), Key::form())?;
+        let vocabulary = counts.vocabulary();
+        vocabulary.ensure_has_words().at(place)?;
+        let mut common = WordSet::default();
+        for (word, &count) in vocabulary.words.iter().zip(&vocabulary.counts) {
+            if count >= self.min_count && !replacements.iter().any(|some| some.contains(word)) {
+                common.intern(word);
+            }
+        }
+        Ok(common)
+    }
 }
 
 impl Step for Terminals {
@@ -75,31 +136,93 @@ impl Step for Terminals {
     fn prepare(self, setup: &mut Setup<'_>) -> Result<Box<dyn Transform>> {
         let (lookup, by_cluster) = self.labels.open(setup)?;
         setup.writes(Column::Form)?;
-        let unknown = (!self.keep_unknown).then(|| Value::from(self.unknown));
-        setup.decided_by((&by_cluster, &unknown, self.cluster_punct));
+        let plain = Replacements {
+            by_cluster,
+            unknown: (!self.keep_unknown).then(|| Value::from(&self.unknown)),
+        };
+        let capitalised = self.capitals.then(|| plain.with_mark());
+        let all: Vec<&Replacements> = [&plain].into_iter().chain(&capitalised).collect();
+        let common = match &self.rare_in {
+            Some(training_set) => Some(self.common_words(training_set, &all, setup)?),
+            None => None,
+        };
+        let kept: BTreeSet<&str> = common.iter().flat_map(|set| set.words().iter()).collect();
+        setup.decided_by((all, kept, self.cluster_punct));
         Ok(Box::new(Prepared {
             lookup,
-            by_cluster,
-            unknown,
+            plain,
+            capitalised,
+            common,
             cluster_punct: self.cluster_punct,
         }))
     }
 }
 
+/// What words become.
+#[derive(serde::Serialize)]
+struct Replacements {
+    by_cluster: Vec<Value>,
+    /// Without this, unknown words stay.
+    unknown: Option<Value>,
+}
+
+impl Replacements {
+    #[inline]
+    fn of(&self, cluster: Option<u32>) -> Option<&Value> {
+        let label = cluster.map(|cluster| &self.by_cluster[cluster as usize]);
+        label.or(self.unknown.as_ref())
+    }
+
+    fn with_mark(&self) -> Self {
+        let marked = |value: &Value| Value::from(format!("{CAPITAL_MARK}{}", value.as_str()));
+        Self {
+            by_cluster: self.by_cluster.iter().map(marked).collect(),
+            unknown: self.unknown.as_ref().map(marked),
+        }
+    }
+
+    fn contains(&self, word: &str) -> bool {
+        let mut values = self.by_cluster.iter().chain(&self.unknown);
+        values.any(|value| value.as_str() == word)
+    }
+}
+
 struct Prepared {
     lookup: Lookup,
-    by_cluster: Vec<Value>,
-    unknown: Option<Value>,
+    plain: Replacements,
+    /// What words with a capital become, if that differs.
+    capitalised: Option<Replacements>,
+    /// The words that stay.
+    common: Option<WordSet>,
     cluster_punct: bool,
+}
+
+impl Prepared {
+    #[inline(always)]
+    fn replacement(
+        &self,
+        sentence: &Sentence,
+        token: usize,
+        cluster: Option<u32>,
+    ) -> Option<&Value> {
+        if let Some(common) = &self.common
+            && common.get(&nfc(&plain_form(sentence, token))).is_some()
+        {
+            return None;
+        }
+        match &self.capitalised {
+            Some(marked) if has_capital(sentence.original_form(token)) => marked.of(cluster),
+            _ => self.plain.of(cluster),
+        }
+    }
 }
 
 impl Transform for Prepared {
     fn apply(&self, sentence: &mut Sentence, context: &mut Context) -> Result<()> {
         let clusters = context.clusters(&self.lookup, sentence)?;
-        let label = |cluster: u32| &self.by_cluster[cluster as usize];
         let words = unless_punctuation(
             sentence,
-            |token| clusters[token].map(label).or(self.unknown.as_ref()),
+            |token| self.replacement(sentence, token, clusters[token]),
             |word| if self.cluster_punct { word } else { None },
         );
         sentence.set_values(Column::Form, &words);

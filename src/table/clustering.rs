@@ -1,6 +1,7 @@
 //! What a table is made from.
 
 use super::Merge;
+use super::endings::Ending;
 use crate::Key;
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub(crate) struct Clustering {
     pub clusters: Vec<u32>,
     /// What the clusters are called.
     pub labels: Labels,
+    /// The model of spelling, which is empty for a table that does not guess.
+    pub endings: Vec<Ending>,
 }
 
 /// The names of clusters.

@@ -7,6 +7,7 @@ use crate::words::Words;
 /// A table whose clusters are joined wherever a granularity gives them the same label.
 pub struct Cut<'a> {
     table: &'a Table,
+    granularity: Granularity,
     labels: Words,
     coarser: Vec<u32>,
 }
@@ -23,6 +24,7 @@ impl Table {
         let coarser = own.iter().map(|label| index_of(label)).collect();
         Ok(Cut {
             table: self,
+            granularity,
             labels: labels.iter().collect(),
             coarser,
         })
@@ -40,6 +42,11 @@ impl<'a> Cut<'a> {
     /// The table itself.
     pub fn table(&self) -> &'a Table {
         self.table
+    }
+
+    /// How finely the table is cut.
+    pub fn granularity(&self) -> Granularity {
+        self.granularity
     }
 
     /// The distinct labels, in order. The clusters of a cut are indices into these.

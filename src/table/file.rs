@@ -1,6 +1,7 @@
 //! A table's file, which is also its form in memory.
 
 use super::attachments::Attachments;
+use super::endings::Ending;
 use super::{Clustering, Labels, Merge, Provenance, Table, paths_of};
 use crate::container::{Container, Schema, Section};
 use crate::error::FileKind;
@@ -23,6 +24,7 @@ const CLUSTERS: &str = "clusters";
 const LABEL_ENDS: &str = "label-ends";
 const LABELS: &str = "labels";
 const MERGES: &str = "merges";
+const ENDINGS: &str = "endings";
 
 const SCHEMA: Schema = Schema {
     kind: FileKind::Table,
@@ -38,6 +40,7 @@ const SCHEMA: Schema = Schema {
         LABEL_ENDS,
         LABELS,
         MERGES,
+        ENDINGS,
     ],
     sections_in_version_1: 9,
 };
@@ -68,6 +71,7 @@ pub(super) struct Contents {
     label_ends: Range<usize>,
     labels: Range<usize>,
     merges: Range<usize>,
+    endings: Range<usize>,
 }
 
 impl Table {
@@ -116,6 +120,7 @@ impl Table {
             counts,
             clusters,
             labels,
+            endings,
         } = clustering;
         let (names, merges) = match labels {
             Labels::Tree(merges) => (&paths_of(merges)?.into_iter().collect(), merges.as_slice()),
@@ -151,15 +156,14 @@ impl Table {
         if !merges.is_empty() {
             sections.push(Section::optional(MERGES, merges));
         }
+        if !endings.is_empty() {
+            // A reader that passed over it would write other features than a parser was trained on.
+            sections.push(Section::required(ENDINGS, endings));
+        }
         Self::in_file(SCHEMA.assemble(&sections)?, None)
     }
 
     fn in_file(file: Container, path: Option<&Path>) -> Result<Self> {
-        let merges = if file.has(MERGES) {
-            file.range_of::<Merge>(MERGES)?
-        } else {
-            0..0
-        };
         let contents = Contents {
             path: path.map(Path::to_owned),
             description: file.json(DESCRIPTION)?,
@@ -171,7 +175,8 @@ impl Table {
             clusters: file.range_of::<u32>(CLUSTERS)?,
             label_ends: file.range_of::<u64>(LABEL_ENDS)?,
             labels: file.range_of::<u8>(LABELS)?,
-            merges,
+            merges: file.range_or_empty::<Merge>(MERGES)?,
+            endings: file.range_or_empty::<Ending>(ENDINGS)?,
             file,
         };
         let words = contents.words().ends.len();
@@ -219,6 +224,11 @@ impl Contents {
 
     pub fn merges(&self) -> &[Merge] {
         self.array(&self.merges)
+    }
+
+    #[inline]
+    pub fn endings(&self) -> &[Ending] {
+        self.array(&self.endings)
     }
 
     #[inline]

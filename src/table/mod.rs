@@ -3,6 +3,7 @@
 mod attachments;
 mod clustering;
 mod cut;
+pub(crate) mod endings;
 mod export;
 mod file;
 mod import;
@@ -55,10 +56,12 @@ pub struct Entry<'a> {
 impl Table {
     /// The label of a word's cluster. The table's key is applied to the word first.
     ///
+    /// A table that [can guess](Table::can_guess) has a label for every word.
+    ///
     /// For a lemma key, give the lemma, with any tag or morphology behind an underscore. A
     /// [`Resolver`] finds the tokens of a sentence, and says how it found them.
     pub fn label_of(&self, word: &str) -> Option<&str> {
-        let found = Resolver::new(self).word(word)?;
+        let found = Resolver::new(self).with_guesses().word(word)?;
         Some(self.label(found.cluster))
     }
 
@@ -93,6 +96,16 @@ impl Table {
     /// Whether labels are bit-strings, whose prefixes name larger clusters.
     pub fn has_paths(&self) -> bool {
         self.0.description.has_paths
+    }
+
+    /// Whether the table has a model of spelling, and so can guess the cluster of any word.
+    pub fn can_guess(&self) -> bool {
+        !self.endings().is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn endings(&self) -> &[endings::Ending] {
+        self.0.endings()
     }
 
     /// The number of words.

@@ -5,6 +5,7 @@ use super::graph::Graph;
 use super::{Recorded, at_most, ensure_positive};
 use crate::corpus::Vocabulary;
 use crate::progress::Reporter;
+use crate::table::endings::Ending;
 use crate::table::{Clustering, Labels, Merge, Method, Provenance};
 use crate::{Counts, Result, Table};
 use std::borrow::Borrow;
@@ -70,7 +71,7 @@ impl Request<'_> {
 }
 
 impl Prepared {
-    pub fn into_table(self, hierarchy: Hierarchy) -> Result<Table> {
+    pub fn into_table(self, hierarchy: Hierarchy, endings: Vec<Ending>) -> Result<Table> {
         drop(self.graph);
         Table::new(&Clustering {
             provenance: self.provenance,
@@ -78,6 +79,7 @@ impl Prepared {
             counts: self.vocabulary.counts,
             clusters: hierarchy.clusters,
             labels: Labels::Tree(hierarchy.merges),
+            endings,
         })
     }
 }

@@ -5,7 +5,7 @@ use crate::counts::{Adjacency, Counts, Edge};
 use std::borrow::Borrow;
 
 /// The node for the sentence boundary.
-const BOUNDARY: u32 = 0;
+pub const BOUNDARY: u32 = 0;
 /// The node that pools all the rare words.
 const RARE: u32 = 1;
 /// The number of nodes before the first word. [`BOUNDARY`] and [`RARE`] are contexts that never

@@ -193,6 +193,21 @@ fn add_scaled_and_min_with<S: Simd>(simd: S, scores: &mut [f32], scale: f32, row
     least.reduce_min()
 }
 
+/// Adds `scale` times the logarithm of each of the row's values to the scores.
+pub fn add_scaled_ln(scores: &mut [f32], scale: f32, row: &[f32]) {
+    dispatch!(level(), simd => add_scaled_ln_with(simd, scores, scale, row));
+}
+
+#[inline(always)]
+fn add_scaled_ln_with<S: Simd>(simd: S, scores: &mut [f32], scale: f32, row: &[f32]) {
+    let lanes = S::f32s::LEN;
+    for (score, value) in scores.chunks_exact_mut(lanes).zip(row.chunks_exact(lanes)) {
+        let old = S::f32s::from_slice(simd, score);
+        let logarithm = ln(simd, S::f32s::from_slice(simd, value));
+        logarithm.mul_add(scale, old).store_slice(score);
+    }
+}
+
 /// Replaces `indices` with those of the scores that are at most `limit`, in rising order.
 pub fn indices_up_to(scores: &[f32], limit: f32, indices: &mut Vec<usize>) {
     indices.clear();

@@ -12,6 +12,7 @@ mod graph;
 mod kernels;
 mod kmeans;
 mod profile;
+mod spelling;
 mod vacancies;
 mod word2vec;
 

@@ -12,12 +12,15 @@ pub struct Coverage {
     pub tokens: u64,
     /// Those that were found.
     pub known: u64,
+    /// Those that were not, and got a guessed cluster.
+    pub guessed: u64,
 }
 
 impl std::ops::AddAssign for Coverage {
     fn add_assign(&mut self, other: Self) {
         self.tokens += other.tokens;
         self.known += other.known;
+        self.guessed += other.guessed;
     }
 }
 
@@ -38,7 +41,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Each token's cluster, or `None` where the table lacks the word.
+    /// Each token's cluster, or `None` where the table lacks the word and does not guess.
     ///
     /// Keys come from the sentence as it was read, whatever earlier steps have changed. A table is
     /// searched once a sentence however many steps ask, and that search counts towards the
@@ -57,9 +60,11 @@ impl Context {
             answers.sentence = None;
             let found = &mut answers.resolutions;
             lookup.resolver().sentence(sentence, found)?;
+            let guessed = found.guessed() as u64;
             answers.coverage += Coverage {
                 tokens: found.looked_up() as u64,
-                known: found.clusters().iter().flatten().count() as u64,
+                known: found.clusters().iter().flatten().count() as u64 - guessed,
+                guessed,
             };
             answers.sentence = Some(sentence.serial());
         }

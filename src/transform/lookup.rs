@@ -117,6 +117,9 @@ impl Lookup {
         if self.has_fallback() {
             version.push_str(" with fall-back");
         }
+        if self.resolver.guesses() {
+            version.push_str(" with guesses");
+        }
         version
     }
 }

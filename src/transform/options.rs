@@ -23,20 +23,24 @@ pub struct TableOptions {
     /// Try an unknown key again without its tag or morphology, and then in lower case
     #[arg(long)]
     pub fallback: bool,
+    /// Whether a table that was built with --spelling guesses the clusters of unknown words
+    #[arg(long, default_value = "true", action = clap::ArgAction::Set)]
+    pub guess: bool,
 }
 
 impl TableOptions {
-    /// A table with no fall-back.
+    /// A table with no fall-back, which guesses if it can.
     pub fn new(table: impl Into<TableRef>) -> Self {
         Self {
             table: table.into(),
             fallback: false,
+            guess: true,
         }
     }
 
     /// Opens the table.
     pub fn open(&self, setup: &mut Setup<'_>) -> Result<Lookup> {
-        setup.lookup(&self.table, self.fallback)
+        setup.lookup_with(self)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a step is given while it is being built, and what it declares.
 
 use super::settings::Resolved;
-use super::{FeatureColumn, Lookup, Profile, Step, TableRef, Tables, Transform};
+use super::{FeatureColumn, Lookup, Profile, Step, TableOptions, TableRef, Tables, Transform};
 use crate::container::digest;
 use crate::table::Resolver;
 use crate::{Column, Error, Locate, Place, Result, Source};
@@ -96,14 +96,24 @@ impl<'a> Setup<'a> {
     }
 
     /// Opens a table for [`Context::clusters`](super::Context::clusters), and declares what its key
-    /// reads.
+    /// reads. The table guesses unknown words if it can; [`TableOptions`] lets the user choose.
     pub fn lookup(&mut self, table: impl Into<TableRef>, fallback: bool) -> Result<Lookup> {
-        let table = table.into();
-        let is_same =
-            |known: &&Lookup| known.name() == table.name && known.has_fallback() == fallback;
+        self.lookup_with(&TableOptions {
+            fallback,
+            ..TableOptions::new(table)
+        })
+    }
+
+    pub(super) fn lookup_with(&mut self, options: &TableOptions) -> Result<Lookup> {
+        let is_same = |known: &&Lookup| {
+            let guesses = options.guess && known.table().can_guess();
+            known.name() == options.table.name
+                && known.has_fallback() == options.fallback
+                && known.resolver().guesses() == guesses
+        };
         let lookup = match self.lookups().iter().find(is_same) {
             Some(known) => known.clone(),
-            None => self.open(table, fallback)?,
+            None => self.open(options)?,
         };
         self.current.opened.push(Opened {
             name: lookup.name().to_owned(),
@@ -112,16 +122,20 @@ impl<'a> Setup<'a> {
         Ok(lookup)
     }
 
-    fn open(&mut self, TableRef { name, open }: TableRef, fallback: bool) -> Result<Lookup> {
+    fn open(&mut self, options: &TableOptions) -> Result<Lookup> {
+        let TableRef { name, open } = &options.table;
         let table = match open {
-            Some(table) => table,
-            None => self.tables.table(&name)?,
+            Some(table) => table.clone(),
+            None => self.tables.table(name)?,
         };
         let mut resolver = Resolver::new(&table);
-        if fallback {
+        if options.fallback {
             resolver = resolver.with_fallback();
         }
-        let lookup = Lookup::new(&name, resolver);
+        if options.guess {
+            resolver = resolver.with_guesses();
+        }
+        let lookup = Lookup::new(name, resolver);
         self.effects.reads.extend(table.key().columns());
         self.effects.inputs.extend(table.path().map(Path::to_owned));
         self.effects.lookups.push(lookup.clone());
@@ -133,13 +147,19 @@ impl<'a> Setup<'a> {
         &self.effects.lookups
     }
 
-    /// Reads a file that an option names, relative to any configuration.
+    /// A file that an option names, relative to any configuration. No output may replace it.
     ///
-    /// Its content counts towards the pipeline's version.
-    pub fn read_file(&mut self, path: &Path) -> Result<String> {
+    /// What the step learns from it belongs in [`Setup::decided_by`].
+    pub fn source(&mut self, path: &Path) -> Result<Source> {
         let located = self.tables.file(path)?;
-        let text = Source::file(&located).read_to_string()?;
+        let source = Source::file(&located);
         self.effects.inputs.push(located);
+        Ok(source)
+    }
+
+    /// Reads a [file](Setup::source), whose content counts towards the pipeline's version.
+    pub fn read_file(&mut self, path: &Path) -> Result<String> {
+        let text = self.source(path)?.read_to_string()?;
         self.current.opened.push(Opened {
             name: path.display().to_string(),
             content: digest([text.trim().as_bytes()]),

@@ -6,7 +6,8 @@ mod set;
 
 pub(crate) use field::{as_field, as_tabbed_field, from_field, from_truncated_bytes};
 pub(crate) use index::{Query, Slot, index};
-pub(crate) use set::{WordSet, WordStream};
+pub use set::WordSet;
+pub(crate) use set::WordStream;
 
 /// A list of words, stored end to end in one string.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -11,12 +11,13 @@ const QUEUE_LENGTH: usize = 128;
 
 /// A growing set of words, numbered from 0 in the order that they came.
 #[derive(Debug, Default)]
-pub(crate) struct WordSet {
+pub struct WordSet {
     words: Words,
     slots: Vec<Slot>,
 }
 
 impl WordSet {
+    /// The word's number, if the set has it.
     pub fn get(&self, word: &str) -> Option<u32> {
         self.find(&Query::new(word), word).ok()
     }
@@ -28,7 +29,7 @@ impl WordSet {
 
     /// Like [`WordSet::intern`], but faster if `word` is a slice of `text`.
     #[inline(always)]
-    pub fn intern_within(&mut self, word: &str, text: &str) -> u32 {
+    pub(crate) fn intern_within(&mut self, word: &str, text: &str) -> u32 {
         let query = Query::within(word, text);
         match self.find(&query, word) {
             Ok(number) => number,
@@ -66,11 +67,12 @@ impl WordSet {
         number as u32
     }
 
+    /// The words, in the order of their numbers.
     pub fn words(&self) -> &Words {
         &self.words
     }
 
-    pub fn into_words(self) -> Words {
+    pub(crate) fn into_words(self) -> Words {
         self.words
     }
 }

@@ -286,6 +286,19 @@ def test_search_finds_what_inspect_finds(sh, load, unit, flags):
     assert {word: searched(page, word) for word in words} == expected
 
 
+@pytest.mark.parametrize("flags", ["", "--lowercase --placeholders"])
+def test_search_guesses_what_inspect_guesses(sh, load, flags):
+    sh(f"wordkin build exchange examples/corpus.txt -k 12 --spelling {flags} -o t.kin")
+    page = load(MEASURED)
+    for word in ["zebras", "Zebras", "Tuesday", "jumped", "x", "B52", "§", "Ärger", "猫𠮷"]:
+        label = re.search(r"path +(\d+)\n +guessed", sh(f"wordkin inspect t.kin {word}"))[1]
+        page.fill("#search", word)
+        answer = page.inner_text("#matches .answer")
+        assert answer.startswith("Not in the table.") and answer.endswith(f"guessed to be {label}.")
+    assert "has guessed their clusters" in page.inner_text("#coverage")
+    assert "chance inflates the AMI" in page.inner_text("#measures")
+
+
 @pytest.mark.parametrize(("plain_i", "key"), [(True, "için"), (False, "i\u0307çin")])
 def test_a_dotted_capital_i_is_lower_cased_as_the_table_says(imported, load, plain_i, key):
     imported([("0", "için", 2), ("1", "i\u0307çin", 1)])

@@ -80,6 +80,14 @@ pub const READERS: &[(&[u8], Check)] = &[
     (include_bytes!("../fixtures/v2.kin"), use_forged_table),
     (include_bytes!("../fixtures/v1.counts"), use_forged_counts),
     (include_bytes!("../fixtures/v2.counts"), use_forged_counts),
+    (
+        include_bytes!("../fixtures/v2-spelling.kin"),
+        use_forged_table,
+    ),
+    (
+        include_bytes!("../fixtures/v2-capitals.counts"),
+        use_forged_counts,
+    ),
 ];
 
 /// What the checks share, since it is too slow to make for each input.
@@ -206,8 +214,12 @@ fn use_forged_table(_: &Bench, bytes: &[u8]) -> bool {
     let Ok(table) = Table::from_bytes(&resealed(bytes)) else {
         return false;
     };
-    let resolver = Resolver::new(&table).with_fallback();
-    for found in table.entries().filter_map(|entry| resolver.word(entry.key)) {
+    let resolver = Resolver::new(&table).with_fallback().with_guesses();
+    let words = table
+        .entries()
+        .map(|entry| entry.key)
+        .chain(["foxes", "Clara", "17", ""]);
+    for found in words.filter_map(|word| resolver.word(word)) {
         assert!((found.cluster as usize) < table.cluster_count());
     }
     let granularities = [
@@ -227,7 +239,8 @@ fn use_forged_counts(_: &Bench, bytes: &[u8]) -> bool {
     let Ok(counts) = Counts::from_bytes(&resealed(bytes)) else {
         return false;
     };
-    Brown::new(3).fit(&counts).is_ok() && Exchange::new(3).passes(3).fit(&counts).is_ok()
+    let exchange = Exchange::new(3).passes(3).spelling(true);
+    Brown::new(3).fit(&counts).is_ok() && exchange.fit(&counts).is_ok()
 }
 
 /// Gives damaged bytes a correct checksum, so that they reach the checks that come after it.

@@ -66,7 +66,7 @@ fn a_wrong_step_or_option_lists_the_right_ones() {
         ),
         (
             "--step 'feats tabel=t.kin'",
-            &["tabel", "table, fallback, bits"],
+            &["tabel", "table, fallback, guess, bits"],
         ),
         ("--step feats", &["`table` is missing"]),
         (

@@ -17,8 +17,10 @@ mod readers;
 mod real_data;
 mod scoring;
 mod scripts;
+mod spelling;
 mod support;
 mod targets;
+mod terminals;
 mod trees;
 #[cfg(unix)]
 mod unix;

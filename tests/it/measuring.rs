@@ -1,6 +1,7 @@
 //! `eval clusters`, `eval coverage` and `report`.
 
-use crate::support::{Folder, conll};
+use crate::support::{Folder, conll, example, patterned_corpus};
+use serde_json::json;
 
 fn near(value: &serde_json::Value, expected: f64) -> bool {
     (value.as_f64().unwrap() - expected).abs() < 1e-12
@@ -61,13 +62,84 @@ fn purity_and_its_kin_match_values_worked_out_by_hand() {
 }
 
 #[test]
+fn tag_measures_are_broken_down_by_frequency() {
+    let folder = Folder::with_table("0\ta\t20\n0\tb\t5\n1\tc\t6\n1\td\t1\n", "");
+    folder.write(
+        "test",
+        conll("1 a _ N\n2 a _ N\n3 b _ V\n4 c _ V\n5 d _ V\n6 e _ V"),
+    );
+    folder.write("train", conll("1 b _ V"));
+    let measured = |flags: &str, measure: &str| {
+        let all = folder.json(&format!("eval clusters t.kin --tagged test {flags}"));
+        json!(["common", "rare", "unseen", "all"].map(|group| &all["by_frequency"][group][measure]))
+    };
+    assert_eq!(measured("", "tokens"), json!([3, 2, 1, 6]));
+    assert_eq!(measured("--rare 1", "types"), json!([3, 1, 1, 5]));
+    assert_eq!(
+        measured("", "many_to_one"),
+        json!([1.0, 0.5, null, 4.0 / 6.0])
+    );
+    // The training set gives cluster 0 the tag V, and cluster 1 none.
+    assert_eq!(
+        measured("--train train", "many_to_one"),
+        json!([0.0, 0.5, null, 1.0 / 6.0])
+    );
+    assert_eq!(
+        measured("--train train", "purity"),
+        json!([0.0, 0.5, null, 0.2])
+    );
+}
+
+#[test]
+fn one_call_measures_several_cuts_and_keys_as_separate_calls_do() {
+    let folder = Folder::new();
+    folder.write("c", example("corpus.txt"));
+    folder.write("gold", example("treebank.conllu"));
+    folder.ok("build brown c -k 12 -o a.kin");
+    folder.ok("build brown c -k 12 --lowercase -o b.kin");
+    let inputs = "--corpus c --held-out gold --tagged gold";
+    let together = folder.json(&format!(
+        "eval clusters a.kin b.kin a.kin --clusters 3,6 --bits 2 {inputs}"
+    ));
+    let mut apart = Vec::new();
+    for table in ["a.kin", "b.kin", "a.kin"] {
+        for cut in ["--bits 2", "--clusters 3", "--clusters 6"] {
+            apart.push(folder.json(&format!("eval clusters {table} {cut} {inputs}")));
+        }
+    }
+    assert_eq!(together, json!({ "tables": apart }));
+    assert_eq!(apart[4]["cut"], "clusters=3");
+    assert!(
+        folder
+            .ok("eval clusters a.kin b.kin --corpus c")
+            .contains("different keys")
+    );
+    folder.fails("eval clusters a.kin b.kin --corpus -", &["pipe"]);
+}
+
+#[test]
+fn held_out_text_that_is_too_small_gets_no_ami() {
+    let folder = Folder::new();
+    folder.write("c", patterned_corpus(2000, 40));
+    folder.write("small", patterned_corpus(20, 40));
+    folder.ok("build brown c -k 40 -o t.kin");
+    let small = "eval clusters t.kin --corpus c --held-out small";
+    assert_eq!(folder.json(small)["held_out"]["ami"], json!(null));
+    assert!(folder.ok(small).contains("too small"));
+    let large = folder.json("eval clusters t.kin --corpus c --held-out c");
+    assert_eq!(large["held_out"]["ami"], large["ami"]);
+    // Four clusters need less text.
+    assert!(folder.json(&format!("{small} --clusters 4"))["held_out"]["ami"].is_f64());
+}
+
+#[test]
 fn coverage_falls_with_the_minimum_count_and_lists_the_misses() {
     let folder = Folder::with_table("0\ta\t20\n1\tb\t2\n", "");
     folder.write("t", "a a b c c c d .\n");
     let coverage = folder.json("eval coverage t.kin t");
     assert!(near(&coverage["by_min_count"][0]["tokens"], 3.0 / 7.0));
     assert!(near(&coverage["by_min_count"][1]["types"], 0.25));
-    assert_eq!(coverage["misses"], serde_json::json!([["c", 3], ["d", 1]]));
+    assert_eq!(coverage["misses"], json!([["c", 3], ["d", 1]]));
 }
 
 #[test]

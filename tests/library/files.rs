@@ -11,6 +11,8 @@ const V1_TABLE: &[u8] = include_bytes!("../fixtures/v1.kin");
 const V2_TABLE: &[u8] = include_bytes!("../fixtures/v2.kin");
 const V1_COUNTS: &[u8] = include_bytes!("../fixtures/v1.counts");
 const V2_COUNTS: &[u8] = include_bytes!("../fixtures/v2.counts");
+const SPELLING_TABLE: &[u8] = include_bytes!("../fixtures/v2-spelling.kin");
+const CAPITALS_COUNTS: &[u8] = include_bytes!("../fixtures/v2-capitals.counts");
 const PATHS: &str = include_str!("../fixtures/v1.paths");
 const NGRAMS: &str = include_str!("../fixtures/v1.ngrams");
 
@@ -134,6 +136,16 @@ fn the_files_of_each_format_version_open_whole() {
             .unwrap();
         assert_eq!(String::from_utf8(ngrams).unwrap(), NGRAMS);
     }
+}
+
+#[test]
+fn a_stored_model_of_spelling_makes_the_guesses_that_it_made() {
+    let table = Table::from_bytes(SPELLING_TABLE).unwrap();
+    let guesses = ["foxes", "talked", "Clara", "clara", "17"].map(|word| table.label_of(word));
+    assert_eq!(guesses, ["10", "1110", "1111", "10", "1110"].map(Some));
+
+    let counts = Counts::from_bytes(CAPITALS_COUNTS).unwrap();
+    assert_eq!(counts.to_bytes(), CAPITALS_COUNTS);
 }
 
 #[test]

@@ -54,7 +54,8 @@ fn a_worker_annotates_sentences_and_text_and_keeps_their_totals() {
         summary.tables[0].coverage,
         Coverage {
             tokens: 5,
-            known: 3
+            known: 3,
+            guessed: 0,
         }
     );
 }
@@ -85,7 +86,8 @@ fn steps_take_a_sentence_with_the_values_that_were_set() {
         worker.summary().tables[0].coverage,
         Coverage {
             tokens: 2,
-            known: 2
+            known: 2,
+            guessed: 0,
         }
     );
 }

@@ -1,12 +1,12 @@
 //! `wordkin eval clusters`
 
-use super::grid::{Row, grid, percent, row};
+use super::cluster_text::to_text;
 use super::{json, observed_sources};
 use crate::cli::App;
 use crate::config::options::{ReadOptions, choice};
-use crate::eval::{ClusterProfile, ClusterScores, ClusterScoring, Correlations};
+use crate::eval::{ClusterScores, ClusterScoring, Correlations};
 use crate::key::Tagset;
-use crate::transform::GranularityOptions;
+use crate::table::Granularity;
 use crate::{Result, Table};
 use serde::Serialize;
 use std::path::PathBuf;
@@ -18,9 +18,10 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wordkin eval clusters news.kin --corpus news.txt --held-out more.txt
+  wordkin eval clusters plain.kin spelling.kin --clusters 64,512 --tagged dev.conllu --train train.conllu
   wordkin eval clusters passes/*.kin --corpus train.conllu --tagged train.conllu --threshold 5")]
 pub struct Clusters {
-    /// Tables with the same key
+    /// The tables, whose keys may differ
     #[arg(value_name = "TABLE", required = true)]
     tables: Vec<PathBuf>,
     /// Text, treebanks or count files to measure AMI and perplexity on
@@ -38,6 +39,13 @@ pub struct Clusters {
     /// Treebanks whose tags the clusters are compared with
     #[arg(long, value_name = "FILE", num_args = 1.., alias = "treebank")]
     tagged: Vec<PathBuf>,
+    /// Take each cluster's tag from these treebanks, in the measures for common, rare and unseen
+    /// words
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "tagged")]
+    train: Vec<PathBuf>,
+    /// A word is rare if the table's corpus had it at most this often
+    #[arg(long, value_name = "N", default_value_t = ClusterScoring::DEFAULT_RARE)]
+    rare: u64,
     /// Which tags
     #[arg(long, default_value_t, value_parser = choice::<Tagset>())]
     tagset: Tagset,
@@ -47,18 +55,27 @@ pub struct Clusters {
     /// Describe each cluster too, as is done anyway with neither --corpus nor --tagged
     #[arg(long)]
     per_cluster: bool,
-    #[command(flatten)]
-    granularity: GranularityOptions,
+    /// Measure the prefixes of these lengths
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    bits: Vec<usize>,
+    /// Measure the cuts of the tree that have these numbers of clusters
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    clusters: Vec<usize>,
     #[command(flatten)]
     read: ReadOptions,
 }
 
-/// The results of one table, under the name of its file.
+/// The results of one cut of a table, under the name of its file.
 #[derive(Serialize)]
-struct Measured {
-    table: String,
+pub(super) struct Measured {
+    pub table: String,
+    /// The flags of the table's key.
+    pub key: String,
+    /// The option with which a step makes this cut, unless it is the whole table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut: Option<String>,
     #[serde(flatten)]
-    scores: ClusterScores,
+    pub scores: ClusterScores,
 }
 
 impl Clusters {
@@ -67,9 +84,14 @@ impl Clusters {
         let scores = self.scoring(app).score(&tables)?;
         let correlations = Correlations::of(&scores);
         let mut measured = Vec::new();
-        for (path, scores) in self.tables.iter().zip(scores) {
-            let table = path.display().to_string();
-            measured.push(Measured { table, scores });
+        let cuts_per_table = scores.len() / tables.len();
+        for (index, scores) in scores.into_iter().enumerate() {
+            measured.push(Measured {
+                table: self.tables[index / cuts_per_table].display().to_string(),
+                key: scores.key.to_string(),
+                cut: as_option(scores.granularity),
+                scores,
+            });
         }
         if as_json {
             to_json(&measured, correlations)
@@ -80,17 +102,29 @@ impl Clusters {
 
     fn scoring(&self, app: &App) -> ClusterScoring {
         let sources = |paths| observed_sources(paths, &self.read, app);
+        let prefixes = self.bits.iter().copied().map(Granularity::Bits);
+        let cuts = self.clusters.iter().copied().map(Granularity::Clusters);
         ClusterScoring::new()
-            .granularity(self.granularity.get())
+            .cuts(prefixes.chain(cuts))
             .corpus(sources(&self.corpus))
             .held_out(sources(&self.held_out))
             .min_count(self.min_count)
             .stream(self.stream)
             .tagged(sources(&self.tagged))
+            .train(sources(&self.train))
+            .rare(self.rare)
             .tagset(self.tagset)
             .threshold(self.threshold)
             .per_cluster(self.per_cluster)
             .observed_by(app.observer())
+    }
+}
+
+fn as_option(granularity: Granularity) -> Option<String> {
+    match granularity {
+        Granularity::Full => None,
+        Granularity::Bits(bits) => Some(format!("bits={bits}")),
+        Granularity::Clusters(clusters) => Some(format!("clusters={clusters}")),
     }
 }
 
@@ -100,119 +134,4 @@ fn to_json(tables: &[Measured], correlations: Option<Correlations>) -> Result<St
         fields.insert("correlations".to_owned(), serde_json::json!(correlations));
     }
     json::pretty(&fields)
-}
-
-fn to_text(tables: &[Measured], correlations: Option<Correlations>) -> String {
-    let mut text = match tables {
-        [only] => line_per_measure(only),
-        _ => line_per_table(tables),
-    };
-    if let Some(correlations) = correlations {
-        text += &correlation_grid(&correlations);
-    }
-    for measured in tables {
-        text += &cluster_grid(&measured.scores.per_cluster);
-    }
-    text
-}
-
-fn line_per_measure(measured: &Measured) -> String {
-    let rows = measures(&measured.scores)
-        .into_iter()
-        .map(|(name, value)| vec![name.to_owned(), value]);
-    grid(&["measure", &measured.table], rows)
-}
-
-fn line_per_table(tables: &[Measured]) -> String {
-    let mut heading = vec!["table"];
-    // All tables were measured on the same inputs, and so have the same measures.
-    if let Some(first) = tables.first() {
-        heading.extend(measures(&first.scores).into_iter().map(|(name, _)| name));
-    }
-    let rows = tables.iter().map(|measured| {
-        let mut cells = vec![measured.table.clone()];
-        for (_, value) in measures(&measured.scores) {
-            cells.push(value);
-        }
-        cells
-    });
-    grid(&heading, rows)
-}
-
-/// The name and the value of each measure that was taken.
-fn measures(scores: &ClusterScores) -> Vec<(&'static str, String)> {
-    let mut measures = vec![("clusters", scores.clusters.to_string())];
-    if let Some(fit) = &scores.fit {
-        measures.extend([
-            ("AMI, bits", format!("{:.5}", fit.ami)),
-            ("perplexity", format!("{:.2}", fit.perplexity)),
-        ]);
-    }
-    if let Some(fit) = &scores.held_out {
-        measures.extend([
-            ("held-out AMI", format!("{:.5}", fit.ami)),
-            ("held-out perplexity", format!("{:.2}", fit.perplexity)),
-            ("unseen", percent(fit.unseen)),
-        ]);
-    }
-    if let Some(agreement) = &scores.agreement {
-        measures.extend([
-            ("types", agreement.types.to_string()),
-            ("tokens covered", percent(agreement.token_coverage)),
-            ("purity", percent(agreement.purity)),
-            ("baseline", percent(agreement.purity_baseline)),
-            ("adjusted MI", four_decimals(agreement.adjusted_mi)),
-            ("V-measure", four_decimals(agreement.v_measure)),
-            ("many-to-one", percent(agreement.many_to_one)),
-            ("token V-measure", four_decimals(agreement.token_v_measure)),
-            ("several tags", percent(agreement.polysemous)),
-            ("strict purity", percent(agreement.strict_purity)),
-            ("its upper bound", percent(agreement.strict_upper_bound)),
-        ]);
-    }
-    measures
-}
-
-fn correlation_grid(correlations: &Correlations) -> String {
-    let named = [
-        ("adjusted_mi", correlations.adjusted_mi),
-        ("many_to_one", correlations.many_to_one),
-        ("purity", correlations.purity),
-        ("v_measure", correlations.v_measure),
-    ];
-    let rows = named.map(|(name, correlation)| {
-        vec![
-            name.to_owned(),
-            four_decimals(correlation.pearson),
-            four_decimals(correlation.spearman),
-        ]
-    });
-    grid(&["correlation with AMI", "Pearson", "Spearman"], rows)
-}
-
-fn cluster_grid(clusters: &[ClusterProfile]) -> String {
-    let heading = [
-        "cluster",
-        "types",
-        "rare",
-        "majority tag",
-        "share",
-        "top words",
-    ];
-    grid(&heading, clusters.iter().map(cluster_row))
-}
-
-fn cluster_row(profile: &ClusterProfile) -> Row {
-    let mut cells = row(&profile.cluster, &[profile.types], &[]);
-    cells.push(profile.rare.map(percent).unwrap_or_default());
-    match profile.tags.first() {
-        Some(majority) => cells.extend([majority.tag.clone(), percent(majority.share)]),
-        None => cells.extend([String::new(), String::new()]),
-    }
-    cells.push(profile.top_words.join(" "));
-    cells
-}
-
-fn four_decimals(value: f64) -> String {
-    format!("{value:.4}")
 }

@@ -54,6 +54,13 @@ impl Coverage {
             coverage.tokens, coverage.types
         );
         text += &min_count_grid(&coverage.by_min_count);
+        if let Some(guessed) = coverage.guessed {
+            text += &format!(
+                "The table lacks {} of the tokens and {} of the types, and has guessed their clusters.\n\n",
+                percent(guessed.tokens),
+                percent(guessed.types)
+            );
+        }
         text += &miss_grid(&coverage.misses);
         text
     }

@@ -1,6 +1,8 @@
 //! Results in aligned columns.
 
 const COLUMN_GAP: &str = "  ";
+/// Stands for a measure that cannot be taken.
+pub const NO_VALUE: &str = "-";
 
 /// The cells of a line. It may have fewer than there are columns.
 pub type Row = Vec<String>;
@@ -48,7 +50,7 @@ impl Column {
         };
         for cell in rows.iter().filter_map(|row| row.get(index)) {
             column.width = column.width.max(cell.chars().count());
-            column.is_right_aligned &= cell.is_empty() || is_number(cell);
+            column.is_right_aligned &= cell.is_empty() || cell == NO_VALUE || is_number(cell);
         }
         column
     }

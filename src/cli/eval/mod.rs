@@ -1,5 +1,6 @@
 //! `wordkin eval`
 
+mod cluster_text;
 mod clusters;
 mod coverage;
 mod deps;

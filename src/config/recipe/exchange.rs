@@ -11,6 +11,10 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct ExchangeRecipe {
+    /// Also use the words' endings and capitals, which places rare words better and lets the table
+    /// guess unknown ones
+    #[arg(long)]
+    spelling: bool,
     /// Passes over the vocabulary [default: 50]
     #[arg(long, value_name = "N")]
     passes: Option<u32>,
@@ -102,6 +106,7 @@ impl ExchangeRecipe {
         };
         exchange
             .search(search)
+            .spelling(self.spelling)
             .min_count(self.base.min_count)
             .seed(self.base.seed)
     }

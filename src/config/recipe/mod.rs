@@ -29,7 +29,7 @@ pub(crate) enum Recipe {
     Brown(BrownRecipe),
     /// Annealed Exchange clustering, with a tree over its classes
     #[command(after_help = "Example:
-  wordkin build exchange news.txt.gz -k 256 --lowercase -o news.kin")]
+  wordkin build exchange news.txt.gz -k 512 --lowercase --spelling -o news.kin")]
     Exchange(ExchangeRecipe),
     /// Spherical K-means over word2vec vectors, trained here or read from a file
     #[command(after_help = "Examples:

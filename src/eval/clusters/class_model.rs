@@ -18,12 +18,29 @@ const FIRST_CLUSTER_CLASS: u32 = 2;
 /// What absolute discounting takes off each class bigram, for text that the model has not seen.
 const DISCOUNT: f64 = 0.75;
 
-/// How well a class bigram model predicts a text.
+/// Chance alone adds about `0.72 / n` bits to the AMI of a text that has `n` bigrams for each
+/// distinct pair of classes. With fewer than this, it would pass for a real difference.
+const FEWEST_BIGRAMS_PER_PAIR: u64 = 10;
+
+/// How well a class bigram model fits the corpus that it was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ModelFit {
-    /// The mutual information of adjacent classes in the text, in bits.
+    /// The mutual information of adjacent classes in the corpus, in bits.
     pub ami: f64,
+    /// The perplexity per token, where a sentence end counts as a token.
+    pub perplexity: f64,
+    /// The share of tokens that are not predicted, which in the model's own corpus is 0.
+    pub unseen: f64,
+}
+
+/// How well a class bigram model predicts other text.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HeldOutFit {
+    /// The mutual information of adjacent classes in that text, in bits. It is `None` if the text
+    /// is so small that chance would inflate it.
+    pub ami: Option<f64>,
     /// The perplexity per token, where a sentence end counts as a token.
     pub perplexity: f64,
     /// The share of tokens that the model's corpus lacks. They are context, but are not predicted.
@@ -70,15 +87,32 @@ impl<'a> ClassModel<'a> {
         mutual_information(counts, &[left_sums, right_sums])
     }
 
+    /// Whether the text is large enough for its AMI to say something about other text.
+    pub fn has_reliable_ami(&self) -> bool {
+        let bigrams = Edge::total(&self.class_bigrams.edges);
+        let pairs = self.class_bigrams.cells().count() as u64;
+        bigrams >= FEWEST_BIGRAMS_PER_PAIR * pairs
+    }
+
     /// The fit to the model's own corpus, with no smoothing.
     pub(super) fn own_fit(&self) -> ModelFit {
-        self.likelihood(self.text, 0.0).with_ami(self.ami())
+        let likelihood = self.likelihood(self.text, 0.0);
+        ModelFit {
+            ami: self.ami(),
+            perplexity: likelihood.perplexity(),
+            unseen: likelihood.unseen_share(),
+        }
     }
 
     /// The fit to another text. Class bigrams are discounted, and interpolated with unigrams.
-    pub(super) fn fit(&self, other: &CountedText) -> ModelFit {
-        let ami = other.clustered(self.cut.table(), 1).model(self.cut).ami();
-        self.likelihood(other, DISCOUNT).with_ami(ami)
+    pub(super) fn fit(&self, other: &CountedText) -> HeldOutFit {
+        let its_model = other.clustered(self.cut.table(), 1).model(self.cut);
+        let likelihood = self.likelihood(other, DISCOUNT);
+        HeldOutFit {
+            ami: its_model.has_reliable_ami().then(|| its_model.ami()),
+            perplexity: likelihood.perplexity(),
+            unseen: likelihood.unseen_share(),
+        }
     }
 
     /// The left class, right class and count of the bigrams that AMI is measured on.
@@ -249,11 +283,11 @@ struct Likelihood {
 }
 
 impl Likelihood {
-    fn with_ami(self, ami: f64) -> ModelFit {
-        ModelFit {
-            ami,
-            perplexity: (-self.log_sum / self.predicted as f64).exp(),
-            unseen: share(self.unseen, self.unseen + self.predicted),
-        }
+    fn perplexity(&self) -> f64 {
+        (-self.log_sum / self.predicted as f64).exp()
+    }
+
+    fn unseen_share(&self) -> f64 {
+        share(self.unseen, self.unseen + self.predicted)
     }
 }

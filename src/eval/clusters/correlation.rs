@@ -31,7 +31,15 @@ pub struct Correlation {
 
 impl Correlations {
     /// The correlations, if at least three tables were measured on both a corpus and a treebank.
+    ///
+    /// There are none across keys or cuts, since those change AMI by themselves.
     pub fn of(tables: &[ClusterScores]) -> Option<Self> {
+        let are_alike = |[one, next]: &[ClusterScores; 2]| {
+            one.key == next.key && one.granularity == next.granularity
+        };
+        if !tables.array_windows().all(are_alike) {
+            return None;
+        }
         let mut ami = Vec::new();
         let mut agreements = Vec::new();
         for scores in tables {

@@ -29,7 +29,7 @@ impl CountedText {
     /// Counts a corpus with a table's key.
     pub fn new(corpus: Corpus<'_>, key: &Key) -> Result<Self> {
         let first_file = corpus.sources().first().cloned();
-        let counts = Counts::for_table(corpus.sample(true), key)?;
+        let counts = Counts::for_table(corpus.sample(true).capitals(false), key)?;
         counts.vocabulary().ensure_has_words()?;
         counts.ensure_has_bigrams()?;
         let words = &counts.vocabulary().words;

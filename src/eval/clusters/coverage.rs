@@ -36,8 +36,21 @@ pub struct Coverage {
     pub types: u64,
     /// A row for each minimum count. A table without counts has one row, for a minimum of 1.
     pub by_min_count: Vec<CoverageRow>,
+    /// How much of it the table lacks and guesses, if the table [can](Table::can_guess).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guessed: Option<Guessed>,
     /// The commonest words that the table lacks.
     pub misses: Vec<MissingWord>,
+}
+
+/// The part of a treebank whose clusters are guessed from spelling.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Guessed {
+    /// The share of the treebank's tokens.
+    pub tokens: f64,
+    /// The share of its types.
+    pub types: f64,
 }
 
 /// The coverage that a table would have if it had been built with a minimum count.
@@ -136,12 +149,20 @@ impl CoverageScoring {
                 types: share(covered.count() as u64, types),
             }
         };
+        let guessed = || {
+            let unknown = words.iter().filter(|word| word.in_table.is_none());
+            Guessed {
+                tokens: share(unknown.clone().map(|word| word.in_treebank).sum(), tokens),
+                types: share(unknown.count() as u64, types),
+            }
+        };
         let has_counts = table.counts().first().is_some_and(|&count| count > 0);
         let min_counts: &[u64] = if has_counts { &self.min_counts } else { &[1] };
         Coverage {
             tokens,
             types,
             by_min_count: min_counts.iter().map(row).collect(),
+            guessed: table.can_guess().then(guessed),
             misses: self.commonest_misses(&words),
         }
     }

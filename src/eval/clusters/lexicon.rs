@@ -32,6 +32,8 @@ pub(super) struct TaggedWord {
 pub(super) struct TagCount {
     pub tag: u32,
     pub count: u64,
+    /// How many of those tokens began with a capital, on which a guess depends.
+    pub capitals: u64,
 }
 
 impl Lexicon {
@@ -80,6 +82,12 @@ impl TaggedWord {
         self.tags.iter().map(|tag| tag.count).sum()
     }
 
+    /// Whether most of its tokens began with a capital.
+    pub fn usually_has_capital(&self) -> bool {
+        let capitals: u64 = self.tags.iter().map(|tag| tag.capitals).sum();
+        2 * capitals > self.count()
+    }
+
     pub fn commonest_tag(&self) -> u32 {
         self.tags[0].tag
     }
@@ -112,11 +120,17 @@ impl Builder {
             if word.tags.is_empty() || has_other_spelling {
                 word.key.fill(key, sentence, token);
             }
+            let capitals = u64::from(key.has_capital_at(sentence, token));
             if let Some(known) = word.tags.iter_mut().find(|known| known.tag == tag) {
                 known.count += 1;
+                known.capitals += capitals;
                 return;
             }
-            word.tags.push(TagCount { tag, count: 1 });
+            word.tags.push(TagCount {
+                tag,
+                count: 1,
+                capitals,
+            });
             word.is_punctuation = is_punctuation_at(sentence, token);
         };
         key.for_each_spelling::<true>(sentence, &mut self.spelling_buffer, add_token)

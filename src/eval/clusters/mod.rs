@@ -6,14 +6,16 @@ mod contingency;
 mod correlation;
 mod counted_text;
 mod coverage;
+mod frequency;
 mod lexicon;
 mod profiles;
 
 pub use agreement::Agreement;
-pub use class_model::ModelFit;
+pub use class_model::{HeldOutFit, ModelFit};
 pub use correlation::{Correlation, Correlations};
 pub(crate) use counted_text::CountedText;
-pub use coverage::{Coverage, CoverageRow, CoverageScoring, MissingWord};
+pub use coverage::{Coverage, CoverageRow, CoverageScoring, Guessed, MissingWord};
+pub use frequency::{ByFrequency, GroupAgreement};
 pub(crate) use lexicon::Lexicon;
 pub(crate) use profiles::profiles;
 pub use profiles::{ClusterProfile, TagShare};
@@ -21,9 +23,11 @@ pub use profiles::{ClusterProfile, TagShare};
 use crate::key::Tagset;
 use crate::progress::{Observer, Reporter};
 use crate::table::{Cut, Granularity};
-use crate::{Corpus, Error, Key, Result, Source, Table};
+use crate::{Corpus, Error, Key, Result, Source, Table, invalid};
+use frequency::Breakdown;
 use rayon::prelude::*;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The number of words that a cluster's profile lists.
@@ -43,22 +47,30 @@ const TOP_WORDS: usize = 8;
 /// ```
 #[derive(Clone, Debug)]
 pub struct ClusterScoring {
-    granularity: Granularity,
+    cuts: Vec<Granularity>,
     corpus: Vec<Source>,
     held_out: Vec<Source>,
     min_count: u64,
     is_stream: bool,
     tagged: Vec<Source>,
+    training: Vec<Source>,
     tagset: Tagset,
     threshold: u64,
+    rare: u64,
     describes_clusters: bool,
     reporter: Reporter,
 }
 
-/// The measures of one table. Each is present if the input that it needs was given.
+/// The measures of one cut of one table. Each is present if the input that it needs was given.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ClusterScores {
+    /// The table's key. AMI and perplexity can be compared only under the same key.
+    #[serde(skip)]
+    pub key: Key,
+    /// The cut.
+    #[serde(skip)]
+    pub granularity: Granularity,
     /// The number of clusters at the granularity that was measured.
     pub clusters: usize,
     /// How well the class bigram model fits its own [corpus](ClusterScoring::corpus).
@@ -66,45 +78,52 @@ pub struct ClusterScores {
     pub fit: Option<ModelFit>,
     /// How well that model predicts the [held-out text](ClusterScoring::held_out).
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub held_out: Option<ModelFit>,
+    pub held_out: Option<HeldOutFit>,
     /// How well the clusters agree with the [treebank's tags](ClusterScoring::tagged).
     #[serde(flatten)]
     pub agreement: Option<Agreement>,
+    /// That agreement, apart for common, rare and unseen words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_frequency: Option<ByFrequency>,
     /// What [each cluster](ClusterScoring::per_cluster) holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub per_cluster: Vec<ClusterProfile>,
 }
 
-/// The texts and the treebank, which are read once for all tables.
+/// The texts and the treebank, which are read once for all tables with one key.
 struct Inputs {
     corpus: Option<CountedText>,
     held_out: Option<CountedText>,
     lexicon: Option<Lexicon>,
+    training: Option<Lexicon>,
 }
 
 impl ClusterScoring {
+    /// The highest count of a rare word, unless another is given.
+    pub const DEFAULT_RARE: u64 = 5;
+
     /// Has nothing to measure on yet, and so only describes each cluster.
     pub fn new() -> Self {
         Self {
-            granularity: Granularity::Full,
+            cuts: Vec::new(),
             corpus: Vec::new(),
             held_out: Vec::new(),
             min_count: 1,
             is_stream: false,
             tagged: Vec::new(),
+            training: Vec::new(),
             tagset: Tagset::default(),
             threshold: 1,
+            rare: Self::DEFAULT_RARE,
             describes_clusters: false,
             reporter: Reporter::default(),
         }
     }
 
-    /// Measures a coarser cut of each table.
-    pub fn granularity(self, granularity: Granularity) -> Self {
-        Self {
-            granularity,
-            ..self
-        }
+    /// Measures these cuts of each table, and not its own clusters.
+    pub fn cuts(mut self, cuts: impl IntoIterator<Item = Granularity>) -> Self {
+        self.cuts = cuts.into_iter().collect();
+        self
     }
 
     /// Measures AMI and perplexity on text, treebanks or count files.
@@ -135,6 +154,17 @@ impl ClusterScoring {
         self
     }
 
+    /// Takes each cluster's tag in [`ByFrequency`] from other treebanks, as a parser would.
+    pub fn train(mut self, treebanks: impl IntoIterator<Item = impl Into<Source>>) -> Self {
+        self.training = treebanks.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Sets how often the table's corpus may have had a word for it to be rare.
+    pub fn rare(self, rare: u64) -> Self {
+        Self { rare, ..self }
+    }
+
     /// Chooses the tags, which are otherwise the coarse ones.
     pub fn tagset(self, tagset: Tagset) -> Self {
         Self { tagset, ..self }
@@ -161,7 +191,9 @@ impl ClusterScoring {
         }
     }
 
-    /// Measures tables that have the same key. [`Correlations::of`] relates the results.
+    /// Measures each cut of each table in turn. [`Correlations::of`] relates the results.
+    ///
+    /// The inputs are read once for each key that the tables have.
     pub fn score<'a>(
         &self,
         tables: impl IntoIterator<Item = &'a Table>,
@@ -171,38 +203,83 @@ impl ClusterScoring {
                 "[held_out] needs [corpus], from which the model is made",
             ));
         }
-        let tables: Vec<&Table> = tables.into_iter().collect();
-        let Some(key) = tables.first().map(|table| table.key()) else {
-            return Err(Error::options("there are no tables; give at least one"));
+        if self.tagged.is_empty() && !self.training.is_empty() {
+            return Err(Error::options("[train] needs [tagged], which is scored"));
+        }
+        let cuts = self.cuts_of(tables)?;
+        let mut keys: Vec<&Key> = Vec::new();
+        for cut in &cuts {
+            if !keys.contains(&cut.table().key()) {
+                keys.push(cut.table().key());
+            }
+        }
+        if keys.len() > 1 {
+            self.ensure_readable_again()?;
+        }
+
+        // One key's inputs are let go before the next are read, since a corpus can be large.
+        let mut scores = BTreeMap::new();
+        for key in keys {
+            let inputs = self.read_inputs(key)?;
+            let own = cuts.par_iter().enumerate();
+            let own = own.filter(|(_, cut)| cut.table().key() == key);
+            let measured = own.map(|(index, cut)| Ok((index, self.measure(cut, &inputs)?)));
+            scores.extend(measured.collect::<Result<Vec<_>>>()?);
+        }
+        Ok(scores.into_values().collect())
+    }
+
+    fn cuts_of<'a>(&self, tables: impl IntoIterator<Item = &'a Table>) -> Result<Vec<Cut<'a>>> {
+        let granularities = match self.cuts.as_slice() {
+            [] => &[Granularity::Full],
+            cuts => cuts,
         };
         let mut cuts = Vec::new();
         for table in tables {
-            cuts.push(self.cut(table, key).map_err(|error| table.locate(error))?);
+            for &granularity in granularities {
+                cuts.push(
+                    table
+                        .cut(granularity)
+                        .map_err(|error| table.locate(error))?,
+                );
+            }
         }
-        let inputs = self.read_inputs(key)?;
-        cuts.par_iter()
-            .map(|cut| self.measure(cut, &inputs))
-            .collect()
+        if cuts.is_empty() {
+            return Err(Error::options("there are no tables; give at least one"));
+        }
+        Ok(cuts)
     }
 
-    fn cut<'a>(&self, table: &'a Table, key: &Key) -> Result<Cut<'a>> {
-        table.key().ensure_same(key, "the first table with")?;
-        table.cut(self.granularity)
+    fn ensure_readable_again(&self) -> Result<()> {
+        let inputs = [&self.corpus, &self.held_out, &self.tagged, &self.training];
+        match inputs
+            .into_iter()
+            .flatten()
+            .find(|input| !input.can_reopen())
+        {
+            Some(pipe) => Err(invalid!(
+                "the tables have different keys, and a pipe cannot be read once for each; \
+                 save it as a file"
+            )
+            .at(pipe.place())),
+            None => Ok(()),
+        }
     }
 
     fn read_inputs(&self, key: &Key) -> Result<Inputs> {
-        let corpus = self.count(&self.corpus, key)?;
-        let held_out = self.count(&self.held_out, key)?;
-        let lexicon = if self.tagged.is_empty() {
-            None
-        } else {
-            Some(Lexicon::read(&self.tagged, key, Some(self.tagset))?)
-        };
         Ok(Inputs {
-            corpus,
-            held_out,
-            lexicon,
+            corpus: self.count(&self.corpus, key)?,
+            held_out: self.count(&self.held_out, key)?,
+            lexicon: self.read_lexicon(&self.tagged, key)?,
+            training: self.read_lexicon(&self.training, key)?,
         })
+    }
+
+    fn read_lexicon(&self, treebanks: &[Source], key: &Key) -> Result<Option<Lexicon>> {
+        if treebanks.is_empty() {
+            return Ok(None);
+        }
+        Lexicon::read(treebanks, key, Some(self.tagset)).map(Some)
     }
 
     fn count(&self, files: &[Source], key: &Key) -> Result<Option<CountedText>> {
@@ -218,10 +295,13 @@ impl ClusterScoring {
         self.reporter.check()?;
         let table = cut.table();
         let mut scores = ClusterScores {
+            key: table.key().clone(),
+            granularity: cut.granularity(),
             clusters: cut.labels().len(),
             fit: None,
             held_out: None,
             agreement: None,
+            by_frequency: None,
             per_cluster: Vec::new(),
         };
         if let Some(corpus) = &inputs.corpus {
@@ -232,6 +312,14 @@ impl ClusterScoring {
         if let Some(lexicon) = &inputs.lexicon {
             let agreement = Agreement::of(cut, lexicon, self.threshold);
             scores.agreement = Some(agreement.map_err(|error| table.locate(error))?);
+            let breakdown = Breakdown {
+                cut,
+                tagged: lexicon,
+                training: inputs.training.as_ref(),
+                threshold: self.threshold,
+                rare: self.rare,
+            };
+            scores.by_frequency = Some(breakdown.measure());
         }
         let has_measures = scores.fit.is_some() || scores.agreement.is_some();
         if self.describes_clusters || !has_measures {

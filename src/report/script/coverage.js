@@ -23,10 +23,17 @@ function drawMisses(misses) {
   return make("div", {}, make("h3", {}, "The commonest misses"), make("p", { class: "words" }, ...words));
 }
 
-function drawCoverage({ tokens, types, by_min_count, misses }) {
+function drawGuessed(guessed) {
+  if (!guessed) return "";
+  const shares = `${percent(guessed.tokens, 1)} of the tokens and ${percent(guessed.types, 1)} of the types`;
+  return make("p", {}, `The table lacks ${shares}, and has guessed their clusters from their spelling.`);
+}
+
+function drawCoverage({ tokens, types, by_min_count, guessed, misses }) {
   byId("coverage").append(
     make("h2", {}, "Coverage of the treebank"),
     drawNote(`Of its ${plural(tokens, "token")} and ${plural(types, "type")}, without punctuation.`),
     make("div", { class: "columns" }, drawCoverageRows(by_min_count), drawMisses(misses)),
+    drawGuessed(guessed),
   );
 }

@@ -48,3 +48,30 @@ function resolve(typed) {
   const entry = findEntry(key) ?? findEntry(keyOf(typed, unescapeLeaf));
   return entry ? [entry] : lookUp(key);
 }
+
+// A word's path through the trie of endings: its case, its shape, and its characters from the last.
+function symbolsOf(key, hasCapital) {
+  const shape = /[0-9]/.test(key) + 2 * /\p{Alphabetic}/u.test(key);
+  const ending = [...key.replace(/[0-9]/g, "0")].reverse().map((sign) => sign.codePointAt(0));
+  return [Number(hasCapital), shape, ...ending];
+}
+
+function longerEnding(node, symbol) {
+  const { symbols, first_children } = data.endings;
+  const first = first_children[node];
+  const index = symbols.slice(first, first_children[node + 1]).indexOf(symbol);
+  return index < 0 ? null : first + index;
+}
+
+// The cluster that a word's spelling suggests, if the table guesses.
+function guessCluster(typed) {
+  if (data.endings.clusters.length === 0) return null;
+  const hasCapital = /^\p{Uppercase}/u.test(typed) && longerEnding(0, 1) !== null;
+  let node = 0;
+  for (const symbol of symbolsOf(keyOf(typed), hasCapital)) {
+    const longer = longerEnding(node, symbol);
+    if (longer === null) break;
+    node = longer;
+  }
+  return data.endings.clusters[node];
+}

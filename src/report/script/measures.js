@@ -79,6 +79,13 @@ function describeTagMeasures() {
   return `Purity and adjusted MI rest on the ${words} that the table shares with the treebank.`;
 }
 
+function drawInflation() {
+  const sizes = data.points.filter((point) => point.is_inflated).map((point) => point.clusters);
+  if (sizes.length === 0) return "";
+  const from = plural(Math.min(...sizes), "cluster");
+  return drawNote(`From ${from} on, the text is so small that chance inflates the AMI. Give a larger --corpus.`);
+}
+
 function drawMeasures() {
   const section = byId("measures");
   section.append(make("h2", {}, "Measures"));
@@ -90,5 +97,5 @@ function drawMeasures() {
   const hasChoice = data.points.some((point) => point.clusters < data.clusters.length);
   if (hasChoice) section.append(...drawComparison());
   else section.append(drawValues("", data.points.filter(isWhole), false));
-  section.append(drawNote(describeTagMeasures()));
+  section.append(drawInflation(), drawNote(describeTagMeasures()));
 }

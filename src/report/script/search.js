@@ -73,6 +73,10 @@ function showMissing(typed, key) {
   if (key !== typed) answer.append(" Its key is ", make("code", {}, drawWord(key)), ".");
   matches.replaceChildren(answer);
   panel.replaceChildren();
+  const guess = guessCluster(typed);
+  if (guess === null) return;
+  answer.append(" Its cluster is guessed to be ", make("code", {}, data.clusters[guess].cluster), ".");
+  showNode(revealCluster(guess), null);
 }
 
 function search() {

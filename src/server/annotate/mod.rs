@@ -38,6 +38,7 @@ impl Annotator {
                 table: lookup.name().to_owned(),
                 tokens: coverage.tokens,
                 known: coverage.known,
+                guessed: coverage.guessed,
             }
         };
         self.served

@@ -181,6 +181,7 @@ fn add_to_summary(summary: &mut Summary, reply: AnnotateTextResponse, tables: &[
         summary.tables[index].coverage += Coverage {
             tokens: coverage.tokens,
             known: coverage.known,
+            guessed: coverage.guessed,
         };
     }
 }

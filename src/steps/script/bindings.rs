@@ -10,6 +10,7 @@ use std::mem::swap;
 use std::sync::Arc;
 use wordkin::error::listing;
 use wordkin::escape::unescape_label;
+use wordkin::table::Match;
 use wordkin::transform::{Context, Lookup};
 use wordkin::{Column, Features, Sentence};
 
@@ -66,6 +67,10 @@ pub fn register(engine: &mut Engine) {
     engine.register_fn("cluster", |token: INT, table: &str| {
         cluster(token, Some(table))
     });
+    engine.register_get("is_guessed", |token: &mut INT| is_guessed(*token, None));
+    engine.register_fn("is_guessed", |token: INT, table: &str| {
+        is_guessed(token, Some(table))
+    });
     engine.register_fn("feature", feature);
     engine.register_fn("set_feature", set_feature);
     engine.register_fn("set_feature", |token: INT, name: &str, value: INT| {
@@ -116,24 +121,37 @@ fn set_feature(token: INT, name: &str, value: &str) -> Outcome<()> {
 }
 
 fn cluster(token: INT, table: Option<&str>) -> Outcome<ImmutableString> {
+    look_up(token, table, |label, _| label.into())
+}
+
+fn is_guessed(token: INT, table: Option<&str>) -> Outcome<bool> {
+    look_up(token, table, |_, is_guessed| is_guessed)
+}
+
+/// Answers from a token's label and whether that is a guess. With no label, it gives the default.
+fn look_up<T: Default>(
+    token: INT,
+    table: Option<&str>,
+    answer: impl FnOnce(&str, bool) -> T,
+) -> Outcome<T> {
     CURRENT.with_borrow_mut(|current| {
         let token = current.index(token);
-        let Current {
-            program,
-            sentence,
-            context,
-            ..
-        } = current;
-        let lookups = program.as_ref().map_or(&[][..], |program| &program.lookups);
-        let lookup = choose(lookups, table)?;
+        let Some(program) = &current.program else {
+            return Ok(T::default());
+        };
+        let lookup = choose(&program.lookups, table)?;
+        let found = current.context.resolutions(lookup, &current.sentence);
         // The message is thrown whole, so that the front end can still word its options.
-        let clusters = context.clusters(lookup, sentence).map_err(|error| {
+        let found = found.map_err(|error| {
             EvalAltResult::ErrorRuntime(Dynamic::from(error.message()), Position::NONE)
         })?;
-        let cluster = token.and_then(|token| clusters[token]);
-        Ok(cluster
-            .map_or("", |cluster| lookup.table().label(cluster))
-            .into())
+        let is_guessed = token.and_then(|token| found.how(token)) == Some(Match::Guess);
+        Ok(match token.and_then(|token| found.clusters()[token]) {
+            Some(cluster) if program.sees_guesses || !is_guessed => {
+                answer(lookup.table().label(cluster), is_guessed)
+            }
+            _ => T::default(),
+        })
     })
 }
 

@@ -9,7 +9,7 @@ use rhai::{AST, Engine, Scope};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use wordkin::transform::{Context, FeatureColumn, Setup, Step, TableRef, Transform};
+use wordkin::transform::{Context, FeatureColumn, Setup, Step, TableOptions, TableRef, Transform};
 use wordkin::{Column, Result, Sentence};
 
 /// Run a Rhai script on each sentence
@@ -24,6 +24,9 @@ pub struct Script {
     /// Try an unknown key again without its tag or morphology, and then in lower case
     #[arg(long)]
     fallback: bool,
+    /// Whether a table that was built with --spelling guesses the clusters of unknown words
+    #[arg(long, default_value = "true", action = clap::ArgAction::Set)]
+    guess: bool,
     /// Where set_feature writes [default: feats, or misc for UDPipe]
     #[arg(long)]
     column: Option<FeatureColumn>,
@@ -36,6 +39,7 @@ impl Script {
             file: file.into(),
             table: Vec::new(),
             fallback: false,
+            guess: true,
             column: None,
         }
     }
@@ -49,6 +53,11 @@ impl Script {
     /// Says whether an unknown key is tried again in plainer forms.
     pub fn fallback(self, fallback: bool) -> Self {
         Self { fallback, ..self }
+    }
+
+    /// Says whether a table that can guess the clusters of unknown words does so, as by default.
+    pub fn guess(self, guess: bool) -> Self {
+        Self { guess, ..self }
     }
 
     /// Chooses the column of `set_feature`, which is otherwise the one that the parser wants.
@@ -67,14 +76,20 @@ impl Step for Script {
             setup.reads(column);
         }
         let mut lookups = Vec::new();
-        for table in &self.table {
-            lookups.push(setup.lookup(table, self.fallback)?);
+        for table in self.table {
+            let options = TableOptions {
+                table,
+                fallback: self.fallback,
+                guess: self.guess,
+            };
+            lookups.push(options.open(setup)?);
         }
         lookups.extend_from_slice(setup.lookups());
         let program = Program {
             code: setup.read_file(&self.file)?,
             place: (&self.file).into(),
             lookups,
+            sees_guesses: self.guess,
             column: setup.feature_column(self.column),
         };
         program.declare(setup);

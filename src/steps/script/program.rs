@@ -10,6 +10,8 @@ pub struct Program {
     pub code: String,
     pub place: Place,
     pub lookups: Vec<Lookup>,
+    /// Whether guesses are shown, which the tables of earlier steps may make in any case.
+    pub sees_guesses: bool,
     /// Where `set_feature` writes.
     pub column: Column,
 }
@@ -35,7 +37,10 @@ impl Program {
             .iter()
             .map(|lookup| (mention(lookup), lookup.version()))
             .collect();
-        setup.decided_by((sets_features.then(|| self.column.name()), tables));
+        let guesses = |lookup: &Lookup| lookup.resolver().guesses();
+        let hides_guesses = !self.sees_guesses && self.lookups.iter().any(guesses);
+        let column = sets_features.then(|| self.column.name());
+        setup.decided_by((column, tables, hides_guesses));
     }
 
     pub fn compile(&self, engine: &Engine) -> Result<AST> {

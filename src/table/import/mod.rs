@@ -115,6 +115,7 @@ impl<'a> Vocabulary<'a> {
                 ImportFormat::Paths => Labels::Paths(labels),
                 ImportFormat::Classes => Labels::Classes(labels),
             },
+            endings: Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ mod sentences;
 
 pub use sentences::Resolutions;
 
-use super::{Entry, Table};
+use super::{Entry, Table, endings};
 use crate::key::{TokenKey, nfc, push_lowercase};
 use crate::words::{Query, Slot, WordSet, WordsView};
 use crate::{Result, Sentence};
@@ -19,6 +19,8 @@ pub enum Match {
     Exact,
     /// The table has only a plainer form of it. See [`Resolver::with_fallback`].
     Fallback,
+    /// The table lacks the word, and has guessed from its spelling. See [`Resolver::with_guesses`].
+    Guess,
 }
 
 /// A word's cluster, and how it was found. A word that is unknown has none.
@@ -28,8 +30,8 @@ pub struct Resolution {
     pub cluster: u32,
     /// How the word was found.
     pub how: Match,
-    /// The index of the entry that gave the cluster.
-    entry: u32,
+    /// The index of the entry that gave the cluster. A guess has none.
+    entry: Option<u32>,
 }
 
 /// Finds tokens and words in a table, by the table's own key.
@@ -52,6 +54,7 @@ pub struct Resolution {
 pub struct Resolver {
     table: Table,
     fallback: Option<Arc<BareWords>>,
+    guesses: bool,
 }
 
 /// The words that a table has with a tag or morphology, without those.
@@ -68,6 +71,7 @@ impl Resolver {
         Self {
             table: table.clone(),
             fallback: None,
+            guesses: false,
         }
     }
 
@@ -75,6 +79,18 @@ impl Resolver {
     pub fn with_fallback(self) -> Self {
         Self {
             fallback: Some(Arc::new(BareWords::of(&self.table))),
+            ..self
+        }
+    }
+
+    /// Guesses a cluster for a word that is found in no other way, if the table
+    /// [can](Table::can_guess).
+    ///
+    /// The guess follows from the key's ending and from whether the word has a capital, and not from
+    /// the rest of the sentence.
+    pub fn with_guesses(self) -> Self {
+        Self {
+            guesses: self.table.can_guess(),
             ..self
         }
     }
@@ -87,6 +103,11 @@ impl Resolver {
     /// Whether unknown keys are tried again in plainer forms.
     pub fn has_fallback(&self) -> bool {
         self.fallback.is_some()
+    }
+
+    /// Whether unknown keys get a guessed cluster.
+    pub fn guesses(&self) -> bool {
+        self.guesses
     }
 
     /// Finds a word as a person types it: a form or a lemma, and any tag behind an underscore.
@@ -111,22 +132,23 @@ impl Resolver {
         Ok(self.resolve(&token_key))
     }
 
-    /// The entry that gave a word its cluster.
+    /// The entry that gave a word its cluster, unless that was guessed.
     pub fn entry(&self, found: Resolution) -> Option<Entry<'_>> {
-        self.table.entry_at(found.entry as usize)
+        self.table.entry_at(found.entry? as usize)
     }
 
     /// How often the table's corpus had the word that was found, or 0 if that is not known.
     pub fn count(&self, found: Resolution) -> u64 {
-        let count = self.table.counts().get(found.entry as usize);
+        let counts = self.table.counts();
+        let count = found.entry.and_then(|entry| counts.get(entry as usize));
         count.copied().unwrap_or_default()
     }
 
     /// The entry of a typed word. One without its tag or morphology stands for all that it has.
     pub fn entries(&self, typed: &str) -> Vec<Entry<'_>> {
         let key = self.typed_key(typed);
-        if let Some(found) = self.resolve(&key) {
-            return self.entry(found).into_iter().collect();
+        if let Some(entry) = self.resolve(&key).and_then(|found| self.entry(found)) {
+            return vec![entry];
         }
         if !self.table.key().has_attachment() {
             return Vec::new();
@@ -155,6 +177,21 @@ impl Resolver {
             // A corpus may have had either spelling of a bracket.
             .or_else(|| index.resolve(key.other_spelling()?, Match::Exact))
             .or_else(|| self.fall_back(key.word()))
+            .or_else(|| self.guess(key.as_str(), key.has_capital))
+    }
+
+    /// The guess for a key that the table is known to lack.
+    pub(crate) fn guess(&self, key: &str, has_capital: bool) -> Option<Resolution> {
+        if !self.guesses {
+            return None;
+        }
+        let cluster = endings::guess(self.table.endings(), key, has_capital)?;
+        let exists = (cluster as usize) < self.table.cluster_count();
+        exists.then_some(Resolution {
+            cluster,
+            how: Match::Guess,
+            entry: None,
+        })
     }
 
     fn fall_back(&self, word: &str) -> Option<Resolution> {
@@ -239,7 +276,7 @@ impl Index<'_> {
         (cluster < self.cluster_count).then_some(Resolution {
             cluster,
             how,
-            entry,
+            entry: Some(entry),
         })
     }
 }

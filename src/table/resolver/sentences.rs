@@ -22,13 +22,13 @@ pub struct Resolutions {
 }
 
 impl Resolutions {
-    /// Each token's cluster, or `None` where the table lacks the word.
+    /// Each token's cluster, or `None` for a word that is unknown and not guessed.
     #[inline]
     pub fn clusters(&self) -> &[Option<u32>] {
         &self.clusters
     }
 
-    /// How a token was found, or `None` where the table lacks the word.
+    /// How a token was found, or `None` for a word that is unknown and not guessed.
     pub fn how(&self, token: usize) -> Option<Match> {
         self.clusters[token]?;
         match self
@@ -38,6 +38,12 @@ impl Resolutions {
             Ok(index) => Some(self.inexact[index].1),
             Err(_) => Some(Match::Exact),
         }
+    }
+
+    /// The number of tokens whose cluster was guessed.
+    pub fn guessed(&self) -> usize {
+        let is_guess = |(_, how): &&(usize, Match)| *how == Match::Guess;
+        self.inexact.iter().filter(is_guess).count()
     }
 
     /// The number of tokens that have a key. Punctuation has none if the key leaves it out.
@@ -96,7 +102,7 @@ impl Resolver {
         )?;
 
         // An ASCII word is its own key, unless it has a placeholder or another spelling.
-        let ascii_is_final = !(self.has_fallback() || key.placeholders);
+        let ascii_is_final = !(self.has_fallback() || self.guesses || key.placeholders);
         let is_final = |query: &Query, token: usize| {
             ascii_is_final && query.is_ascii() && !may_be_escaped(sentence.original_form(token))
         };
@@ -134,6 +140,7 @@ impl Resolver {
 mod tests {
     use super::*;
     use crate::key::{SuffixRule, Tagset};
+    use crate::table::endings::{Case, Ending};
     use crate::table::{Clustering, Labels, Method, Provenance};
     use crate::words::WordSet;
     use crate::{Column, Key, Table};
@@ -167,6 +174,16 @@ mod tests {
         })
     }
 
+    /// A model that guesses cluster 1 for a word with a capital, and otherwise 0.
+    fn endings() -> Vec<Ending> {
+        let node = |symbol, cluster, first_child| Ending {
+            symbol,
+            cluster,
+            first_child,
+        };
+        vec![node(0, 0, 1), node(Case::Capital as u32, 1, 2)]
+    }
+
     /// A table in which each key of the sentence has a cluster of its own.
     fn table_of(key: Key, sentence: &Sentence) -> Table {
         let mut words = WordSet::default();
@@ -188,6 +205,7 @@ mod tests {
             counts: vec![0; words.len()],
             clusters: (0..words.len() as u32).collect(),
             labels: Labels::numbered(words.len()),
+            endings: endings(),
             words,
         };
         Table::new(&clustering).unwrap()
@@ -220,7 +238,9 @@ mod tests {
             prop_assume!(key.check(&sentence).is_ok());
             let resolver = Resolver::new(&table_of(key, &known));
             check_against_each_token(&resolver, &sentence);
-            check_against_each_token(&resolver.with_fallback(), &sentence);
+            check_against_each_token(&resolver.clone().with_guesses(), &sentence);
+            check_against_each_token(&resolver.clone().with_fallback(), &sentence);
+            check_against_each_token(&resolver.with_fallback().with_guesses(), &sentence);
         }
     }
 }

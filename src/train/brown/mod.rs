@@ -86,7 +86,7 @@ impl Brown {
         };
         let prepared = request.prepare(counts)?;
         let hierarchy = cluster(&prepared.graph, prepared.clusters, &self.reporter)?;
-        prepared.into_table(hierarchy)
+        prepared.into_table(hierarchy, Vec::new())
     }
 
     pub(crate) fn recorded(&self) -> Recorded {

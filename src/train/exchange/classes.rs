@@ -1,7 +1,7 @@
 //! A partition of the words into classes, and the moves that improve it.
 //!
 //! The objective is `Σ f(n) - Σ f(row sums) - Σ f(column sums)` over the class bigram matrix `n`,
-//! with `f(x) = x ln x`.
+//! with `f(x) = x ln x`. With a model of spelling, a word's score also has that model's [`Prior`].
 
 use crate::counts::Adjacency;
 use crate::entropy::{growth, mutual_information};
@@ -9,6 +9,7 @@ use crate::train::class_bigrams::{ClassBigrams, GrowthCell, GrowthRows};
 use crate::train::graph::{FIXED, Graph, LEFT, RIGHT, SIDES};
 use crate::train::kernels::{add_scaled_and_min, indices_up_to};
 use crate::train::profile::Profile;
+use crate::train::spelling::{Prior, Trie};
 use crate::vectors::Matrix;
 
 /// A gain under this many nats a bigram is rounding, and moving for it could go on for ever.
@@ -27,14 +28,17 @@ pub struct Classes<'a> {
     margins: [Vec<u64>; 2],
     /// The margins again for the vector kernels, in one row for each side.
     margin_rows: GrowthRows,
+    spelling: Option<Prior<'a>>,
 }
 
 /// A class for a word to move to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Proposal {
     pub class: u32,
     /// By how much noise favours the move, in nats a bigram.
     pub noise: f32,
+    /// By how much the word's spelling favours it, in nats.
+    pub spelling: f32,
 }
 
 /// One thread's working memory.
@@ -42,6 +46,8 @@ pub struct Scratch {
     profile: Profile,
     /// One row, with the cost of putting the word in each class.
     costs: Matrix,
+    /// One row, with each class's probability by the word's spelling.
+    by_spelling: Matrix,
     /// The classes that have the least cost.
     cheapest: Vec<usize>,
 }
@@ -64,6 +70,7 @@ impl<'a> Classes<'a> {
             bigrams: ClassBigrams::new(count),
             margins: SIDES.map(|_| vec![0; count]),
             margin_rows: GrowthRows::new(SIDES.len(), count),
+            spelling: None,
         };
         classes.count_bigrams();
         classes
@@ -91,6 +98,11 @@ impl<'a> Classes<'a> {
         }
     }
 
+    /// From now on, the words' endings count towards their scores.
+    pub fn add_spelling(&mut self, endings: &'a Trie) {
+        self.spelling = Some(Prior::new(endings, &self.class_of[FIXED..], self.count));
+    }
+
     /// The length of a row of costs with its padding.
     pub fn stride(&self) -> usize {
         self.margin_rows.counts(RIGHT).len()
@@ -100,6 +112,7 @@ impl<'a> Classes<'a> {
         Scratch {
             profile: Profile::new(self.count),
             costs: Matrix::zeros(1, self.count),
+            by_spelling: Matrix::zeros(1, self.count),
             cheapest: Vec::new(),
         }
     }
@@ -117,7 +130,7 @@ impl<'a> Classes<'a> {
         if self.sizes[current] == 1 {
             return Proposal {
                 class: current as u32,
-                noise: 0.0,
+                ..Proposal::default()
             };
         }
         let profile = &mut scratch.profile;
@@ -127,14 +140,23 @@ impl<'a> Classes<'a> {
         let costs = scratch.costs.row_mut(0);
         self.set_margin_costs(totals, current, costs);
         self.bigrams.subtract_growth(profile, Some(current), costs);
+        let by_spelling = scratch.by_spelling.row_mut(0);
+        if let Some(prior) = &self.spelling {
+            prior.subtract_from(word - FIXED, costs, by_spelling);
+        }
         let word_bigrams = (totals[RIGHT] + totals[LEFT]) as f32;
         let least = add_scaled_and_min(costs, -temperature * word_bigrams, gumbel);
 
         indices_up_to(costs, least, &mut scratch.cheapest);
         let class = scratch.cheapest[0];
+        let spelling = match self.spelling {
+            Some(_) if class != current => Prior::gain(by_spelling, current, class),
+            _ => 0.0,
+        };
         Proposal {
             class: class as u32,
             noise: temperature * (gumbel[class] - gumbel[current]),
+            spelling,
         }
     }
 
@@ -166,7 +188,7 @@ impl<'a> Classes<'a> {
             let cell_growth = self.bigrams.growth(profile, Some(current), class);
             cell_growth - self.margin_growth(totals, current, class)
         };
-        let gain = score(proposed) - score(current);
+        let gain = score(proposed) - score(current) + f64::from(proposal.spelling);
         let word_bigrams = (totals[RIGHT] + totals[LEFT]).max(1) as f64;
         if gain <= (MIN_GAIN - f64::from(proposal.noise)) * word_bigrams {
             return false;
@@ -177,6 +199,9 @@ impl<'a> Classes<'a> {
         self.sizes[current] -= 1;
         self.sizes[proposed] += 1;
         self.class_of[word] = proposal.class;
+        if let Some(prior) = &mut self.spelling {
+            prior.move_word(word - FIXED, proposal.class);
+        }
         true
     }
 

@@ -7,8 +7,9 @@ mod schedule;
 mod tests;
 
 use super::bigram_input::{Prepared, Request, ensure_feasible};
+use super::spelling::{Trie, cases_of, guesses};
 use super::{DEFAULT_SEED, Recorded, ensure_within};
-use crate::progress::{Observer, Reporter};
+use crate::progress::{Note, Observer, Reporter};
 use crate::table::{Clustering, Labels, Method, Resolver};
 use crate::{Counts, Error, Result, Table, invalid};
 use passes::{Optimiser, PassEnd};
@@ -50,6 +51,7 @@ pub struct Exchange {
     min_count: u64,
     passes: Option<u32>,
     search: Search,
+    uses_spelling: bool,
     seed: u64,
     reporter: Reporter,
 }
@@ -78,6 +80,7 @@ impl Exchange {
             min_count: 1,
             passes: None,
             search: Search::default(),
+            uses_spelling: false,
             seed: DEFAULT_SEED,
             reporter: Reporter::default(),
         }
@@ -107,6 +110,16 @@ impl Exchange {
     /// Chooses the search.
     pub fn search(self, search: Search) -> Self {
         Self { search, ..self }
+    }
+
+    /// Says whether a model of spelling joins the objective, and is stored in the table.
+    ///
+    /// It places rare words better, and lets the table [guess](Table::can_guess) unknown ones.
+    pub fn spelling(self, uses_spelling: bool) -> Self {
+        Self {
+            uses_spelling,
+            ..self
+        }
     }
 
     /// Sets the seed.
@@ -155,7 +168,9 @@ impl Exchange {
             Some(table) => Some(classes_in(table, &prepared).map_err(|error| table.locate(error))?),
             None => None,
         };
+        let endings = self.uses_spelling.then(|| self.endings_of(&prepared));
         let optimiser = Optimiser {
+            endings: endings.as_ref(),
             graph: &prepared.graph,
             schedule: Schedule {
                 search: self.search,
@@ -171,7 +186,19 @@ impl Exchange {
                 prepared: &prepared,
             })
         })?;
-        prepared.into_table(hierarchy)
+        let guesses = match endings {
+            Some(endings) => guesses(&endings, &hierarchy.clusters, prepared.clusters),
+            None => Vec::new(),
+        };
+        prepared.into_table(hierarchy, guesses)
+    }
+
+    fn endings_of(&self, prepared: &Prepared) -> Trie {
+        let vocabulary = &prepared.vocabulary;
+        if prepared.provenance.key.hides_capitals() && vocabulary.capitals.is_none() {
+            self.reporter.note(Note::NoCapitals);
+        }
+        Trie::new(&vocabulary.words, &cases_of(vocabulary, &prepared.graph))
     }
 
     fn cluster_count(&self) -> usize {
@@ -199,6 +226,9 @@ impl Exchange {
         }
         if self.start.is_some() {
             options.set("init", true);
+        }
+        if self.uses_spelling {
+            options.set("spelling", true);
         }
         match self.search {
             Search::Annealing => {}
@@ -277,6 +307,7 @@ impl Pass<'_> {
             counts: vocabulary.counts.clone(),
             clusters: self.end.clusters(),
             labels: Labels::numbered(*clusters),
+            endings: Vec::new(),
         })
     }
 }

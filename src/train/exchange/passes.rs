@@ -10,6 +10,7 @@ use crate::progress::{Reporter, Stage};
 use crate::random::Random;
 use crate::train::bigram_input::Hierarchy;
 use crate::train::graph::{FIXED, Graph};
+use crate::train::spelling::Trie;
 use crate::train::vacancies::Vacancies;
 use crate::train::{brown, number_by_first_word};
 use rand::{RngExt, SeedableRng};
@@ -26,6 +27,8 @@ const PARTS: usize = 16;
 pub struct Optimiser<'a> {
     pub graph: &'a Graph,
     pub schedule: Schedule,
+    /// The words' endings, if spelling is to count.
+    pub endings: Option<&'a Trie>,
     pub seed: u64,
     pub reporter: &'a Reporter,
 }
@@ -82,6 +85,11 @@ impl Optimiser<'_> {
             Some(all_due.map(|batch| batch.effort).sum()),
         );
         for number in 1..=schedule.passes {
+            if let Some(endings) = self.endings
+                && number == schedule.first_with_spelling()
+            {
+                classes.add_spelling(endings);
+            }
             let noise = Noise {
                 table: &noise_table,
                 temperature: schedule.temperature(number),
@@ -157,13 +165,7 @@ fn improve(
     noise: &Noise<'_>,
     scratch: &ThreadScratch,
 ) -> usize {
-    let mut proposals = vec![
-        Proposal {
-            class: 0,
-            noise: 0.0
-        };
-        batch.len()
-    ];
+    let mut proposals = vec![Proposal::default(); batch.len()];
     let part_length = batch.len().div_ceil(PARTS);
     let parts = proposals.par_chunks_mut(part_length).enumerate();
     parts.for_each(|(index, part)| {
@@ -189,6 +191,7 @@ impl Noise<'_> {
             return Proposal {
                 class: random.random_range(FIXED as u32..classes.count as u32),
                 noise: f32::INFINITY,
+                spelling: 0.0,
             };
         }
         let offset = random.random_range(0..NOISE_OFFSETS) as usize;

@@ -41,6 +41,15 @@ impl Schedule {
         (start * left.max(0.0)) as f32
     }
 
+    /// The pass from which spelling counts. Annealing first lets context shape the classes.
+    pub fn first_with_spelling(&self) -> u32 {
+        if self.temperature(1) > 0.0 {
+            self.passes / 2 + 1
+        } else {
+            1
+        }
+    }
+
     /// The share of the moves that are made at random.
     pub fn random_share(&self) -> f64 {
         match self.search {

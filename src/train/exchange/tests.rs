@@ -4,8 +4,10 @@ use super::classes::Classes;
 use super::passes::first_classes;
 use super::*;
 use crate::random::Random;
+use crate::table::endings::Case;
 use crate::train::graph::FIXED;
 use crate::train::graph::tests::{graph_of, graphs};
+use crate::train::spelling::Prior;
 use proptest::prelude::*;
 use rand::SeedableRng;
 
@@ -30,40 +32,78 @@ fn objective(bigrams: &[Vec<u64>], class_of: &[u32], classes: usize) -> f64 {
     sum
 }
 
-/// The highest objective that one word can reach by moving or staying, with no class left empty.
-fn best_objective(bigrams: &[Vec<u64>], classes: &Classes<'_>, word: usize) -> f64 {
+/// A word's score in each class: the objective with the word there, and what its spelling adds.
+fn scores(
+    bigrams: &[Vec<u64>],
+    classes: &Classes<'_>,
+    endings: Option<&Trie>,
+    word: usize,
+) -> Vec<f64> {
+    let mut spelling_costs = vec![0.0; classes.stride()];
+    if let Some(endings) = endings {
+        let prior = Prior::new(endings, &classes.class_of[FIXED..], classes.count);
+        prior.subtract_from(
+            word - FIXED,
+            &mut spelling_costs,
+            &mut vec![0.0; classes.stride()],
+        );
+    }
     let mut class_of = classes.class_of.clone();
-    let current = class_of[word];
-    let is_alone = class_of.iter().filter(|&&class| class == current).count() == 1;
-    if is_alone {
-        return objective(bigrams, &class_of, classes.count);
-    }
-    let mut best = f64::MIN;
-    for class in FIXED..classes.count {
+    let score = |class: usize| {
         class_of[word] = class as u32;
-        best = best.max(objective(bigrams, &class_of, classes.count));
-    }
-    best
+        objective(bigrams, &class_of, classes.count) - f64::from(spelling_costs[class])
+    };
+    (0..classes.count).map(score).collect()
+}
+
+/// Made-up endings, which every second and every fourth word share.
+fn endings_for(words: usize) -> Trie {
+    let spelled = (0..words).map(|word| format!("{word:b}").replace('1', "a"));
+    Trie::new(&spelled.collect(), &vec![Case::Lower; words])
 }
 
 /// Makes two greedy passes, and compares each move with all the others that were possible.
-fn check_every_move(unigrams: &[u64], bigrams: &[Vec<u64>], clusters: usize, seed: u64) {
+fn check_every_move(
+    unigrams: &[u64],
+    bigrams: &[Vec<u64>],
+    clusters: usize,
+    uses_spelling: bool,
+    seed: u64,
+) {
     let graph = graph_of(unigrams, bigrams);
+    let endings = uses_spelling.then(|| endings_for(graph.words().len()));
     let mut random = Random::seed_from_u64(seed);
     let start = first_classes(graph.words().len(), clusters, None, &mut random);
     let mut classes = Classes::new(&graph, start, clusters);
+    if let Some(endings) = &endings {
+        classes.add_spelling(endings);
+    }
     let mut scratch = classes.scratch();
     let no_noise = vec![0.0; classes.stride()];
     for word in graph.words().chain(graph.words()) {
-        let old = objective(bigrams, &classes.class_of, classes.count);
-        let best = best_objective(bigrams, &classes, word);
+        let current = classes.class_of[word];
+        let is_alone = classes
+            .class_of
+            .iter()
+            .filter(|&&class| class == current)
+            .count()
+            == 1;
+        let scores = scores(bigrams, &classes, endings.as_ref(), word);
         let proposal = classes.propose(word, 0.0, &no_noise, &mut scratch);
-        classes.try_move(word, proposal, &mut scratch);
-        let new = objective(bigrams, &classes.class_of, classes.count);
+        let has_moved = classes.try_move(word, proposal, &mut scratch);
+        if is_alone {
+            assert!(!has_moved);
+            continue;
+        }
+        let old = scores[current as usize];
+        let new = scores[classes.class_of[word] as usize];
+        let best = scores[FIXED..].iter().copied().fold(f64::MIN, f64::max);
         // Each of two classes is scored in `f32`, to within a thousandth of a nat a bigram.
         let word_bigrams = 2 * unigrams[word];
         let tolerance = 2e-3 * word_bigrams as f64;
-        assert!(new >= old, "{old} fell to {new}");
+        // The prior's logarithm is approximate.
+        let slack = if uses_spelling { 1e-3 } else { 0.0 };
+        assert!(new >= old - slack, "{old} fell to {new}");
         assert!(new >= best - tolerance, "{new} is short of {best}");
     }
 }
@@ -83,9 +123,10 @@ proptest! {
     fn each_word_goes_where_the_objective_is_highest(
         (unigrams, bigrams) in graphs(),
         clusters in 2..5usize,
+        uses_spelling in any::<bool>(),
         seed in any::<u64>(),
     ) {
-        check_every_move(&unigrams, &bigrams, clusters, seed);
+        check_every_move(&unigrams, &bigrams, clusters, uses_spelling, seed);
     }
 
     #[test]
@@ -97,6 +138,7 @@ proptest! {
         let optimiser = Optimiser {
             graph: &graph_of(&unigrams, &bigrams),
             schedule: Schedule { search: Search::Greedy, passes: DEFAULT_PASSES, clusters },
+            endings: None,
             seed,
             reporter: &Reporter::default(),
         };

@@ -129,6 +129,7 @@ impl KMeans {
             counts,
             clusters,
             labels,
+            endings: Vec::new(),
         })
     }
 

@@ -26,7 +26,7 @@ impl Word2vec {
     pub(super) fn train(&self, corpus: Corpus<'_>, key: Key) -> Result<Vectors> {
         let (spool, tally) = Spool::of(corpus, &key)?;
         let (all_words, ranks) = tally.ranked();
-        let Vocabulary { words, counts } = all_words.frequent(self.min_count)?;
+        let Vocabulary { words, counts, .. } = all_words.frequent(self.min_count)?;
         key.ensure_used(&all_words.words)?;
         ensure_memory(
             &[Matrix::bytes(words.len(), self.dim); 2],
