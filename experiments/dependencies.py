@@ -133,7 +133,7 @@ def votes() -> None:
     heading("LAS", "Vote of plain parsers", "Vote of enriched parsers", "MaltBlender on the enriched")
     for language in LANGUAGES:
         voted: list[Path] = []
-        for name in ("Baseline", "Exchange and suffix"):
+        for name in ("Baseline", "Spelling and suffix"):
             jobs = [(language, name, systems(language)[name], algorithm) for algorithm in ALGORITHMS]
             files = " ".join(map(str, on_all_cores(lambda job: malt(*job), jobs)))
             voted.append(made(f"{language}-vote{len(voted)}.conllu", f"wordkin vote {files}"))

@@ -94,6 +94,8 @@ pub enum Note {
     /// Lower-cased counts do not say which words had capitals, so a model of spelling has to do
     /// without them.
     NoCapitals,
+    /// Only some of the count files that are merged record capitals, so the result does not.
+    CapitalsDropped,
     /// This many rows of a vector file repeat an earlier word, and are left out.
     RepeatedVectors(u64),
     /// This many imported words are other Unicode spellings of a commoner word.
@@ -119,7 +121,10 @@ impl fmt::Display for Note {
             ),
             Self::NoCapitals => f.write_str(
                 "note: the counts do not say which words had capitals, so names are guessed less \
-                 well; `wordkin count --capitals` records that",
+                 well; count the text with `--capitals` to record that",
+            ),
+            Self::CapitalsDropped => f.write_str(
+                "note: only some of the count files record capitals, so their sum does not",
             ),
             Self::RepeatedVectors(rows) => write!(
                 f,

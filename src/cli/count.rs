@@ -3,7 +3,7 @@
 use super::App;
 use crate::config::options::CorpusOptions;
 use crate::io::Files;
-use crate::{Counts, Result};
+use crate::{Counts, Error, Result};
 use std::path::PathBuf;
 
 /// Count a corpus once for many builds, merge count files, or convert them to and from n-gram text
@@ -44,6 +44,11 @@ impl Count {
         let vocabulary = counts.vocabulary();
         if !self.allow_empty {
             vocabulary.ensure_has_words()?;
+        }
+        if self.capitals && counts.key().lowercase && !counts.has_capitals() {
+            return Err(Error::options(
+                "[capitals] needs the key `form` or `lemma`, and text or count files that have them",
+            ));
         }
         if self.to_ngrams {
             counts.write_ngrams(&mut output)?;

@@ -3,6 +3,7 @@
 use super::counter::{Counter, Pending};
 use super::{Counts, is_count_file};
 use crate::corpus::{BOUNDARY, Corpus, Piece, Tally};
+use crate::progress::Note;
 use crate::{Error, Key, Locate, Result, Source};
 
 /// The key that a caller asks for.
@@ -52,15 +53,21 @@ pub(super) fn count(mut corpus: Corpus<'_>, wanted: Wanted) -> Result<Counts> {
     let counter = Counter::default();
     let text = corpus.stream(is_stream).sample(true).capitals(true);
     let mut tally = count_text(text, &key, &counter)?;
+    let mut some_have_capitals = first.has_capitals();
     first.add_to(&key, &mut tally, &counter);
     // The files are read one by one, since together they may not fit in memory.
     for file in other_files {
         reporter.check()?;
         let counts = Counts::read(file)?;
         counts.ensure_made_with(&key, is_stream).at(file.place())?;
+        some_have_capitals |= counts.has_capitals();
         counts.add_to(&key, &mut tally, &counter);
     }
-    Counts::finish(key, is_stream, tally, counter)
+    let merged = Counts::finish(key, is_stream, tally, counter)?;
+    if some_have_capitals && !merged.has_capitals() {
+        reporter.note(Note::CapitalsDropped);
+    }
+    Ok(merged)
 }
 
 fn has_plain_i(count_file: &Source) -> bool {

@@ -66,6 +66,11 @@ impl Counts {
         &self.vocabulary
     }
 
+    /// Whether they record the [capitals](Corpus::capitals) that a lower-cased key hides.
+    pub fn has_capitals(&self) -> bool {
+        self.vocabulary.capitals.is_some()
+    }
+
     /// The number of distinct bigrams.
     pub fn distinct_bigrams(&self) -> usize {
         self.bigrams.cells().count()

@@ -1,7 +1,8 @@
 //! The keys of a sentence's tokens.
 
 use super::{
-    ATTACHMENT_MARK, Key, SUFFIX_MARK, Unit, has_capital, is_punctuation_at, morphology, nfc,
+    ATTACHMENT_MARK, Key, SUFFIX_MARK, Unit, has_capital, is_punctuation_as_read,
+    is_punctuation_at, morphology, nfc,
 };
 use crate::Result;
 use crate::sentence::escape::{may_be_escaped, unescape_leaf};
@@ -18,6 +19,8 @@ pub(crate) struct TokenKey {
     other_spelling: String,
     /// Whether the word began with a capital, which the key may hide.
     pub has_capital: bool,
+    /// Whether no token could have this key, as for a typed word that lacks its tag.
+    pub is_impossible: bool,
 }
 
 impl TokenKey {
@@ -28,7 +31,10 @@ impl TokenKey {
             Cow::Owned(unescaped) => key.of_bare_word(&unescaped) + attachment,
             Cow::Borrowed(_) => String::new(),
         };
+        let lacks_tag = attachment.is_empty() && matches!(key.unit, Unit::FormTag | Unit::LemmaTag);
+        let is_left_out = key.drop_punctuation && is_punctuation_as_read(word);
         Self {
+            is_impossible: lacks_tag || is_left_out,
             word_length: bare.len(),
             key: bare + attachment,
             other_spelling,
@@ -41,6 +47,7 @@ impl TokenKey {
         let is_tree = sentence.is_tree();
         self.word_length = key.write(sentence, token, is_tree, &mut self.key);
         self.has_capital = key.has_capital_at(sentence, token);
+        self.is_impossible = false;
         self.other_spelling.clear();
         if may_be_escaped(sentence.original_form(token)) {
             key.write(sentence, token, !is_tree, &mut self.other_spelling);

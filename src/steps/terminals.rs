@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use wordkin::format::Format;
+use wordkin::io::Encoding;
 use wordkin::key::{has_capital, nfc, plain_form, unless_punctuation};
 use wordkin::table::Granularity;
 use wordkin::transform::{Context, LabelOptions, Lookup, Setup, Step, TableRef, Transform};
-use wordkin::{Column, Corpus, Counts, Key, Locate, Result, Sentence, Value, WordSet};
+use wordkin::{Column, Corpus, Counts, Error, Key, Locate, Result, Sentence, Value, WordSet};
 
 const UNKNOWN_WORD: &str = "UNK";
 const CAPITAL_MARK: &str = "C";
@@ -31,6 +33,12 @@ pub struct Terminals {
     /// A word that the training set has this often is not rare
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MIN_COUNT, requires = "rare_in")]
     min_count: u64,
+    /// The training set's format [default: from its extension or first lines]
+    #[arg(long, requires = "rare_in")]
+    format: Option<Format>,
+    /// The training set's character encoding [default: utf-8]
+    #[arg(long, requires = "rare_in")]
+    encoding: Option<Encoding>,
     /// Put C before what replaces a word that begins with a capital
     #[arg(long)]
     capitals: bool,
@@ -46,6 +54,8 @@ impl Terminals {
             cluster_punct: false,
             rare_in: None,
             min_count: DEFAULT_MIN_COUNT,
+            format: None,
+            encoding: None,
             capitals: false,
         }
     }
@@ -101,6 +111,18 @@ impl Terminals {
         Self { min_count, ..self }
     }
 
+    /// Names the training set's format, which is otherwise told from the file.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Names the training set's encoding, which is otherwise UTF-8.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = Some(encoding);
+        self
+    }
+
     /// Says whether `C` goes before what replaces a word that begins with a capital.
     pub fn capitals(self, capitals: bool) -> Self {
         Self { capitals, ..self }
@@ -116,8 +138,13 @@ impl Terminals {
         setup: &mut Setup<'_>,
     ) -> Result<WordSet> {
         let source = setup.source(training_set)?;
+        let source = source
+            .with_format(self.format)
+            .with_encoding(self.encoding.unwrap_or_default());
         let place = source.place();
-        let counts = Counts::of(Corpus::files([source]), Key::form())?;
+        // Advice is worded now, as `encoding=latin1`, or it would name a flag of the whole run.
+        let counts = Counts::of(Corpus::files([source]), Key::form())
+            .map_err(|error| Error::Invalid(error.to_string().into()))?;
         let vocabulary = counts.vocabulary();
         vocabulary.ensure_has_words().at(place)?;
         let mut common = WordSet::default();

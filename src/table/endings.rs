@@ -41,29 +41,29 @@ pub(crate) fn symbols(word: &str, case: Case) -> impl Iterator<Item = u32> {
 
 /// The cluster of a word's longest ending in the trie, or `None` if the trie is empty.
 #[inline]
-pub(crate) fn guess(trie: &[Ending], word: &str, has_capital: bool) -> Option<u32> {
+pub(crate) fn guess(endings: &[Ending], word: &str, has_capital: bool) -> Option<u32> {
     // A corpus that was put in lower case beforehand has taught nothing about capitals.
-    let case = if has_capital && child(trie, ROOT, Case::Capital as u32).is_some() {
+    let case = if has_capital && child(endings, ROOT, Case::Capital as u32).is_some() {
         Case::Capital
     } else {
         Case::Lower
     };
     let mut node = ROOT;
     for symbol in symbols(word, case) {
-        match child(trie, node, symbol) {
+        match child(endings, node, symbol) {
             Some(child) => node = child,
             None => break,
         }
     }
-    Some(trie.get(node)?.cluster)
+    Some(endings.get(node)?.cluster)
 }
 
 /// The last node has no children, and a forged file may name some that do not exist.
 #[inline]
-fn child(trie: &[Ending], node: usize, symbol: u32) -> Option<usize> {
-    let first = trie.get(node)?.first_child as usize;
-    let end = trie.get(node + 1)?.first_child as usize;
-    let children = trie.get(first..end)?;
+fn child(endings: &[Ending], node: usize, symbol: u32) -> Option<usize> {
+    let first = endings.get(node)?.first_child as usize;
+    let end = endings.get(node + 1)?.first_child as usize;
+    let children = endings.get(first..end)?;
     let index = children.binary_search_by_key(&symbol, |child| child.symbol);
     Some(first + index.ok()?)
 }

@@ -56,7 +56,7 @@ pub struct Entry<'a> {
 impl Table {
     /// The label of a word's cluster. The table's key is applied to the word first.
     ///
-    /// A table that [can guess](Table::can_guess) has a label for every word.
+    /// A table that [can guess](Table::can_guess) also has a label for a word that it lacks.
     ///
     /// For a lemma key, give the lemma, with any tag or morphology behind an underscore. A
     /// [`Resolver`] finds the tokens of a sentence, and says how it found them.

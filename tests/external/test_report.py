@@ -286,15 +286,18 @@ def test_search_finds_what_inspect_finds(sh, load, unit, flags):
     assert {word: searched(page, word) for word in words} == expected
 
 
-@pytest.mark.parametrize("flags", ["", "--lowercase --placeholders"])
+@pytest.mark.parametrize("flags", ["", "--lowercase --placeholders --drop-punctuation", "--key form+tag"])
 def test_search_guesses_what_inspect_guesses(sh, load, flags):
-    sh(f"wordkin build exchange examples/corpus.txt -k 12 --spelling {flags} -o t.kin")
-    page = load(MEASURED)
-    for word in ["zebras", "Zebras", "Tuesday", "jumped", "x", "B52", "§", "Ärger", "猫𠮷"]:
-        label = re.search(r"path +(\d+)\n +guessed", sh(f"wordkin inspect t.kin {word}"))[1]
+    sh(f"wordkin build exchange examples/treebank.conllu -k 8 --spelling {flags} -o t.kin")
+    page = load("t.kin --treebank examples/treebank.conllu")
+    words = ["zebras", "Zebras", "Tuesday", "jumped_VERB", "Zed_NOUN", "x", "B52", "§", "?!", "Ärger", "猫𠮷"]
+    guesses = [re.findall(r"path +(\d+)\n +guessed", sh(f"wordkin inspect t.kin '{word}'")) for word in words]
+    assert any(guesses)
+    for word, guess in zip(words, guesses, strict=True):
         page.fill("#search", word)
         answer = page.inner_text("#matches .answer")
-        assert answer.startswith("Not in the table.") and answer.endswith(f"guessed to be {label}.")
+        assert answer.startswith("Not in the table.")
+        assert re.findall(r"guessed to be (\d+)", answer) == guess
     assert "has guessed their clusters" in page.inner_text("#coverage")
     assert "chance inflates the AMI" in page.inner_text("#measures")
 

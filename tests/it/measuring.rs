@@ -79,6 +79,12 @@ fn tag_measures_are_broken_down_by_frequency() {
         measured("", "many_to_one"),
         json!([1.0, 0.5, null, 4.0 / 6.0])
     );
+    assert_eq!(measured("", "v_measure")[3], json!(null));
+    folder.write("other", conll("1 b _ VB\n2 a _ N"));
+    folder.fails(
+        "eval clusters t.kin --tagged test --train other",
+        &["same tags"],
+    );
     // The training set gives cluster 0 the tag V, and cluster 1 none.
     assert_eq!(
         measured("--train train", "many_to_one"),

@@ -114,6 +114,40 @@ fn a_guess_sees_a_capital_that_the_key_hides() {
 }
 
 #[test]
+fn a_few_stray_capitals_do_not_decide_the_guesses() {
+    let folder = folder();
+    folder.write("c", folder.read("c").to_lowercase() + "the URL NUM zba\n");
+    folder.ok(&format!("{BUILD} -o t.kin"));
+    let lower = labels(&folder, "xxen xxit", "table=t.kin");
+    assert_ne!(lower[0], lower[1]);
+    assert_eq!(labels(&folder, "Xxen Xxit", "table=t.kin"), lower);
+}
+
+#[test]
+fn a_typed_word_that_no_token_could_give_is_not_guessed() {
+    let folder = Folder::new();
+    folder.write("c", conll("1 a _ D\n2 dog _ N\n3 cat _ N"));
+    folder.ok("build exchange c -k 2 --spelling --key form+tag --drop-punctuation -o t.kin");
+    let is_guessed = |word| {
+        folder
+            .ok(&format!("inspect t.kin {word}"))
+            .contains("guessed")
+    };
+    assert_eq!(
+        ["fox_N", "fox", "dog", ",_N"].map(is_guessed),
+        [true, false, false, false]
+    );
+}
+
+#[test]
+fn the_table_of_each_pass_guesses() {
+    let folder = folder();
+    folder.ok(&format!("{BUILD} --passes 12 --keep-passes kept -o t.kin"));
+    let labels = labels(&folder, "bait xxit", "table=kept/pass-008.kin");
+    assert_eq!(labels[0], labels[1]);
+}
+
+#[test]
 fn the_table_is_the_same_from_count_files_and_on_any_number_of_threads() {
     let folder = folder();
     let text = folder.read("c");
@@ -154,6 +188,9 @@ fn counts_without_capitals_still_give_guesses_and_say_what_they_lack() {
         let labels = labels(&folder, "baen Xxen xxen", "table=b.kin");
         assert!(labels[0] == labels[1] && labels[0] == labels[2]);
     }
+    let merged = folder.messages("count bare.counts full.counts -o merged.counts");
+    assert!(merged.contains("only some"));
+    folder.fails("count bare.counts --capitals -o x.counts", &["--capitals"]);
     for counts in ["bare", "full"] {
         folder.ok(&format!(
             "build exchange {counts}.counts -k 4 -o {counts}.kin"
@@ -168,14 +205,25 @@ fn a_brown_or_imported_table_is_refined() {
     folder.ok("build brown c -k 4 --lowercase -o brown.kin");
     folder.ok("export brown.kin --format classes -o classes");
     folder.ok("import classes --format classes --lowercase -o imported.kin");
-    for start in ["brown.kin", "imported.kin --greedy", "brown.kin --passes 2"] {
+    for start in ["brown.kin", "imported.kin"] {
         folder.ok(&format!(
             "build exchange c --lowercase --spelling --init {start} -o r.kin"
         ));
-        assert!(share_together(&folder, "r.kin", "it") > 0.95, "{start}");
+        assert!(share_together(&folder, "r.kin", "it") > 0.99, "{start}");
         let labels = labels(&folder, "bait xxit", "table=r.kin");
         assert_eq!(labels[0], labels[1]);
     }
+    // With no pass, the guesses are those of the clusters that were given.
+    folder.write("odd", "baen 1\nbeen 1\nbien 2\nbait 2\nbeit 2\nbiit 2\n");
+    folder.write("few", "baen been bien bait beit biit\n");
+    folder.ok("import odd --format classes -o odd.kin");
+    folder.ok("build exchange few --spelling --init odd.kin --passes 0 -o r.kin");
+    let [first, second, others @ ..] =
+        &labels(&folder, "baen bait bien xit xxen", "table=r.kin")[..]
+    else {
+        panic!("there are five words");
+    };
+    assert_eq!(others, [second, second, first].map(String::clone));
 }
 
 #[test]
@@ -296,7 +344,7 @@ async fn the_daemon_guesses_and_says_so() {
     let mut client = daemon.client().await;
     let reply = reply_to(client.annotate(request(["bait xxit yyit"]))).await;
     let feats = outcome(&reply.results[0]).unwrap();
-    assert!(feats[0].contains(verb) && feats[0] == feats[1]);
+    assert!(feats[0] == format!("ClusterF={verb}|ClusterS={verb}") && feats[0] == feats[1]);
     assert_eq!([reply.coverage[0].known, reply.coverage[0].guessed], [1, 2]);
     assert_eq!(
         daemon.metric(r#"wordkin_table_unknown_tokens_total{table="t"}"#),

@@ -33,6 +33,20 @@ fn a_common_word_that_looks_like_a_cluster_does_not_stay() {
 }
 
 #[test]
+fn the_training_set_has_a_format_and_an_encoding_of_its_own() {
+    let folder = folder();
+    folder
+        .write("train", b"caf\xe9, caf\xe9.\n")
+        .write("input", "café dog\n");
+    let apply = "apply input --step 'terminals table=t.kin rare-in=train min-count=2";
+    folder.fails(&format!("{apply}'"), &["train", "encoding=latin1"]);
+    assert_eq!(
+        folder.ok(&format!("{apply} encoding=latin1 format=raw'")),
+        "café 01\n"
+    );
+}
+
+#[test]
 fn restore_puts_the_words_back() {
     let folder = folder();
     let original = "(ROOT (S (D the) (N Anna) (N Bob)))\n";

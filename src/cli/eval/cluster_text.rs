@@ -15,7 +15,11 @@ pub(super) fn to_text(tables: &[Measured], correlations: Option<Correlations>) -
         text += &correlation_grid(&correlations);
     }
     for measured in tables {
-        text += &cluster_grid(&measured.scores.per_cluster);
+        let clusters = &measured.scores.per_cluster;
+        if tables.len() > 1 && !clusters.is_empty() {
+            text += &format!("{}\n", name_of(measured));
+        }
+        text += &cluster_grid(clusters);
     }
     text
 }

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 
 /// Measure clusters: AMI and perplexity on a corpus, and agreement with a tagged one
 ///
-/// Given three or more tables, such as the passes of an Exchange run, it also correlates AMI with
-/// the agreement.
+/// Given three or more tables with one key and cut, such as the passes of an Exchange run, it also
+/// correlates AMI with the agreement.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wordkin eval clusters news.kin --corpus news.txt --held-out more.txt

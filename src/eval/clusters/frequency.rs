@@ -18,7 +18,8 @@ pub struct ByFrequency {
     pub rare: GroupAgreement,
     /// The words that the table lacks, with their guessed clusters if it guesses.
     pub unseen: GroupAgreement,
-    /// All three groups. A word with no cluster counts as wrong in the purity and in many-to-one.
+    /// All three groups. A word with no cluster counts as wrong in the purity and in many-to-one,
+    /// and leaves the other two measures undefined.
     pub all: GroupAgreement,
 }
 
@@ -110,7 +111,7 @@ impl Breakdown<'_> {
 
     fn guess(&self, guesser: &Resolver, word: &TaggedWord) -> Option<Clusters> {
         let guess = |has_capital| {
-            let found = guesser.guess(word.key.as_str(), has_capital)?;
+            let found = guesser.guess(&word.key, has_capital)?;
             Some(self.cut.coarser(found.cluster))
         };
         Some(Clusters {
@@ -202,13 +203,14 @@ impl Tally {
     fn finish(self) -> GroupAgreement {
         let clustered = &self.clustered_types;
         let has_clusters = clustered.total() > 0;
+        let all_have_clusters = has_clusters && clustered.total() == self.types;
         GroupAgreement {
             types: self.types,
             tokens: self.tokens,
             purity: has_clusters.then(|| share(self.right_types, self.types)),
             many_to_one: has_clusters.then(|| share(self.right_tokens, self.tokens)),
-            adjusted_mi: has_clusters.then(|| clustered.adjusted_mutual_information()),
-            v_measure: has_clusters.then(|| clustered.v_measure()),
+            adjusted_mi: all_have_clusters.then(|| clustered.adjusted_mutual_information()),
+            v_measure: all_have_clusters.then(|| clustered.v_measure()),
         }
     }
 }

@@ -55,6 +55,21 @@ impl Lexicon {
         self.words.iter().map(TaggedWord::count).sum()
     }
 
+    /// Fails unless most tokens have a tag that the training set uses too.
+    pub(super) fn ensure_tags_of(&self, training: &Self) -> Result<()> {
+        let is_shared = |tag| training.tags.iter().any(|other| other == tag);
+        let shared: Vec<bool> = self.tags.iter().map(is_shared).collect();
+        let tagged = self.words.iter().flat_map(|word| &word.tags);
+        let with_shared_tag = tagged.filter(|tagged| shared[tagged.tag as usize]);
+        if 2 * with_shared_tag.map(|tagged| tagged.count).sum::<u64>() < self.token_count() {
+            return Err(Error::options(
+                "most tokens of [tagged] have tags that [train] lacks; \
+                 give treebanks with the same tags, or try another [tagset]",
+            ));
+        }
+        Ok(())
+    }
+
     /// The words that occur at least `threshold` times and are in the table, with their clusters.
     pub(super) fn clustered(
         &self,

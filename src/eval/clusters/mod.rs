@@ -267,11 +267,16 @@ impl ClusterScoring {
     }
 
     fn read_inputs(&self, key: &Key) -> Result<Inputs> {
+        let lexicon = self.read_lexicon(&self.tagged, key)?;
+        let training = self.read_lexicon(&self.training, key)?;
+        if let (Some(lexicon), Some(training)) = (&lexicon, &training) {
+            lexicon.ensure_tags_of(training)?;
+        }
         Ok(Inputs {
             corpus: self.count(&self.corpus, key)?,
             held_out: self.count(&self.held_out, key)?,
-            lexicon: self.read_lexicon(&self.tagged, key)?,
-            training: self.read_lexicon(&self.training, key)?,
+            lexicon,
+            training,
         })
     }
 

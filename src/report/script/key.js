@@ -63,9 +63,18 @@ function longerEnding(node, symbol) {
   return index < 0 ? null : first + index;
 }
 
+// A typed word may lack the tag that the key needs, or be punctuation that the key leaves out.
+function isImpossible(typed) {
+  const { unit, drop_punctuation } = data.provenance.key;
+  const whole = typed.normalize("NFC");
+  const word = withoutAttachment(whole);
+  const isPunctuation = /^(?:(?![%&#@‰§])[\p{P}`´])+$/u.test(unescapeLeaf(word));
+  return (unit.endsWith("+tag") && word === whole) || (drop_punctuation && isPunctuation);
+}
+
 // The cluster that a word's spelling suggests, if the table guesses.
 function guessCluster(typed) {
-  if (data.endings.clusters.length === 0) return null;
+  if (data.endings.clusters.length === 0 || isImpossible(typed)) return null;
   const hasCapital = /^\p{Uppercase}/u.test(typed) && longerEnding(0, 1) !== null;
   let node = 0;
   for (const symbol of symbolsOf(keyOf(typed), hasCapital)) {

@@ -10,7 +10,7 @@ pub struct Program {
     pub code: String,
     pub place: Place,
     pub lookups: Vec<Lookup>,
-    /// Whether guesses are shown, which the tables of earlier steps may make in any case.
+    /// If this is not set, the script sees no guesses, even from the tables of earlier steps.
     pub sees_guesses: bool,
     /// Where `set_feature` writes.
     pub column: Column,

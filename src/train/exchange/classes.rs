@@ -99,8 +99,8 @@ impl<'a> Classes<'a> {
     }
 
     /// From now on, the words' endings count towards their scores.
-    pub fn add_spelling(&mut self, endings: &'a Trie) {
-        self.spelling = Some(Prior::new(endings, &self.class_of[FIXED..], self.count));
+    pub fn add_spelling(&mut self, trie: &'a Trie) {
+        self.spelling = Some(Prior::new(trie, &self.class_of[FIXED..], self.count));
     }
 
     /// The length of a row of costs with its padding.
@@ -142,7 +142,8 @@ impl<'a> Classes<'a> {
         self.bigrams.subtract_growth(profile, Some(current), costs);
         let by_spelling = scratch.by_spelling.row_mut(0);
         if let Some(prior) = &self.spelling {
-            prior.subtract_from(word - FIXED, costs, by_spelling);
+            prior.set_probabilities(word - FIXED, by_spelling);
+            Prior::subtract_scores(by_spelling, costs);
         }
         let word_bigrams = (totals[RIGHT] + totals[LEFT]) as f32;
         let least = add_scaled_and_min(costs, -temperature * word_bigrams, gumbel);

@@ -7,9 +7,10 @@ mod schedule;
 mod tests;
 
 use super::bigram_input::{Prepared, Request, ensure_feasible};
-use super::spelling::{Trie, cases_of, guesses};
+use super::spelling::{Trie, best_guesses, cases_of};
 use super::{DEFAULT_SEED, Recorded, ensure_within};
 use crate::progress::{Note, Observer, Reporter};
+use crate::table::endings::Ending;
 use crate::table::{Clustering, Labels, Method, Resolver};
 use crate::{Counts, Error, Result, Table, invalid};
 use passes::{Optimiser, PassEnd};
@@ -60,6 +61,7 @@ pub struct Exchange {
 pub struct Pass<'a> {
     end: PassEnd<'a>,
     prepared: &'a Prepared,
+    trie: Option<&'a Trie>,
 }
 
 impl Exchange {
@@ -168,9 +170,9 @@ impl Exchange {
             Some(table) => Some(classes_in(table, &prepared).map_err(|error| table.locate(error))?),
             None => None,
         };
-        let endings = self.uses_spelling.then(|| self.endings_of(&prepared));
+        let trie = self.uses_spelling.then(|| self.trie_of(&prepared));
         let optimiser = Optimiser {
-            endings: endings.as_ref(),
+            spelling: trie.as_ref(),
             graph: &prepared.graph,
             schedule: Schedule {
                 search: self.search,
@@ -184,16 +186,14 @@ impl Exchange {
             after_pass(&Pass {
                 end,
                 prepared: &prepared,
+                trie: trie.as_ref(),
             })
         })?;
-        let guesses = match endings {
-            Some(endings) => guesses(&endings, &hierarchy.clusters, prepared.clusters),
-            None => Vec::new(),
-        };
-        prepared.into_table(hierarchy, guesses)
+        let endings = stored_endings(trie.as_ref(), &hierarchy.clusters, prepared.clusters);
+        prepared.into_table(hierarchy, endings)
     }
 
-    fn endings_of(&self, prepared: &Prepared) -> Trie {
+    fn trie_of(&self, prepared: &Prepared) -> Trie {
         let vocabulary = &prepared.vocabulary;
         if prepared.provenance.key.hides_capitals() && vocabulary.capitals.is_none() {
             self.reporter.note(Note::NoCapitals);
@@ -238,6 +238,11 @@ impl Exchange {
         }
         options
     }
+}
+
+/// The model of spelling for a table, which is empty if spelling is not used.
+fn stored_endings(trie: Option<&Trie>, cluster_of: &[u32], clusters: usize) -> Vec<Ending> {
+    trie.map_or_else(Vec::new, |trie| best_guesses(trie, cluster_of, clusters))
 }
 
 /// Each word's cluster in `table`, numbered from 0 with no gaps.
@@ -301,13 +306,14 @@ impl Pass<'_> {
         provenance
             .options
             .insert("pass".to_owned(), self.number().to_string());
+        let cluster_of = self.end.clusters();
         Table::new(&Clustering {
             provenance,
             words: vocabulary.words.clone(),
             counts: vocabulary.counts.clone(),
-            clusters: self.end.clusters(),
+            endings: stored_endings(self.trie, &cluster_of, *clusters),
+            clusters: cluster_of,
             labels: Labels::numbered(*clusters),
-            endings: Vec::new(),
         })
     }
 }

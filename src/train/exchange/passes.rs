@@ -28,7 +28,7 @@ pub struct Optimiser<'a> {
     pub graph: &'a Graph,
     pub schedule: Schedule,
     /// The words' endings, if spelling is to count.
-    pub endings: Option<&'a Trie>,
+    pub spelling: Option<&'a Trie>,
     pub seed: u64,
     pub reporter: &'a Reporter,
 }
@@ -85,10 +85,10 @@ impl Optimiser<'_> {
             Some(all_due.map(|batch| batch.effort).sum()),
         );
         for number in 1..=schedule.passes {
-            if let Some(endings) = self.endings
+            if let Some(trie) = self.spelling
                 && number == schedule.first_with_spelling()
             {
-                classes.add_spelling(endings);
+                classes.add_spelling(trie);
             }
             let noise = Noise {
                 table: &noise_table,

@@ -36,17 +36,15 @@ fn objective(bigrams: &[Vec<u64>], class_of: &[u32], classes: usize) -> f64 {
 fn scores(
     bigrams: &[Vec<u64>],
     classes: &Classes<'_>,
-    endings: Option<&Trie>,
+    trie: Option<&Trie>,
     word: usize,
 ) -> Vec<f64> {
     let mut spelling_costs = vec![0.0; classes.stride()];
-    if let Some(endings) = endings {
-        let prior = Prior::new(endings, &classes.class_of[FIXED..], classes.count);
-        prior.subtract_from(
-            word - FIXED,
-            &mut spelling_costs,
-            &mut vec![0.0; classes.stride()],
-        );
+    if let Some(trie) = trie {
+        let prior = Prior::new(trie, &classes.class_of[FIXED..], classes.count);
+        let mut probabilities = vec![0.0; classes.stride()];
+        prior.set_probabilities(word - FIXED, &mut probabilities);
+        Prior::subtract_scores(&probabilities, &mut spelling_costs);
     }
     let mut class_of = classes.class_of.clone();
     let score = |class: usize| {
@@ -57,7 +55,7 @@ fn scores(
 }
 
 /// Made-up endings, which every second and every fourth word share.
-fn endings_for(words: usize) -> Trie {
+fn trie_for(words: usize) -> Trie {
     let spelled = (0..words).map(|word| format!("{word:b}").replace('1', "a"));
     Trie::new(&spelled.collect(), &vec![Case::Lower; words])
 }
@@ -71,12 +69,12 @@ fn check_every_move(
     seed: u64,
 ) {
     let graph = graph_of(unigrams, bigrams);
-    let endings = uses_spelling.then(|| endings_for(graph.words().len()));
+    let trie = uses_spelling.then(|| trie_for(graph.words().len()));
     let mut random = Random::seed_from_u64(seed);
     let start = first_classes(graph.words().len(), clusters, None, &mut random);
     let mut classes = Classes::new(&graph, start, clusters);
-    if let Some(endings) = &endings {
-        classes.add_spelling(endings);
+    if let Some(trie) = &trie {
+        classes.add_spelling(trie);
     }
     let mut scratch = classes.scratch();
     let no_noise = vec![0.0; classes.stride()];
@@ -88,7 +86,7 @@ fn check_every_move(
             .filter(|&&class| class == current)
             .count()
             == 1;
-        let scores = scores(bigrams, &classes, endings.as_ref(), word);
+        let scores = scores(bigrams, &classes, trie.as_ref(), word);
         let proposal = classes.propose(word, 0.0, &no_noise, &mut scratch);
         let has_moved = classes.try_move(word, proposal, &mut scratch);
         if is_alone {
@@ -138,7 +136,7 @@ proptest! {
         let optimiser = Optimiser {
             graph: &graph_of(&unigrams, &bigrams),
             schedule: Schedule { search: Search::Greedy, passes: DEFAULT_PASSES, clusters },
-            endings: None,
+            spelling: None,
             seed,
             reporter: &Reporter::default(),
         };

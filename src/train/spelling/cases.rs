@@ -22,6 +22,7 @@ pub fn cases_of(vocabulary: &Vocabulary, graph: &Graph) -> Vec<Case> {
     vocabulary.words.iter().enumerate().map(case_of).collect()
 }
 
+/// A sentence's first word has a capital whatever it is, so only other capitals tell of a name.
 fn usual_case(tokens: u64, capitals: u64, sentence_starts: u64) -> Case {
     let lower = tokens - capitals;
     let capitals_inside = capitals.saturating_sub(sentence_starts);

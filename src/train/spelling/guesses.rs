@@ -4,11 +4,15 @@ use super::{Trie, smoothing};
 use crate::table::endings::{Case, Ending, ROOT};
 use std::collections::VecDeque;
 
-/// A guess needs only the likeliest cluster, and so can trust an ending this many times as much.
+/// Guesses are smoothed this many times less than the prior. They need no well-spread
+/// probabilities, and an ending with few words must be able to overrule a shorter one.
 pub(super) const TRUST: f64 = 10.0;
+/// With fewer than one word in this many capitalised, a corpus was put in lower case beforehand.
+/// What is left, such as `NUM` or `URL`, says nothing about names.
+pub(super) const WORDS_PER_CAPITAL: usize = 100;
 
 /// `cluster_of` has each word's cluster, which is below `clusters`.
-pub fn guesses(trie: &Trie, cluster_of: &[u32], clusters: usize) -> Vec<Ending> {
+pub fn best_guesses(trie: &Trie, cluster_of: &[u32], clusters: usize) -> Vec<Ending> {
     let mut search = Search {
         trie,
         cluster_by_rank: trie.by_rank(cluster_of),
@@ -17,10 +21,18 @@ pub fn guesses(trie: &Trie, cluster_of: &[u32], clusters: usize) -> Vec<Ending> 
         saved: Vec::new(),
     };
     let mut root = search.visit(ROOT, 1.0, 0);
-    // A guess never takes a word to begin a sentence.
-    root.children
-        .retain(|case| case.symbol != Case::Initial as u32);
+    let has_capitals = WORDS_PER_CAPITAL * capitalised_words(trie) >= cluster_of.len();
+    // A guess does not see the sentence, and so has no use for `Case::Initial`.
+    root.children.retain(|case| {
+        case.symbol == Case::Lower as u32 || (case.symbol == Case::Capital as u32 && has_capitals)
+    });
     breadth_first(root)
+}
+
+fn capitalised_words(trie: &Trie) -> usize {
+    let mut cases = trie.children(ROOT).map(|child| &trie.nodes[child]);
+    let capital = cases.find(|case| case.symbol == Case::Capital as u32);
+    capital.map_or(0, |case| case.ranks.len())
 }
 
 /// An ending, with those longer ones that lead to another guess.

@@ -15,7 +15,7 @@ mod tests;
 mod trie;
 
 pub use cases::cases_of;
-pub use guesses::guesses;
+pub use guesses::best_guesses;
 pub use prior::Prior;
 pub use trie::Trie;
 

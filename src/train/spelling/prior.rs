@@ -10,9 +10,9 @@ use crate::vectors::Matrix;
 pub(super) const WEIGHT: f32 = 2.0;
 /// This much probability is added evenly over the classes, so that context can outweigh spelling.
 pub(super) const FLOOR: f32 = 0.01;
-/// Adding a row of counts takes about as long as adding one word for every so many classes.
+/// Vector instructions add this many counts of a row in the time that one word's vote takes.
 const CLASSES_PER_WORD: usize = 8;
-/// However short a row is, fetching it takes as long as adding this many words.
+/// An ending with at most this many words never gets a row, which would cost a cache miss.
 const FEW_WORDS: usize = 32;
 
 /// `P(class | spelling)` for each word, from the classes of all other words.
@@ -89,9 +89,12 @@ impl<'a> Prior<'a> {
         }
     }
 
-    /// Sets each class's probability for a word, and takes its weighted logarithm off the cost.
-    pub fn subtract_from(&self, word: usize, costs: &mut [f32], probabilities: &mut [f32]) {
-        // With the recursion unrolled, each ending's words get a weight, and pass on what is left.
+    /// Sets each class's probability for a word.
+    ///
+    /// With the recursion unrolled, each other word of an ending `e` votes for its class with the
+    /// weight `left / (words(e) + α)`. `left` is 1 for the longest ending, and each ending leaves
+    /// `α` times its weight for the next shorter one.
+    pub fn set_probabilities(&self, word: usize, probabilities: &mut [f32]) {
         let mut left = 1.0;
         let mut own_weight = 0.0;
         let mut next_weight = |words: usize| {
@@ -120,6 +123,10 @@ impl<'a> Prior<'a> {
         // A word must not vote for its own class, and rounding must not take that below the floor.
         let own = &mut probabilities[self.class_by_rank[place.rank as usize] as usize];
         *own = (*own - own_weight).max(self.floor);
+    }
+
+    /// Takes the weighted logarithm of each class's probability off its cost.
+    pub fn subtract_scores(probabilities: &[f32], costs: &mut [f32]) {
         add_scaled_ln(costs, -WEIGHT, probabilities);
     }
 

@@ -1,6 +1,6 @@
 //! Holds the model of spelling to its definition.
 
-use super::guesses::TRUST;
+use super::guesses::{TRUST, WORDS_PER_CAPITAL};
 use super::prior::{FLOOR, WEIGHT};
 use super::*;
 use crate::table::endings::{Case, guess, symbols};
@@ -73,7 +73,8 @@ fn check_prior(vocabulary: &Vocabulary, prior: &Prior<'_>, word: usize) {
     }
     let mut costs = Matrix::zeros(1, CLASSES);
     let mut probabilities = Matrix::zeros(1, CLASSES);
-    prior.subtract_from(word, costs.row_mut(0), probabilities.row_mut(0));
+    prior.set_probabilities(word, probabilities.row_mut(0));
+    Prior::subtract_scores(probabilities.row(0), costs.row_mut(0));
     for class in 0..CLASSES {
         let score = f64::from(WEIGHT) * expected[class].ln();
         assert!((f64::from(costs.row(0)[class]) + score).abs() < 1e-3);
@@ -84,14 +85,15 @@ fn check_prior(vocabulary: &Vocabulary, prior: &Prior<'_>, word: usize) {
 
 fn check_guess(vocabulary: &Vocabulary, word: &str, has_capital: bool) {
     let trie = Trie::new(&vocabulary.words, &vocabulary.cases);
-    let endings = guesses(&trie, &vocabulary.classes, CLASSES);
+    let endings = best_guesses(&trie, &vocabulary.classes, CLASSES);
     let guessed = guess(&endings, word, has_capital).unwrap();
 
     let capitalised = vocabulary
         .cases
         .iter()
         .filter(|&&case| case == Case::Capital);
-    let case = if has_capital && capitalised.count() > 1 {
+    let fewest = vocabulary.words.len().div_ceil(WORDS_PER_CAPITAL).max(2);
+    let case = if has_capital && capitalised.count() >= fewest {
         Case::Capital
     } else {
         Case::Lower
