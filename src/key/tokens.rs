@@ -2,7 +2,7 @@
 
 use super::{
     ATTACHMENT_MARK, Key, SUFFIX_MARK, Unit, has_capital, is_punctuation_as_read,
-    is_punctuation_at, morphology, nfc,
+    is_punctuation_at, morphology, nfc, placeholder,
 };
 use crate::Result;
 use crate::sentence::escape::{may_be_escaped, unescape_leaf};
@@ -20,7 +20,7 @@ pub(crate) struct TokenKey {
     /// Whether the word began with a capital, which the key may hide.
     pub has_capital: bool,
     /// Whether no token could have this key, as for a typed word that lacks its tag.
-    pub is_impossible: bool,
+    is_impossible: bool,
 }
 
 impl TokenKey {
@@ -56,6 +56,11 @@ impl TokenKey {
 
     pub fn as_str(&self) -> &str {
         &self.key
+    }
+
+    /// The key, unless no token could have it.
+    pub fn if_possible(&self) -> Option<&str> {
+        (!self.is_impossible).then_some(&self.key)
     }
 
     pub fn into_string(self) -> String {
@@ -221,6 +226,12 @@ impl Key {
     #[inline]
     pub(crate) fn has_capital_at(&self, sentence: &Sentence, token: usize) -> bool {
         has_capital(self.word_of(sentence, token))
+    }
+
+    /// Whether a token's key has a placeholder for its word, which must be in NFC.
+    #[inline]
+    pub(crate) fn has_placeholder_at(&self, sentence: &Sentence, token: usize) -> bool {
+        self.placeholders && placeholder(self.word_of(sentence, token)).is_some()
     }
 
     #[inline]

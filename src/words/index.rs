@@ -99,7 +99,8 @@ impl Query {
     }
 
     /// Recovers the word of a whole query, in `buffer`.
-    pub(super) fn word<'a>(&self, buffer: &'a mut [u8; LOAD_BYTES]) -> &'a str {
+    #[inline]
+    pub fn word<'a>(&self, buffer: &'a mut [u8; LOAD_BYTES]) -> &'a str {
         let bytes = u128::from(self.head) | (u128::from(self.tail_and_length) << u64::BITS);
         *buffer = bytes.to_le_bytes();
         let length = self.length_plus_one() - 1;

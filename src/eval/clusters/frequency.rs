@@ -111,7 +111,7 @@ impl Breakdown<'_> {
 
     fn guess(&self, guesser: &Resolver, word: &TaggedWord) -> Option<Clusters> {
         let guess = |has_capital| {
-            let found = guesser.guess(&word.key, has_capital)?;
+            let found = guesser.guess(word.key.as_str(), has_capital)?;
             Some(self.cut.coarser(found.cluster))
         };
         Some(Clusters {

@@ -178,15 +178,15 @@ impl Resolver {
             // A corpus may have had either spelling of a bracket.
             .or_else(|| index.resolve(key.other_spelling()?, Match::Exact))
             .or_else(|| self.fall_back(key.word()))
-            .or_else(|| self.guess(key, key.has_capital))
+            .or_else(|| self.guess(key.if_possible()?, key.has_capital))
     }
 
     /// The guess for a key that the table is known to lack.
-    pub(crate) fn guess(&self, key: &TokenKey, has_capital: bool) -> Option<Resolution> {
-        if !self.guesses || key.is_impossible {
+    pub(crate) fn guess(&self, key: &str, has_capital: bool) -> Option<Resolution> {
+        if !self.guesses {
             return None;
         }
-        let cluster = endings::guess(self.table.endings(), key.as_str(), has_capital)?;
+        let cluster = endings::guess(self.table.endings(), key, has_capital)?;
         let exists = (cluster as usize) < self.table.cluster_count();
         exists.then_some(Resolution {
             cluster,

@@ -3,7 +3,7 @@
 //! A table's words are their own keys, so a token that is found as it stands needs no key made.
 //! Short words wait in a queue while their slots are fetched from memory.
 
-use super::{Match, Resolver};
+use super::{Match, Resolution, Resolver};
 use crate::key::TokenKey;
 use crate::sentence::escape::may_be_escaped;
 use crate::words::Query;
@@ -74,7 +74,6 @@ impl Resolver {
         let block = sentence.block();
         let is_tree = sentence.is_tree();
         let lowercases = key.lowercase && key.spells_as_written();
-        let mut by_key = |token| self.by_key(sentence, token, token_key, inexact);
         let mut looked_up = 0;
         key.for_each_spelling::<false>(
             sentence,
@@ -88,7 +87,7 @@ impl Resolver {
                     Query::within(word, block)
                 };
                 if is_tree && may_be_escaped(word) {
-                    clusters[token] = by_key(token);
+                    clusters[token] = self.by_key(sentence, token, token_key, inexact);
                 } else if query.is_inline() {
                     query.prefetch(index.slots);
                     waiting.push((query, token));
@@ -96,26 +95,40 @@ impl Resolver {
                 {
                     clusters[token] = Some(exact.cluster);
                 } else {
-                    clusters[token] = by_key(token);
+                    clusters[token] = self.by_key(sentence, token, token_key, inexact);
                 }
             },
         )?;
 
-        // An ASCII word is its own key, unless it has a placeholder or another spelling.
-        let ascii_is_final = !(self.has_fallback() || self.guesses || key.placeholders);
-        let is_final = |query: &Query, token: usize| {
-            ascii_is_final && query.is_ascii() && !may_be_escaped(sentence.original_form(token))
-        };
-        for (query, token) in waiting.iter() {
-            clusters[*token] = match index.answer(query, "", Match::Exact) {
+        let mut buffer = Default::default();
+        for &(query, token) in waiting.iter() {
+            clusters[token] = match index.answer(&query, "", Match::Exact) {
                 Some(exact) => Some(exact.cluster),
-                None if is_final(query, *token) => None,
-                None => by_key(*token),
+                None if !self.is_only_try(&query, sentence, token) => {
+                    self.by_key(sentence, token, token_key, inexact)
+                }
+                None if self.guesses => {
+                    let has_capital = key.has_capital_at(sentence, token);
+                    let guess = self.guess(query.word(&mut buffer), has_capital);
+                    guess.map(|guess| noted(guess, token, inexact))
+                }
+                None => None,
             };
         }
         found.inexact.sort_unstable_by_key(|&(token, _)| token);
         found.looked_up = looked_up;
         Ok(())
+    }
+
+    /// Whether a short word's query holds its key, and there is no other to try.
+    ///
+    /// An ASCII word is its own key, unless it has a placeholder or another spelling.
+    #[inline]
+    fn is_only_try(&self, query: &Query, sentence: &Sentence, token: usize) -> bool {
+        query.is_ascii()
+            && !self.has_fallback()
+            && !may_be_escaped(sentence.original_form(token))
+            && !self.table.key().has_placeholder_at(sentence, token)
     }
 
     /// The slow way to a token's cluster.
@@ -129,11 +142,17 @@ impl Resolver {
     ) -> Option<u32> {
         token_key.fill(self.table.key(), sentence, token);
         let found = self.resolve(token_key)?;
-        if found.how != Match::Exact {
-            inexact.push((token, found.how));
-        }
-        Some(found.cluster)
+        Some(noted(found, token, inexact))
     }
+}
+
+/// Lists a token if it was not found exactly, and returns its cluster.
+#[inline]
+fn noted(found: Resolution, token: usize, inexact: &mut Vec<(usize, Match)>) -> u32 {
+    if found.how != Match::Exact {
+        inexact.push((token, found.how));
+    }
+    found.cluster
 }
 
 #[cfg(test)]
@@ -174,14 +193,20 @@ mod tests {
         })
     }
 
-    /// A model that guesses cluster 1 for a word with a capital, and otherwise 0.
+    /// A model that guesses cluster 1 for a word with a capital, unless its key ends in `a`.
     fn endings() -> Vec<Ending> {
         let node = |symbol, cluster, first_child| Ending {
             symbol,
             cluster,
             first_child,
         };
-        vec![node(0, 0, 1), node(Case::Capital as u32, 1, 2)]
+        let letters_alone = 2;
+        vec![
+            node(0, 0, 1),
+            node(Case::Capital as u32, 1, 2),
+            node(letters_alone, 1, 3),
+            node('a'.into(), 0, 4),
+        ]
     }
 
     /// A table in which each key of the sentence has a cluster of its own.
