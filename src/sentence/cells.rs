@@ -23,14 +23,14 @@ impl Sentence {
     ) {
         self.edited_columns = self.edited_columns.with(column);
         let Some(mut place) = self.layout().place(column) else {
-            return self.update_added(tokens, column, &mut new);
+            return self.update_added(tokens, column, new);
         };
         let mut twin_place = self.layout().gold_place(column);
         self.start_editing();
         let text = &mut self.text;
         let cells = &mut self.edited[..];
         let first_cells = &self.skeleton.tokens[tokens.clone()];
-        // The twins are a second round of the same loop, so that `new` is inlined only once.
+        // The twins are a second round of the same loop, which saves a copy of `new`.
         loop {
             for (token, &first) in tokens.clone().zip(first_cells) {
                 let cell = &mut cells[first as usize + place];
@@ -45,12 +45,14 @@ impl Sentence {
     }
 
     /// Updates a column that the format lacks. It starts from the supplied values, if any.
-    #[inline(never)]
+    ///
+    /// `new` must be inlined here too, or each of its vector instructions would become a call.
+    #[inline(always)]
     fn update_added(
         &mut self,
         tokens: Range<usize>,
         column: Column,
-        new: &mut dyn FnMut(Edit<'_>) -> Span,
+        mut new: impl FnMut(Edit<'_>) -> Span,
     ) {
         self.has_outside_columns = true;
         let text = &mut self.text;
