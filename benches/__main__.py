@@ -3,7 +3,18 @@
 import argparse
 import importlib
 
-NAMES = ["brown", "exchange", "spelling", "degenerate", "scale", "embeddings", "annotate", "daemon", "scoring", "verbs"]
+NAMES = [
+    "brown",
+    "exchange",
+    "spelling",
+    "degenerate",
+    "scale",
+    "embeddings",
+    "annotate",
+    "daemon",
+    "scoring",
+    "verbs",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benches", description=__doc__)
 parser.add_argument("names", nargs="+", choices=NAMES)

@@ -17,7 +17,12 @@ def building() -> None:
         repeats = 3 if name == "en-1m" else 1
         plain = timed(build, repeats, fresh="ours.kin")
         spelling = timed(f"{build} --spelling", repeats, fresh="ours.kin")
-        row(f"`{name}`, k = {clusters}", seconds(plain), seconds(spelling), f"{number(spelling.seconds / plain.seconds)}×")
+        row(
+            f"`{name}`, k = {clusters}",
+            seconds(plain),
+            seconds(spelling),
+            f"{number(spelling.seconds / plain.seconds)}×",
+        )
 
 
 def with_unknown_words(treebank: str) -> str:
@@ -37,7 +42,9 @@ def guessing() -> None:
     for name, key in [("cased", ""), ("lower-cased", "--lowercase --placeholders")]:
         recipe = f"{corpus('hu-large')} {unpacked(TREEBANK)} -k 512 --passes 10 --spelling {key}"
         words = made(f"hu-guesses-{name}.kin", f"wordkin build exchange {recipe} -o -")
-        none, some = (to_file(f"wordkin apply {text} --step 'feats table={words}'", 7) for text in (known, unknown))
+        none, some = (
+            to_file(f"wordkin apply {text} --step 'feats table={words}'", 7) for text in (known, unknown)
+        )
         row(f"A {name} table", seconds(none), seconds(some), f"{number(some.seconds / none.seconds)}×")
 
 

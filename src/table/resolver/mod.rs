@@ -160,6 +160,9 @@ impl Resolver {
     }
 
     pub(crate) fn typed_key(&self, typed: &str) -> TokenKey {
+        if !self.table.key().has_attachment() {
+            return TokenKey::of_word(self.table.key(), typed, "");
+        }
         let typed = nfc(typed);
         let (word, attachment) = self.table.attachments().split(&typed);
         TokenKey::of_word(self.table.key(), word, attachment)
