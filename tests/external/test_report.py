@@ -4,6 +4,7 @@ Each test that takes `show` runs in a wide and a narrow window, with the mouse a
 """
 
 import functools
+import json
 import re
 import shlex
 from pathlib import Path
@@ -385,8 +386,7 @@ def test_a_table_gives_every_value_and_marks_the_best(sh, show):
         option = "" if setting == "all clusters" else f"--{setting}"
         files = "--corpus examples/corpus.txt --tagged examples/treebank.conllu"
         output = sh(f"wordkin eval clusters t.kin {option} {files} --json")
-        names = ["ami", "purity", "adjusted_mi"]
-        measures[setting] = [float(re.search(rf'"{name}": ?([^,\s}}]+)', output)[1]) for name in names]
+        measures[setting] = [json.loads(output)[name] for name in ["ami", "purity", "adjusted_mi"]]
     best = [max(column) for column in zip(*measures.values(), strict=True)]
     for setting, (ami, purity, adjusted_mi) in measures.items():
         texts = [f"{ami:.4f}", f"{purity:.2%}", f"{adjusted_mi:.4f}"]
