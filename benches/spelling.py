@@ -3,7 +3,7 @@
 import random
 
 from .annotate import to_file
-from .harness import corpus, heading, made, number, row, seconds, timed, unpacked
+from .harness import corpus, heading, made, ratio, row, seconds, timed, unpacked
 
 UNKNOWN_SHARE = 0.2
 BUILDS = [("en-1m", 50), ("en-1m", 512), ("de-large", 512), ("hu-large", 50), ("hu-large", 512)]
@@ -17,12 +17,7 @@ def building() -> None:
         repeats = 3 if name == "en-1m" else 1
         plain = timed(build, repeats, fresh="ours.kin")
         spelling = timed(f"{build} --spelling", repeats, fresh="ours.kin")
-        row(
-            f"`{name}`, k = {clusters}",
-            seconds(plain),
-            seconds(spelling),
-            f"{number(spelling.seconds / plain.seconds)}×",
-        )
+        row(f"`{name}`, k = {clusters}", seconds(plain), seconds(spelling), ratio(spelling, plain))
 
 
 def with_unknown_words(treebank: str) -> str:
@@ -45,7 +40,7 @@ def guessing() -> None:
         none, some = (
             to_file(f"wordkin apply {text} --step 'feats table={words}'", 7) for text in (known, unknown)
         )
-        row(f"A {name} table", seconds(none), seconds(some), f"{number(some.seconds / none.seconds)}×")
+        row(f"A {name} table", seconds(none), seconds(some), ratio(some, none))
 
 
 def main() -> None:

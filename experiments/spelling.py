@@ -6,8 +6,9 @@ from statistics import mean
 
 from benches.harness import corpus, data, heading, made, measures, row
 
+from .dependencies import TRAINING_SENTENCES
+
 GROUPS = ["rare", "unseen", "all"]
-TRAINING_SENTENCES = 3000
 
 
 @dataclass

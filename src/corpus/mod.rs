@@ -37,7 +37,7 @@ pub struct Corpus<'a> {
     input: Input<'a>,
     pub(crate) is_stream: bool,
     pub(crate) is_sample: bool,
-    pub(crate) counts_capitals: bool,
+    counts_capitals: bool,
     pub(crate) reporter: Reporter,
 }
 
@@ -124,6 +124,11 @@ impl<'a> Corpus<'a> {
         }
     }
 
+    /// Whether its counts under this key will record capitals.
+    pub(crate) fn records_capitals(&self, key: &Key) -> bool {
+        self.counts_capitals && key.hides_capitals()
+    }
+
     /// Whether nothing is left to read.
     pub(crate) fn is_empty(&self) -> bool {
         matches!(&self.input, Input::Files(sources) if sources.is_empty())
@@ -149,7 +154,7 @@ impl<'a> Corpus<'a> {
     ) -> Result<(Tally, Vec<State>)> {
         let rules = if self.is_sample { &[] } else { &key.morph[..] };
         let mut usage = MorphUsage::of(rules, key.morph_tag);
-        let counts_capitals = self.counts_capitals && key.hides_capitals();
+        let counts_capitals = self.records_capitals(key);
         let shared_words = Mutex::new(WordStream::default());
         let threads = for_each_ordered(
             self.into_chunks()?,

@@ -117,11 +117,10 @@ struct NgramReader<'a> {
 
 impl<'a> NgramReader<'a> {
     fn new(key: &'a Key, files: &Corpus<'_>) -> Self {
-        let counts_capitals = files.counts_capitals && key.hides_capitals();
         Self {
             key,
             is_stream: files.is_stream,
-            tally: Tally::of(WordSet::default(), counts_capitals),
+            tally: Tally::of(WordSet::default(), files.records_capitals(key)),
             counter: Counter::default(),
             pending: Pending::default(),
             margins: Vec::new(),

@@ -147,9 +147,10 @@ impl Terminals {
             .map_err(|error| Error::Invalid(error.to_string().into()))?;
         let vocabulary = counts.vocabulary();
         vocabulary.ensure_has_words().at(place)?;
+        let taken: BTreeSet<&str> = replacements.iter().flat_map(|some| some.words()).collect();
         let mut common = WordSet::default();
         for (word, &count) in vocabulary.words.iter().zip(&vocabulary.counts) {
-            if count >= self.min_count && !replacements.iter().any(|some| some.contains(word)) {
+            if count >= self.min_count && !taken.contains(word) {
                 common.intern(word);
             }
         }
@@ -208,9 +209,9 @@ impl Replacements {
         }
     }
 
-    fn contains(&self, word: &str) -> bool {
-        let mut values = self.by_cluster.iter().chain(&self.unknown);
-        values.any(|value| value.as_str() == word)
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let values = self.by_cluster.iter().chain(&self.unknown);
+        values.map(Value::as_str)
     }
 }
 

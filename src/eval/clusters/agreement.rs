@@ -43,12 +43,9 @@ impl Agreement {
         let mut tokens = lexicon.empty_contingency(cut);
         let mut unambiguous = lexicon.empty_contingency(cut);
         for (cluster, word) in lexicon.clustered(cut, threshold) {
-            types.add(cluster, word.commonest_tag(), 1);
+            word.add_to(cluster, &mut types, &mut tokens);
             if word.tags.len() == 1 {
                 unambiguous.add(cluster, word.commonest_tag(), 1);
-            }
-            for tagged in &word.tags {
-                tokens.add(cluster, tagged.tag, tagged.count);
             }
         }
         let type_count = types.total();

@@ -128,10 +128,7 @@ impl Breakdown<'_> {
         let mut types = lexicon.empty_contingency(self.cut);
         let mut tokens = lexicon.empty_contingency(self.cut);
         for (cluster, word) in lexicon.clustered(self.cut, threshold) {
-            types.add(cluster, word.commonest_tag(), 1);
-            for tagged in &word.tags {
-                tokens.add(cluster, tagged.tag, tagged.count);
-            }
+            word.add_to(cluster, &mut types, &mut tokens);
         }
         // Equally common tags go by the alphabet, so that the order of sentences does not matter.
         let commonest = |counts: &[u64]| {

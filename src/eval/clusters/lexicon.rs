@@ -97,6 +97,14 @@ impl TaggedWord {
         self.tags.iter().map(|tag| tag.count).sum()
     }
 
+    /// Counts the word into its cluster: once under its commonest tag, and each of its tokens.
+    pub fn add_to(&self, cluster: usize, types: &mut Contingency, tokens: &mut Contingency) {
+        types.add(cluster, self.commonest_tag(), 1);
+        for tagged in &self.tags {
+            tokens.add(cluster, tagged.tag, tagged.count);
+        }
+    }
+
     /// Whether most of its tokens began with a capital.
     pub fn usually_has_capital(&self) -> bool {
         let capitals: u64 = self.tags.iter().map(|tag| tag.capitals).sum();
